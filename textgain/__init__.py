@@ -1,0 +1,47 @@
+"""Pick the words that tell classes of text apart."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from textgain.corpus import read_corpus as read_corpus
+    from textgain.counts import TermCounts as TermCounts
+    from textgain.errors import InputError as InputError
+    from textgain.estimators import KeywordSelector as KeywordSelector
+    from textgain.estimators import chi_square as chi_square
+    from textgain.estimators import information_gain as information_gain
+    from textgain.results import Results as Results
+    from textgain.scoring import term_entropies as term_entropies
+    from textgain.selection import class_keywords as class_keywords
+    from textgain.selection import count_terms as count_terms
+    from textgain.tokenize import Tokenizer as Tokenizer
+    from textgain.vocabulary import Vocabulary as Vocabulary
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that the command does not pay a second to import scikit-learn.
+_MODULES = {
+    "InputError": "errors",
+    "KeywordSelector": "estimators",
+    "Results": "results",
+    "TermCounts": "counts",
+    "Tokenizer": "tokenize",
+    "Vocabulary": "vocabulary",
+    "chi_square": "estimators",
+    "class_keywords": "selection",
+    "count_terms": "selection",
+    "information_gain": "estimators",
+    "read_corpus": "corpus",
+    "term_entropies": "scoring",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'textgain' has no attribute {name!r}")
+    return getattr(import_module(f"textgain.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from textgain.cli import main
+
+main()

@@ -1,0 +1,75 @@
+"""Moves between Python, NumPy and Arrow. Arrow's own converters import pandas, which costs 0.2 s."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[Any]
+Mask = NDArray[np.bool_]
+Strings = Any  # a pyarrow.LargeStringArray: its 64-bit offsets hold more than 2 GiB
+Sparse = Any  # a SciPy sparse matrix, CSR unless the place says otherwise
+
+
+def offsets_of(lengths: Any) -> Ints:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def lengths_of(items: Sequence[Any]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def strings_at(data: Any, offsets: Ints) -> Strings:
+    """View UTF-8 bytes as strings, without a copy."""
+    return pa.Array.from_buffers(
+        pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    )
+
+
+def strings(texts: Sequence[str]) -> Strings:
+    encoded = [text.encode(errors="replace") for text in texts]
+    return strings_at(b"".join(encoded), offsets_of(lengths_of(encoded)))
+
+
+def string_parts(array: Strings) -> tuple[Ints, Ints]:
+    """The bytes and the offsets of a string array: the reverse of `strings_at`."""
+    _, offsets, data = array.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+    return np.frombuffer(data, np.uint8)[: offsets[-1]], offsets
+
+
+def to_arrow(numbers: Ints) -> Any:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def to_numpy(array: Any) -> Ints:
+    if array.type == pa.bool_():
+        return to_numpy(array.cast(pa.uint8())).view(bool)
+    dtype = np.dtype(str(array.type))
+    if not len(array):
+        return np.zeros(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), dtype.itemsize * array.offset)
+
+
+def take(array: Strings, positions: Ints) -> Strings:
+    return array.take(to_arrow(positions))
+
+
+def encode(array: Any) -> tuple[Any, Ints]:
+    """The distinct values in order of appearance, and each value's position among them."""
+    encoded = array.dictionary_encode()
+    return encoded.dictionary, to_numpy(encoded.indices)
+
+
+def find(array: Strings, among: Strings) -> Ints:
+    """Each string's position in `among`, or -1."""
+    absent = to_arrow(np.array([-1], np.int32))[0]
+    return to_numpy(pc.coalesce(pc.index_in(array, value_set=among), absent))

@@ -1,0 +1,43 @@
+from typing import Any
+
+import click
+
+from textgain.cli import options as shared
+from textgain.errors import counted
+
+
+@click.command("keywords")
+@shared.corpus
+@click.option("-k", type=shared.amount, metavar="N|all", help="Keywords for each class.  [default: 20]")
+@click.option("-o", "--output", metavar="FILE", help="Write .csv, .tsv or .json.")
+@shared.form
+@shared.trimming(min_df=2)
+@shared.tokenizing
+@shared.reading
+def command(**options: Any) -> None:
+    """List each class's own keywords, by chi-square.
+
+    \b
+    Examples:
+      textgain keywords corpora/chinese -k 10
+      textgain keywords fudan/train --encoding gb18030 --errors replace -o keywords.csv
+    """
+    from textgain.cli import inputs, printing
+    from textgain.output.tables import TABLE_SUFFIXES, save_table
+    from textgain.results import ROWS_SHOWN, Results
+    from textgain.selection import pick_keywords
+
+    shared.check_outputs(options, output=TABLE_SUFFIXES)
+    tokenizer, trimmer = shared.tokenizer_of(options), shared.trimmer_of(options, 20)
+    shards, notes = inputs.count(options, tokenizer)
+    table, counts, seen = pick_keywords(shards, tokenizer, trimmer)
+    if options["output"]:
+        save_table(table, options["output"])
+    if options["form"] or not options["output"]:
+        # A terminal shows the head of every class, not the whole of the first.
+        each = max(2 * ROWS_SHOWN // len(counts.classes), 3)
+        top = Results([row for row in table if row["rank"] <= each][: 8 * ROWS_SHOWN], table.columns)
+        printing.show(table, options["form"], top)
+    if not table:
+        notes = [*notes, "no term points to a class; try --min-df 1"]
+    printing.summarize(counts, counted(seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes)

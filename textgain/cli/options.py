@@ -1,0 +1,104 @@
+"""Options that mean the same in every command, and the settings that they make."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from textgain.errors import InputError
+from textgain.files import check_output, suffix_of
+
+Options = dict[str, Any]
+Decorator = Callable[[Any], Any]
+option = click.option
+
+
+def amount(text: Any) -> int | float | str:
+    """A count (1000), a share (0.1 or 10%), or a word that the library checks."""
+    text = str(text)
+    if text.isalpha():
+        return text.lower()
+    try:
+        if text.endswith("%"):
+            return float(text[:-1] + "e-2")
+        return float(text) if "." in text else int(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a count such as 100 nor a share such as 10%.") from None
+
+
+def group(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+corpus = click.argument("corpus", nargs=-1, required=True)
+jobs = option("--jobs", type=int, metavar="N", help="Threads to use.  [default: every core]")
+form = option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "tsv", "csv", "json"], case_sensitive=False),
+    help="How to print.  [default: a table in a terminal, else TSV]",
+)
+prior = option("--prior", metavar="NAME", help="P(C): empirical, uniform or balanced.  [default: empirical]")
+decoding = group(
+    option("--encoding", metavar="NAME", help="Such as latin-1, gb18030 or big5.  [default: utf-8]"),
+    option("--errors", metavar="strict|replace", help="Stop at damaged bytes, or replace them.  [default: strict]"),
+)
+reading = group(decoding, jobs)
+tokenizing = group(
+    option("--ngrams", type=int, metavar="N", help="Terms of one to N words.  [default: 1]"),
+    option("--stop-words", metavar="english|FILE", help="Words to drop.  [default: none]"),
+    option("--stem", metavar="LANGUAGE", help="Stem with NLTK: english, french, ..., porter, lancaster."),
+    option("--keep-case", is_flag=True, help="Do not fold letter case."),
+    option("--drop-numbers", is_flag=True, help="Drop words made of digits alone."),
+    option("--min-length", type=int, metavar="N", help="Drop words of fewer characters."),
+)
+
+
+def trimming(min_df: int = 1) -> Decorator:
+    return group(
+        option("--min-score", type=float, metavar="X", help="Keep no term that scores less."),
+        option("--min-df", type=amount, default=min_df, show_default=True, metavar="N|N%", help="Fewest documents."),
+        option("--max-df", type=amount, metavar="N|N%", help="Most documents that a kept term may be in."),
+    )
+
+
+def given(settings: Any, options: Options) -> Options:
+    """The options that the user gave and that this dataclass has a field for."""
+    return {field.name: options[field.name] for field in fields(settings) if options.get(field.name) not in (None, ())}
+
+
+def tokenizer_of(options: Options) -> Any:
+    from textgain.tokenize import Tokenizer
+
+    return Tokenizer(**given(Tokenizer, options))
+
+
+def trimmer_of(options: Options, k: int) -> Any:
+    from textgain.trimming import Trimmer
+
+    # Whoever gives a minimum score and no k wants every term that reaches it.
+    return Trimmer(**{"k": k if options.get("min_score") is None else "all", **given(Trimmer, options)})
+
+
+def selection_of(options: Options) -> Any:
+    from textgain.selection import Selection
+
+    return Selection(tokenizer=tokenizer_of(options), trimmer=trimmer_of(options, 1000), **given(Selection, options))
+
+
+def check_outputs(options: Options, **suffixes: Collection[str]) -> None:
+    """Refuse a bad output path before any work is done."""
+    inputs = [*options.get("corpus", ()), *options.get("test", ())]
+    inputs += filter(None, map(options.get, ("stop_words", "user_words", "include", "exclude", "vocabulary")))
+    for name, allowed in suffixes.items():
+        if (path := options[name]) is not None:
+            if suffix_of(path, allowed) and os.path.isdir(path):
+                raise InputError(f"{path} is a folder; give the name of a file")
+            check_output(path, inputs)

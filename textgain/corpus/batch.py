@@ -1,0 +1,46 @@
+"""The unit that every reader yields and every later stage takes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Document = str | Sequence[str]  # text, or ready tokens
+Label = Any  # one class, or a tuple of classes; None for unlabelled text
+Record = tuple[Any, str, Label]  # spot, text, label
+
+BATCH_SIZE = 2**20  # characters: small enough for a batch's hash table to stay in cache
+DOCUMENT_COST = 16  # counted for each document, so that empty ones also fill a batch
+
+
+@dataclass
+class Batch:
+    texts: Sequence[Any]
+    labels: Sequence[Label]
+    source: str  # with a spot, it names a document: "news/" and "sport/1.txt", or "sms.tsv:" and 12
+    spots: Sequence[Any]
+
+    def places(self) -> list[str]:
+        return [f"{self.source}{spot}" for spot in self.spots]
+
+
+def batched(records: Iterable[Record], source: str) -> Iterator[Batch]:
+    spots, texts, labels, size = [], [], [], 0
+    for spot, text, label in records:
+        spots.append(spot)
+        texts.append(text)
+        labels.append(label)
+        size += len(text) + DOCUMENT_COST
+        if size >= BATCH_SIZE:
+            yield Batch(texts, labels, source, spots)
+            spots, texts, labels, size = [], [], [], 0
+    if texts:
+        yield Batch(texts, labels, source, spots)
+
+
+def classes_of(label: Label) -> tuple[Any, ...]:
+    return label if isinstance(label, tuple) else () if label is None else (label,)
+
+
+def sorted_classes(classes: Iterable[Any]) -> list[Any]:
+    """Sums run over classes in this order, so that rounding cannot depend on the order of documents."""
+    return sorted(set(classes), key=lambda name: (isinstance(name, str), name))

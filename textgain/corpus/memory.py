@@ -1,0 +1,122 @@
+"""Texts and labels that a program already holds: lists, generators, arrays and data-frame columns."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice, repeat
+from numbers import Real
+from typing import Any
+
+from textgain import limits
+from textgain.corpus import batch
+from textgain.corpus.batch import Batch, Document, Label, sorted_classes
+from textgain.errors import InputError
+
+STEP = 64  # documents taken at a time: checks on a slice run in C
+COLUMN_SLICE = 8192
+
+
+def memory_batches(texts: Any, labels: Any = None) -> Iterator[Batch]:
+    """Cut texts into batches. Without labels the batches are unlabelled."""
+    documents = _values(texts, "texts")
+    answers = repeat(None) if labels is None else label_values(labels)
+    start = 0
+    while chunk := _fill(documents, start):
+        given = list(islice(answers, len(chunk)))
+        if len(given) < len(chunk):
+            raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
+        spots = range(start, start + len(chunk))
+        yield Batch(chunk, given if labels is None else clean_labels(given, start), "document ", spots)
+        start += len(chunk)
+    if labels is not None and list(islice(answers, 1)):
+        raise _different_lengths(f"there are more labels than the {start:,} texts")
+
+
+def label_values(labels: Any) -> Iterator[Any]:
+    """One item a document. A row of an indicator matrix becomes the tuple of its classes."""
+    shape = getattr(labels, "shape", ())
+    if len(shape) != 2 or shape[1] == 1:
+        return _values(labels, "labels")
+    import numpy as np
+    from scipy import sparse
+
+    names = list(getattr(labels, "column_names", getattr(labels, "columns", range(shape[1]))))
+    values = labels if sparse.issparse(labels) else np.asarray(labels)
+    if not np.isin(values.tocsr().data if sparse.issparse(values) else values, (0, 1)).all():
+        raise InputError("labels with several columns must be an indicator matrix of 0 and 1")
+    rows = sparse.csr_array(values.astype(bool))
+    rows.eliminate_zeros()
+    return (tuple(names[column] for column in row) for row in rows.tolil().rows)
+
+
+def clean_labels(labels: list[Any], start: int = 0) -> list[Label]:
+    if set(map(type, labels)) <= {str, int, bool} and "" not in labels:
+        return labels
+    return [_label(label, row) for row, label in enumerate(labels, start)]
+
+
+def is_missing(value: Any) -> bool:
+    # pandas.NA refuses to be compared.
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+
+
+def _label(label: Any, row: int) -> Label:
+    if hasattr(label, "tolist"):
+        label = label.tolist()
+    if isinstance(label, list | tuple | set | frozenset):
+        return tuple(sorted_classes(_label(name, row) for name in label))
+    if is_missing(label) or label == "":
+        raise InputError(f"document {row} has no label; label it or leave it out")
+    if isinstance(label, float) and label * 2 % 1:
+        raise InputError(f"document {row} has the continuous label {label}; terms are scored against classes")
+    return label
+
+
+def _values(column: Any, name: str) -> Iterator[Any]:
+    if isinstance(column, list):
+        return iter(column)
+    if isinstance(column, str | bytes | Mapping) or not (isinstance(column, Iterable) or hasattr(column, "__len__")):
+        raise InputError(f"{name} must be a list or column with one item a document, not one {type(column).__name__}")
+    shape = getattr(column, "shape", ())
+    if len(shape) > 1:
+        if shape[1:] != (1,):
+            raise InputError(f"{name} must be one column, not {shape[1]}; pick one, or join them first")
+        if hasattr(column, "column"):
+            column = column.column(0)
+        else:
+            column = getattr(column, "iloc", column)[:, 0]
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            rows = getattr(column, "iloc", column)
+            starts = range(0, len(column), COLUMN_SLICE)
+            return chain.from_iterable(getattr(rows[at : at + COLUMN_SLICE], method)() for at in starts)
+    return iter(column)
+
+
+def _fill(documents: Iterator[Any], start: int) -> list[Document]:
+    chunk: list[Document] = []
+    size = 0
+    while size < batch.BATCH_SIZE and (step := list(islice(documents, STEP))):
+        if set(map(type, step)) != {str}:
+            step = [_document(item, row) for row, item in enumerate(step, start + len(chunk))]
+        length = sum(map(len, step))
+        if length > limits.MAX_DOCUMENT and len(longest := max(step, key=len)) > limits.MAX_DOCUMENT:
+            raise limits.too_large(f"document {start + len(chunk) + step.index(longest)}")
+        size += length + batch.DOCUMENT_COST * len(step)
+        chunk += step
+    return chunk
+
+
+def _document(item: Any, row: int) -> Document:
+    if isinstance(item, str):
+        return str(item)
+    if is_missing(item):
+        return ""
+    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
+        tokens = list(item)
+        if all(isinstance(token, str) for token in tokens):
+            return tokens
+    way_out = "decode it first" if isinstance(item, bytes) else "give a string or a list of strings"
+    raise InputError(f"document {row} is of type {type(item).__name__}, not text; {way_out}")
+
+
+def _different_lengths(detail: str) -> InputError:
+    return InputError(f"texts and labels differ in length: {detail}")

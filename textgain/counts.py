@@ -1,0 +1,149 @@
+"""Document counts for each term and class. Every per-term score is a function of these alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from textgain import arrays, limits
+from textgain.arrays import Ints, Sparse, Strings
+from textgain.corpus.batch import Label, classes_of, sorted_classes
+from textgain.errors import InputError
+from textgain.matrix import unite
+from textgain.pieces import sequences
+
+
+@dataclass(frozen=True)
+class Membership:
+    """Which documents belong to which classes."""
+
+    matrix: Sparse  # documents × classes, of 0 and 1
+    classes: list[Any]
+
+    @staticmethod
+    def of(labels: Sequence[Label]) -> "Membership":
+        distinct = {label: position for position, label in enumerate(dict.fromkeys(labels))}
+        groups = [classes_of(label) for label in distinct]
+        classes = sorted_classes(name for group in groups for name in group)
+        limits.check_class_limit(len(classes))
+        column = {name: position for position, name in enumerate(classes)}
+        columns = np.array([column[name] for group in groups for name in group], np.int32)
+        by_group = sequences(columns, arrays.offsets_of(arrays.lengths_of(groups)), len(classes))
+        return Membership(by_group[np.fromiter(map(distinct.__getitem__, labels), np.int32, len(labels))], classes)
+
+    @property
+    def multilabel(self) -> bool:
+        return bool((np.diff(self.matrix.indptr) != 1).any())
+
+
+@dataclass(frozen=True, eq=False)
+class TermCounts:
+    """How many documents of each class hold each term. Two of them add.
+
+    Attributes
+    ----------
+    terms : Arrow array of strings, in no set order.
+    classes : the class labels, sorted.
+    cells : SciPy CSR, terms × classes: the documents of the class that hold the term.
+    frequencies : for each term, the documents that hold it.
+    class_sizes : for each class, its documents.
+    documents : the number of documents.
+    multilabel : whether some document has other than one class.
+    """
+
+    terms: Strings
+    classes: list[Any]
+    cells: Sparse
+    frequencies: Ints
+    class_sizes: Ints
+    documents: int
+    multilabel: bool
+
+    @staticmethod
+    def of(presence: Sparse, terms: Strings, membership: Membership) -> "TermCounts":
+        """Count a documents × terms matrix of 0 and 1."""
+        cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
+        multilabel = membership.multilabel
+        frequencies = _row_sums(presence.T if multilabel else cells)
+        sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
+        return TermCounts(terms, membership.classes, cells, frequencies, sizes, presence.shape[0], multilabel)
+
+    @staticmethod
+    def stack(parts: Sequence["TermCounts"]) -> "TermCounts":
+        """Add the documents of several counts, and list their terms end to end. `merged` joins the repeats."""
+        if len(parts) == 1:
+            return parts[0]
+        classes = sorted_classes(name for part in parts for name in part.classes)
+        limits.check_class_limit(len(classes))
+        column = {name: position for position, name in enumerate(classes)}
+        documents = sum(part.documents for part in parts)
+        sizes, columns = np.zeros(len(classes), np.int64), []
+        for part in parts:
+            moved = np.array([column[name] for name in part.classes], np.int32)
+            sizes[moved] += part.class_sizes
+            columns.append(part.cells.indices if part.classes == classes else moved[part.cells.indices])
+        # No count exceeds the number of documents, so 32 bits are exact below that, in half the memory.
+        whole = np.int32 if documents < 2**31 else np.int64
+        offsets = arrays.offsets_of(np.concatenate([np.diff(part.cells.indptr) for part in parts]))
+        cells = sequences(np.concatenate(columns), offsets, len(classes))
+        cells.data = np.concatenate([part.cells.data for part in parts], dtype=whole)
+        frequencies = np.concatenate([part.frequencies for part in parts], dtype=whole)
+        terms = pa.concat_arrays([part.terms for part in parts])
+        return TermCounts(terms, classes, cells, frequencies, sizes, documents, any(p.multilabel for p in parts))
+
+    @staticmethod
+    def join(shards: Sequence["TermCounts"]) -> "TermCounts":
+        """Put together counts of different terms in the same documents."""
+        first = shards[0]
+        others = [replace(shard, documents=0, class_sizes=0 * shard.class_sizes) for shard in shards[1:]]
+        return TermCounts.stack([first, *others])
+
+    def merged(self) -> "TermCounts":
+        """Sum the rows that name the same term."""
+        terms, (ids,) = unite([self.terms])
+        if len(terms) == len(self.terms):
+            return self
+        gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T.tocsr()
+        cells = gather @ self.cells
+        cells.sort_indices()
+        return replace(self, terms=terms, cells=cells, frequencies=gather @ self.frequencies)
+
+    def __add__(self, other: "TermCounts") -> "TermCounts":
+        return TermCounts.stack([self, other]).merged()
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def take(self, rows: Ints) -> "TermCounts":
+        """The counts of the terms at these positions."""
+        terms = arrays.take(self.terms, rows)
+        return replace(self, terms=terms, cells=self.cells[rows], frequencies=self.frequencies[rows])
+
+    def of_terms(self, terms: Sequence[str]) -> "TermCounts":
+        """The counts of these terms, in their order; zero for a term that never occurs."""
+        wanted = arrays.strings(terms)
+        cells = sparse.csr_array((len(terms), len(self.classes)), dtype=np.int32)
+        zeros = replace(self, terms=wanted, cells=cells, frequencies=np.zeros(len(terms), np.int32))
+        found = self.take(np.flatnonzero(arrays.find(self.terms, wanted) >= 0))
+        both = TermCounts.join([zeros, found]).merged()
+        return both.take(arrays.find(wanted, both.terms))
+
+    @cached_property
+    def cell_terms(self) -> Ints:
+        """For each stored cell, the position of its term."""
+        return np.repeat(np.arange(len(self)), np.diff(self.cells.indptr))
+
+    def check_classes(self) -> None:
+        if not self.documents:
+            raise InputError("there are no documents")
+        if not ((self.class_sizes > 0) & (self.class_sizes < self.documents)).any():
+            found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
+            raise InputError(f"all the documents have {found}; telling classes apart takes at least two")
+
+
+def _row_sums(matrix: Sparse) -> Ints:
+    return matrix @ np.ones(matrix.shape[1], matrix.dtype)

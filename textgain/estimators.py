@@ -1,0 +1,183 @@
+"""The scikit-learn face of the term selector: thin wrappers around `selection`."""
+
+from dataclasses import fields, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from textgain.arrays import Floats, Sparse
+from textgain.corpus import as_batches
+from textgain.corpus.memory import clean_labels, label_values
+from textgain.counts import Membership, TermCounts
+from textgain.errors import InputError, check_choice, check_whole
+from textgain.pieces import sequences
+from textgain.scoring import PRIORS, TERM_SCORES
+from textgain.selection import KEYWORD_MIN_DF, Selection, Shards, pick_keywords, select, select_and_transform, tally
+from textgain.tokenize import as_tokenizer
+from textgain.tokenize.word_lists import WordList
+from textgain.trimming import Trimmer
+from textgain.vocabulary import Vocabulary
+
+
+class KeywordSelector(TransformerMixin, BaseEstimator):
+    """Keep the terms that tell the classes apart, and turn texts into a sparse matrix over them.
+
+    Parameters
+    ----------
+    k : how many terms to keep: a count, a share such as 0.1, or "all".
+    method : "ig" (information gain, in bits), "chi2" or "chi2-max".
+    prior : P(C), which is "empirical", "uniform" or "balanced".
+    tokenizer : a `Tokenizer`, a function from text to words, or an NLTK tokenizer.
+    min_score : keep no term that scores less.
+    min_df, max_df : keep only terms in at least, and at most, this count or share of the documents.
+    include, exclude : terms to keep always, and never: a collection, or a file with one a line.
+    binary : whether the matrix holds presence (0 and 1), or how often each term occurs.
+    n_keywords : how many keywords to remember for each class.
+    n_jobs : threads to use; None means every core.
+
+    Attributes
+    ----------
+    vocabulary_ : the `Vocabulary`, which saves to a file.
+    scores_ : array of shape (n_terms,), in the order of `get_feature_names_out()`: best first.
+    classes_ : array of shape (n_classes,), sorted.
+    keywords_ : dict from each class to its own keywords by chi-square, best first.
+
+    >>> selector = KeywordSelector(k=2).fit(["good film", "good book", "bad film", "bad book"], [1, 1, 0, 0])
+    >>> selector.get_feature_names_out().tolist(), selector.scores_.tolist(), selector.keywords_
+    (['bad', 'good'], [1.0, 1.0], {0: ['bad'], 1: ['good']})
+    """
+
+    def __init__(
+        self,
+        k: int | float | str | None = 1000,
+        *,
+        method: str = "ig",
+        prior: str = "empirical",
+        tokenizer: Any = None,
+        min_score: float | None = None,
+        min_df: int | float = 1,
+        max_df: int | float = 1.0,
+        include: WordList = None,
+        exclude: WordList = None,
+        binary: bool = True,
+        n_keywords: int = 20,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.k = k
+        self.method = method
+        self.prior = prior
+        self.tokenizer = tokenizer
+        self.min_score = min_score
+        self.min_df = min_df
+        self.max_df = max_df
+        self.include = include
+        self.exclude = exclude
+        self.binary = binary
+        self.n_keywords = n_keywords
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the terms. X is texts or token lists with their labels y, or a corpus from `read_corpus`."""
+        selection = self._selection()
+        shards = Shards.local(tally(as_batches(X, y), selection.tokenizer, self.n_jobs).shards(), self.n_jobs)
+        self._keep(select(shards, selection), shards, selection)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Sparse:
+        """As `fit` and then `transform`, in one pass over the texts."""
+        selection = self._selection()
+        vocabulary, shards, matrix = select_and_transform(as_batches(X, y), selection, self.binary, self.n_jobs)
+        self._keep(vocabulary, shards, selection)
+        return matrix
+
+    def transform(self, X: Any) -> Sparse:
+        """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
+        return self._fitted().transform(X, binary=self.binary, jobs=self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The terms, best first."""
+        return np.array(self._fitted().terms, dtype=object)
+
+    @property
+    def scores_(self) -> Floats:
+        return self._fitted().scores
+
+    @property
+    def classes_(self) -> Any:
+        classes = self._fitted().counts.classes
+        return np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
+
+    def set_params(self, **params: Any) -> Self:
+        """Also takes the tokenizer's settings, as in `tokenizer__ngrams=2`, for a grid search."""
+        nested = [name for name in params if name.startswith("tokenizer__")]
+        settings = {name.removeprefix("tokenizer__"): params.pop(name) for name in nested}
+        super().set_params(**params)
+        if settings:
+            self.tokenizer = replace(as_tokenizer(self.tokenizer), **settings)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _selection(self) -> Selection:
+        check_whole("n_keywords", self.n_keywords, least=0)
+        trimmer = Trimmer(**{option.name: getattr(self, option.name) for option in fields(Trimmer)})
+        return Selection(method=self.method, prior=self.prior, tokenizer=as_tokenizer(self.tokenizer), trimmer=trimmer)
+
+    def _keep(self, vocabulary: Vocabulary, shards: Shards, selection: Selection) -> None:
+        keywords: dict[Any, list[str]] = {name: [] for name in vocabulary.counts.classes}
+        if self.n_keywords:
+            least = max(KEYWORD_MIN_DF, selection.trimmer.frequency_range(vocabulary.counts.documents)[0])
+            trimmer = replace(selection.trimmer, k=self.n_keywords, min_df=least, min_score=None)
+            for row in pick_keywords(shards, selection.tokenizer, trimmer)[0]:
+                keywords[row["class"]].append(row["term"])
+        self.vocabulary_, self.keywords_ = vocabulary, keywords
+
+    def _fitted(self) -> Vocabulary:
+        if not hasattr(self, "vocabulary_"):  # spares one short document the cost of the full check
+            check_is_fitted(self, "vocabulary_")
+        return self.vocabulary_
+
+
+def information_gain(X: Any, y: Any, *, prior: str = "empirical") -> Floats:
+    """The information gain of each column, in bits: a score function for SelectKBest.
+
+    X is any dense or sparse matrix of shape (n_documents, n_terms), where non-zero means present.
+
+    >>> information_gain([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
+    [1.0, 0.0]
+    """
+    return _score_columns(X, y, "ig", prior)
+
+
+def chi_square(X: Any, y: Any, *, prior: str = "empirical") -> Floats:
+    """The 2×2 chi-square of each column, averaged over the classes by P(C). X is as in `information_gain`.
+
+    >>> chi_square([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
+    [4.0, 0.0]
+    """
+    return _score_columns(X, y, "chi2", prior)
+
+
+def _score_columns(X: Any, y: Any, method: str, prior: str) -> Floats:
+    check_choice("prior", prior, PRIORS)
+    matrix = sparse.csr_array(check_array(X, accept_sparse="csr"))
+    labels = clean_labels(list(label_values(y)))
+    if len(labels) != matrix.shape[0]:
+        raise InputError(f"X and y differ in length: {matrix.shape[0]:,} rows and {len(labels):,} labels")
+    if not matrix.has_canonical_format:
+        matrix = matrix @ sparse.eye_array(matrix.shape[1], dtype=matrix.dtype, format="csr")  # sums repeats
+    presence = sequences(matrix.indices, matrix.indptr, matrix.shape[1])
+    presence.data[matrix.data == 0] = 0
+    counts = TermCounts.of(presence, pa.nulls(matrix.shape[1]), Membership.of(labels))
+    counts.check_classes()
+    return TERM_SCORES[method](counts, prior)

@@ -1,0 +1,63 @@
+"""Output that is written whole or not at all, and never over an input."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from textgain.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise InputError(f"{path}: the name tells the format to write; end it in {', '.join(filter(None, allowed))}")
+    return suffix
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work, a path that cannot be written or that would change an input."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: the folder {Path(path).parent} does not exist; create it first")
+    for source in (Path(os.path.realpath(source)) for source in inputs if os.path.exists(source)):
+        if target.exists() and target.samefile(source):
+            raise InputError(f"{path} is an input; write to another path")
+        # A file beside the class folders is no document, so it may be written.
+        beside_classes = target.parent == source and target.suffix and any(map(Path.is_dir, source.glob("[!.]*")))
+        if (source in target.parents or source in Path(os.path.abspath(path)).parents[1:]) and not beside_classes:
+            raise InputError(f"{path} lies among the documents of the corpus; write to another folder")
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path for a file or a folder, which takes the place of `path` if all goes well."""
+    target = Path(os.path.realpath(path))
+    try:
+        with tempfile.TemporaryDirectory(prefix=".textgain-", dir=target.parent) as folder:
+            scratch = Path(folder, target.name)
+            yield scratch
+            if scratch.is_file():
+                with scratch.open("rb+") as file:
+                    os.fsync(file.fileno())
+                if target.is_file():
+                    shutil.copymode(target, scratch)
+            os.replace(scratch, target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write ({error.strerror or error}); nothing was changed") from error
+
+
+def open_text(path: PathLike, encoding: str = "utf-8") -> TextIO:
+    # A label can hold a lone surrogate, from JSON or a file name. Its backslash form is valid JSON too.
+    return open(path, "w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+@contextmanager
+def writing(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
+    with replacing(path) as scratch, open_text(scratch, encoding) as file:
+        yield file

@@ -1,0 +1,16 @@
+"""Limits of size, well above real use. docs/formats.md states them."""
+
+from textgain.errors import InputError
+
+MAX_DOCUMENT = 64 * 2**20  # bytes of a file in a folder; characters of a row, after decompression
+MAX_NGRAM = 8
+MAX_CLASSES = 100_000
+
+
+def too_large(place: str) -> InputError:
+    return InputError(f"{place}: one document may hold at most {MAX_DOCUMENT >> 20} MiB; split it or remove it")
+
+
+def check_class_limit(classes: int, place: str = "the labels") -> None:
+    if classes > MAX_CLASSES:
+        raise InputError(f"{place}: more than {MAX_CLASSES:,} classes; check that the labels are not identifiers")

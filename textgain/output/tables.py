@@ -1,0 +1,46 @@
+"""A table of results as TSV, CSV or JSON."""
+
+import csv
+import json
+import re
+from pathlib import Path
+from typing import Any, TextIO
+
+from textgain.files import PathLike, writing
+from textgain.results import Results, printable
+
+TABLE_SUFFIXES = (".json", ".csv", ".tsv")
+FORMULA_STARTS = ("=", "+", "-", "@")
+SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
+# JSON leaves these as they are, and some terminals obey them.
+UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def write_table(table: Results, file: TextIO, form: str) -> None:
+    if form == "json":
+        text = "[\n" + ",\n".join(map(json.JSONEncoder(ensure_ascii=False, default=str).encode, table)) + "\n]\n"
+        file.write(UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+        return
+    writer = csv.writer(file, delimiter="\t" if form == "tsv" else ",", lineterminator="\n")
+    writer.writerow(table.columns)
+    writer.writerows([_cell(row[name], form) for name in table.columns] for row in table)
+
+
+def save_table(table: Results, path: PathLike) -> None:
+    form = Path(path).suffix.lower()[1:]
+    # Without a byte-order mark, Excel garbles the Chinese in a CSV file.
+    needs_mark = form == "csv" and not all(str(cell).isascii() for row in table for cell in row.values())
+    with writing(path, "utf-8-sig" if needs_mark else "utf-8") as file:
+        write_table(table, file, form)
+
+
+def _cell(value: Any, form: str) -> Any:
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    # A spreadsheet would run such a cell as a formula. TSV also feeds scripts, which want the label -1 as it is.
+    if text.lstrip().startswith(FORMULA_STARTS) and not (form == "tsv" and SIGNED_NUMBER.fullmatch(text)):
+        return "'" + text
+    return text

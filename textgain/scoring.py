@@ -1,0 +1,170 @@
+"""TermCounts to scores. Only the non-zero cells are visited, so terms × classes is never dense."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from textgain.arrays import Floats, Ints
+from textgain.counts import TermCounts
+from textgain.errors import InputError, check_choice
+from textgain.measures import ENTROPY, NOISE, Impurity, ratio, reduction, rounded, signed_chi_square
+
+PRIORS = ("empirical", "uniform", "balanced")
+
+# A function of the 2×2 table A, B, C, D of a term against one class; see `signed_chi_square`.
+TableScore = Callable[[Floats, Floats, Floats, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Split:
+    """How each term splits the documents. The arrays have one entry a term."""
+
+    h_class: Any  # H(C)
+    p_present: Floats  # P(t)
+    h_present: Floats  # H(C|t)
+    h_absent: Floats  # H(C|¬t)
+
+    @property
+    def p_absent(self) -> Floats:
+        """P(¬t)"""
+        return 1 - self.p_present
+
+    @property
+    def h_conditional(self) -> Floats:
+        """H(C|T)"""
+        return self.p_present * self.h_present + self.p_absent * self.h_absent
+
+    @property
+    def gain(self) -> Floats:
+        """IG(T)"""
+        return reduction(self.h_class, self.h_conditional)
+
+
+def class_weights(sizes: Any, prior: str) -> Floats:
+    """The mass of one document of each class."""
+    return ratio(1, sizes) if prior == "balanced" else np.ones(np.shape(sizes))
+
+
+def term_entropies(counts: TermCounts, prior: str = "empirical", impurity: Impurity = ENTROPY) -> Split:
+    """H(C), P(t), P(¬t), H(C|t), H(C|¬t), H(C|T) and the gain, for every term of single-label counts."""
+    check_choice("prior", prior, PRIORS)
+    if counts.multilabel:
+        raise InputError("with several labels a document, each label has entropies of its own; use explain")
+    terms, classes = counts.cell_terms, counts.cells.indices
+    weights = class_weights(counts.class_sizes, prior)
+    class_mass = counts.class_sizes * weights
+    cell_mass = counts.cells.data * weights[classes]
+    present = np.bincount(terms, cell_mass, len(counts))
+    absent = np.maximum(class_mass.sum() - present, 0)
+    # Without the term, a class keeps its whole mass, except in the cells where the term occurs.
+    whole = impurity.summand(class_mass)
+    correction = impurity.summand(class_mass[classes] - cell_mass) - whole[classes]
+    return Split(
+        h_class=impurity(class_mass > 0 if prior == "uniform" else class_mass),
+        p_present=present / class_mass.sum(),
+        h_present=impurity.of_groups(terms, cell_mass, present),
+        h_absent=impurity.from_sum(whole.sum() + np.bincount(terms, correction, len(counts)), absent),
+    )
+
+
+def label_entropies(a: Any, b: Any, c: Any, d: Any, prior: str, impurity: Impurity = ENTROPY) -> Split:
+    """The same for one label, as a yes/no class of its own."""
+    present, absent = np.stack([a, b], -1), np.stack([c, d], -1)
+    weights = class_weights(present + absent, prior)
+    present, absent = present * weights, absent * weights
+    class_mass = present + absent
+    return Split(
+        h_class=impurity(np.ones(2) if prior == "uniform" else class_mass),
+        p_present=present.sum(-1) / class_mass.sum(-1),
+        h_present=impurity(present),
+        h_absent=impurity(absent),
+    )
+
+
+def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[Floats, Floats]:
+    """P(C|t) and P(C|¬t), each dense, terms × classes. Pick the terms first, with `counts.of_terms`."""
+    weights = class_weights(counts.class_sizes, prior)
+    present = counts.cells.toarray()
+    masses = present * weights, (counts.class_sizes - present) * weights
+    if counts.multilabel:
+        a, b, c, d = _table(present, counts.frequencies[:, None], counts.class_sizes, counts.documents)
+        rest = class_weights(counts.documents - counts.class_sizes, prior)
+        return ratio(masses[0], a * weights + b * rest), ratio(masses[1], c * weights + d * rest)
+    return ratio(masses[0], masses[0].sum(1, keepdims=True)), ratio(masses[1], masses[1].sum(1, keepdims=True))
+
+
+def cell_scores(counts: TermCounts, score: TableScore = signed_chi_square) -> Floats:
+    """A score for each stored cell: each term against each class that it occurs in."""
+    frequencies, sizes = counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices]
+    return score(*_table(counts.cells.data, frequencies, sizes, counts.documents))
+
+
+def pointed_classes(counts: TermCounts) -> list[Any]:
+    """For each term, the class with its largest signed χ², or None if it points to none."""
+    signed = rounded(cell_scores(counts))
+    best = np.flatnonzero((signed > 0) & (signed == _largest(counts, signed)[counts.cell_terms]))
+    terms, first = np.unique(counts.cell_terms[best], return_index=True)
+    pointed = dict(zip(terms.tolist(), counts.cells.indices[best[first]].tolist(), strict=True))
+    return [counts.classes[pointed[term]] if term in pointed else None for term in range(len(counts))]
+
+
+def _table(in_class: Any, frequency: Any, class_size: Any, documents: int) -> tuple[Floats, Floats, Floats, Floats]:
+    a = np.asarray(in_class, float)
+    b, c = frequency - a, class_size - a
+    return a, b, c, documents - a - b - c
+
+
+def _largest(counts: TermCounts, scores: Floats) -> Floats:
+    """Each term's largest cell score; 0 for a term with no cell."""
+    largest, filled = np.zeros(len(counts)), np.diff(counts.cells.indptr) > 0
+    largest[filled] = np.maximum.reduceat(scores, counts.cells.indptr[:-1][filled])
+    return largest
+
+
+def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
+    """Σ score(t, C) over all classes.
+
+    An empty cell's score depends only on the term's frequency and the class's size. So sum as if every
+    cell were empty, once for each distinct frequency, and then correct the stored cells.
+    """
+
+    def if_empty(frequency: Ints, size: Any) -> Floats:
+        a, b, c, d = _table(np.zeros(len(frequency)), frequency, size, counts.documents)
+        return np.where(d >= 0, score(a, b, c, np.maximum(d, 0)), 0)
+
+    frequencies, position = np.unique(counts.frequencies, return_inverse=True)
+    total = np.zeros(len(frequencies))
+    for size, repeats in zip(*np.unique(counts.class_sizes, return_counts=True), strict=True):
+        total += repeats * if_empty(frequencies, size)
+    stored = if_empty(counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices])
+    empty = total[position] - np.bincount(counts.cell_terms, stored, len(counts))
+    empty[empty <= NOISE * total[position]] = 0
+    return empty + np.bincount(counts.cell_terms, cell_scores(counts, score), len(counts))
+
+
+def _split_score(read: Callable[[Split], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:
+    if not counts.multilabel:
+        return read(term_entropies(counts, prior, impurity))
+    total = _sum_over_classes(counts, lambda a, b, c, d: read(label_entropies(a, b, c, d, prior, impurity)))
+    return total / len(counts.classes)
+
+
+def _mean_chi_square(counts: TermCounts, prior: str) -> Floats:
+    def weighted(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        p_class = (a + c) / counts.documents if prior == "empirical" else 1 / len(counts.classes)
+        return p_class * np.abs(signed_chi_square(a, b, c, d))
+
+    return _sum_over_classes(counts, weighted)
+
+
+TERM_SCORES: dict[str, Callable[[TermCounts, str], Floats]] = {
+    "ig": partial(_split_score, lambda split: split.gain, ENTROPY),
+    "chi2": _mean_chi_square,
+    "chi2-max": lambda counts, _: np.maximum(_largest(counts, cell_scores(counts)), 0),
+}
+
+# The scores that have a direction, and so can pick a class's own keywords.
+KEYWORD_SCORES: dict[str, TableScore] = {"chi2": signed_chi_square}

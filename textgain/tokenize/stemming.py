@@ -1,0 +1,22 @@
+"""NLTK's stemmers. None of them needs downloaded data."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from textgain.errors import check_choice
+
+
+@cache
+def stemmer(language: str) -> Callable[[str], str]:
+    from nltk.stem import LancasterStemmer, SnowballStemmer
+
+    check_choice("stem", language, sorted([*SnowballStemmer.languages, "lancaster"]))
+    stem = (LancasterStemmer() if language == "lancaster" else SnowballStemmer(language)).stem
+    stem("warming")  # Lancaster builds its rules on first use, which threads must not race to do
+
+    @lru_cache(2**18)
+    def cached(word: str) -> str:
+        # Arabic's stemmer keeps state between calls, so each word gets a stemmer of its own.
+        return (SnowballStemmer(language).stem if language == "arabic" else stem)(word) or word
+
+    return cached

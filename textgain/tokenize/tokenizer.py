@@ -1,0 +1,204 @@
+"""The tokenizer's settings, and the order of its steps."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from typing import Any
+
+import regex
+
+from textgain import limits
+from textgain.errors import InputError, check_choice, check_whole
+from textgain.tokenize import cleaning, segmenters, words
+from textgain.tokenize.normalize import normalize
+from textgain.tokenize.stemming import stemmer
+from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
+
+GAP = ""  # stands where a word was dropped, so that no n-gram spans the place
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tokenizer:
+    """Turns a document into terms. By default nothing is dropped.
+
+    Parameters
+    ----------
+    ngrams : terms of one to this many words.
+    stop_words : "english", a file or a collection of words to drop.
+    stem : a language of NLTK's Snowball stemmer, "porter" or "lancaster".
+    keep_case : do not fold letter case.
+    drop_numbers : drop words made of digits alone.
+    min_length : drop words of fewer characters.
+    user_words : a file or a collection of words that stay whole, such as A股.
+    simplify : merge Traditional Chinese into Simplified.
+    char_ngrams : also take runs of one to this many Chinese characters.
+    chars_only : take those runs instead of Chinese words.
+    token_pattern : a regular expression that matches one word, in place of the built-in rule.
+    splitter : a function from normalised text to words, in place of the built-in rule.
+    strip : any of "html", "headers", "quotes" and "urls", to remove first.
+    drop_lines : a regular expression, or several; a line that holds a match is removed first.
+
+    >>> Tokenizer(ngrams=2)("Don't panic")
+    ["don't", 'panic', "don't panic"]
+    """
+
+    ngrams: int = 1
+    stop_words: WordList = ()
+    stem: str | None = None
+    keep_case: bool = False
+    drop_numbers: bool = False
+    min_length: int = 1
+    user_words: WordList = ()
+    simplify: bool = False
+    char_ngrams: int = 0
+    chars_only: bool = False
+    token_pattern: str | None = None
+    splitter: Callable[[str], Iterable[str]] | None = None
+    strip: str | Sequence[str] = ()
+    drop_lines: str | Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_whole("ngrams", self.ngrams, 1, limits.MAX_NGRAM)
+        check_whole("char_ngrams", self.char_ngrams, 0, limits.MAX_NGRAM)
+        check_whole("min_length", self.min_length)
+        for flag in ("keep_case", "drop_numbers", "simplify", "chars_only"):
+            check_choice(flag, getattr(self, flag), (True, False))
+        strip = self.strip.replace(",", " ").split() if isinstance(self.strip, str) else self.strip
+        for name in strip:
+            check_choice("strip", name, cleaning.STRIPPERS)
+        # Lists are spelled out and ordered, so that equal settings compare equal and need no file later.
+        settle = partial(object.__setattr__, self)
+        settle("stop_words", read_stop_words(self.stop_words))
+        settle("user_words", read_user_words(self.user_words))
+        settle("strip", tuple(name for name in cleaning.STRIPPERS if name in strip))
+        settle("drop_lines", (self.drop_lines,) if isinstance(self.drop_lines, str) else tuple(self.drop_lines))
+        if self.chars_only and not self.char_ngrams:
+            raise InputError("--chars-only needs --char-ngrams N")
+        if sum(map(bool, (self.token_pattern, self.splitter, self.user_words))) > 1:
+            raise InputError("a token pattern, a splitter and user words each decide what a word is; give one")
+        # Build these now, so that a bad setting fails before any text is read.
+        _ = self._cleaners, self._pattern, self.stem and stemmer(self.stem)
+
+    def __call__(self, document: str | Sequence[str]) -> list[str]:
+        """The terms of one document, a text or a list of tokens: words, then n-grams."""
+        document = self.clean(document)
+        found = self.cut(document)
+        if self.refines:
+            found = list(map(self.refine, found))
+        terms = [word for word in found if word and not (self.char_ngrams and self.among_characters(word))]
+        for size in range(2, self.ngrams + 1):
+            grams = zip(*(found[start:] for start in range(size)), strict=False)
+            terms += [" ".join(gram) for gram in grams if GAP not in gram]
+        for size in range(1, self.char_ngrams + 1):
+            text = document if isinstance(document, str) else " ".join(document)
+            terms += filter(None, map(self.refine_characters, self.space_characters(text, size).split()))
+        return terms
+
+    def clean(self, document: Any) -> Any:
+        if isinstance(document, str):
+            for cleaner in self._cleaners:
+                document = cleaner(document)
+        return document
+
+    def normalize(self, text: str) -> str:
+        text = normalize(text, self.keep_case)
+        return segmenters.simplify(text) if self.simplify else text
+
+    def cut(self, document: str | Sequence[str]) -> list[str]:
+        """The words of a cleaned document, before any is dropped or stemmed."""
+        if not isinstance(document, str):
+            found: Iterable[str] = map(self.normalize, document)
+        elif self.splitter:
+            found = self.splitter(self.normalize(document))
+        elif not self._pattern:
+            return self.space_words(document).split()
+        elif self._pattern.groups:
+            found = (match[0] for match in self._pattern.finditer(self.normalize(document), concurrent=False))
+        else:
+            found = self._pattern.findall(self.normalize(document), concurrent=False)
+        return list(filter(None, map(str.strip, found)))
+
+    def space_words(self, text: str) -> str:
+        """The built-in rule, as spaced text."""
+        return (self._dictionary or words).space_words(self.normalize(text))
+
+    def space_characters(self, text: str, size: int) -> str:
+        return words.space_characters(self.normalize(text), size)
+
+    def drop_reason(self, word: str) -> str | None:
+        if (normalize(word) if self.keep_case else word) in self._stop_words:
+            return "a stop word"
+        if len(word) < self.min_length:
+            return "shorter than --min-length"
+        if self.drop_numbers and word.isdecimal():
+            return "a number"
+        return None
+
+    def refine(self, word: str) -> str:
+        """The word's term, or a gap."""
+        if self.drop_reason(word) or (self.chars_only and words.is_han(word)):
+            return GAP
+        return stemmer(self.stem)(word) if self.stem else word
+
+    def refine_characters(self, run: str) -> str:
+        return GAP if self.drop_reason(run) else run
+
+    def among_characters(self, word: str) -> bool:
+        """Whether the character n-grams hold this word already, so that it must not count twice."""
+        return len(word) <= self.char_ngrams and words.is_han(word)
+
+    @cached_property
+    def refines(self) -> bool:
+        return bool(self.stop_words or self.stem or self.drop_numbers or self.min_length > 1 or self.chars_only)
+
+    @cached_property
+    def ascii_in_words(self) -> str:
+        """The ASCII characters, beside letters and digits, at which text must not be cut in advance."""
+        return words.ASCII_IN_WORDS + "".join(self._dictionary.words if self._dictionary else ())
+
+    def settings(self) -> dict[str, Any]:
+        """The settings as JSON values, for a saved file."""
+        if self.splitter:
+            raise InputError(
+                "cannot save: the tokenizer rests on a Python function, and a saved file holds no code;"
+                " use token_pattern, or pickle the selector"
+            )
+        return {name: value for name, value in self.__getstate__().items() if name != "splitter"}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __repr__(self) -> str:
+        changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        return f"Tokenizer({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        return frozenset(normalize(self.normalize(word)) for word in read_stop_words(self.stop_words))
+
+    @cached_property
+    def _dictionary(self) -> words.UserDictionary | None:
+        entries = {part for word in read_user_words(self.user_words) for part in self.normalize(word).split()}
+        return words.UserDictionary(entries) if entries else None
+
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str] | None:
+        # The text is folded before it is cut, so [A-Z] must still match it.
+        flags = 0 if self.keep_case else regex.IGNORECASE
+        return cleaning.user_pattern(self.token_pattern, "--token-pattern", flags) if self.token_pattern else None
+
+    @cached_property
+    def _cleaners(self) -> list[Callable[[str], str]]:
+        patterns = [cleaning.user_pattern(pattern, "--drop-lines") for pattern in self.drop_lines]
+        droppers = [partial(cleaning.drop_lines, pattern=pattern) for pattern in patterns]
+        return [*(cleaning.STRIPPERS[name] for name in self.strip), *droppers]
+
+
+def as_tokenizer(given: Any) -> Tokenizer:
+    """Accept a Tokenizer, a function, or an object with a `tokenize` method as NLTK's have."""
+    if isinstance(given, Tokenizer):
+        return given
+    splitter = getattr(given, "tokenize", given)
+    if given is not None and not callable(splitter):
+        raise InputError(f"tokenizer must be a Tokenizer or a function from text to words; got {given!r}")
+    return Tokenizer(splitter=splitter)
