@@ -7,12 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from scipy import sparse
 
 Floats = NDArray[np.float64]
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
 Strings = Any  # a pyarrow.LargeStringArray: its 64-bit offsets hold more than 2 GiB
 Sparse = Any  # a SciPy sparse matrix, CSR unless the place says otherwise
+
+# Once it has freed one large block, glibc keeps freed memory for reuse. Otherwise every batch pays page
+# faults for its temporary arrays, which is a quarter of the run time. The block is never touched.
+np.empty(30 * 2**20, np.uint8)
 
 
 def offsets_of(lengths: Any) -> Ints:
@@ -26,11 +31,16 @@ def lengths_of(items: Sequence[Any]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
+def sequences(ids: Ints, offsets: Ints, width: int) -> Sparse:
+    """Rows of ids as a sparse matrix that keeps their order and their repeats."""
+    index = np.int32 if len(ids) < 2**31 else np.int64
+    parts = np.ones(len(ids), np.int32), ids.astype(index, copy=False), offsets.astype(index, copy=False)
+    return sparse.csr_array(parts, shape=(len(offsets) - 1, width))
+
+
 def strings_at(data: Any, offsets: Ints) -> Strings:
     """View UTF-8 bytes as strings, without a copy."""
-    return pa.Array.from_buffers(
-        pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    )
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
 def strings(texts: Sequence[str]) -> Strings:
@@ -61,6 +71,10 @@ def to_numpy(array: Any) -> Ints:
 
 def take(array: Strings, positions: Ints) -> Strings:
     return array.take(to_arrow(positions))
+
+
+def concatenate(parts: Sequence[Strings]) -> Strings:
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 
 
 def encode(array: Any) -> tuple[Any, Ints]:

@@ -6,15 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from textgain import arrays, limits
-from textgain.arrays import Ints, Sparse, Strings
+from textgain.arrays import Ints, Sparse, Strings, sequences
 from textgain.corpus.batch import Label, classes_of, sorted_classes
 from textgain.errors import InputError
-from textgain.matrix import unite
-from textgain.pieces import sequences
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,12 @@ class TermCounts:
     @staticmethod
     def of(presence: Sparse, terms: Strings, membership: Membership) -> "TermCounts":
         """Count a documents × terms matrix of 0 and 1."""
-        cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
+        # SciPy multiplies fastest in the layout that the matrix has already.
+        if presence.format == "csc":
+            cells = presence.T @ membership.matrix
+            cells.sort_indices()
+        else:
+            cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
         multilabel = membership.multilabel
         frequencies = _row_sums(presence.T if multilabel else cells)
         sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
@@ -92,7 +94,7 @@ class TermCounts:
         cells = sequences(np.concatenate(columns), offsets, len(classes))
         cells.data = np.concatenate([part.cells.data for part in parts], dtype=whole)
         frequencies = np.concatenate([part.frequencies for part in parts], dtype=whole)
-        terms = pa.concat_arrays([part.terms for part in parts])
+        terms = arrays.concatenate([part.terms for part in parts])
         return TermCounts(terms, classes, cells, frequencies, sizes, documents, any(p.multilabel for p in parts))
 
     @staticmethod
@@ -104,7 +106,7 @@ class TermCounts:
 
     def merged(self) -> "TermCounts":
         """Sum the rows that name the same term."""
-        terms, (ids,) = unite([self.terms])
+        terms, ids = arrays.encode(self.terms)
         if len(terms) == len(self.terms):
             return self
         gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T.tocsr()

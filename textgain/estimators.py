@@ -10,14 +10,21 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
-from textgain.arrays import Floats, Sparse
+from textgain.arrays import Floats, Sparse, sequences
 from textgain.corpus import as_batches
 from textgain.corpus.memory import clean_labels, label_values
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError, check_choice, check_whole
-from textgain.pieces import sequences
 from textgain.scoring import PRIORS, TERM_SCORES
-from textgain.selection import KEYWORD_MIN_DF, Selection, Shards, pick_keywords, select, select_and_transform, tally
+from textgain.selection import (
+    KEYWORD_MIN_DF,
+    Selection,
+    Shards,
+    pick_keywords,
+    select,
+    select_and_transform,
+    tally,
+)
 from textgain.tokenize import as_tokenizer
 from textgain.tokenize.word_lists import WordList
 from textgain.trimming import Trimmer

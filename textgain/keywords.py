@@ -1,40 +1,56 @@
 """Each class's own keywords."""
 
+from itertools import pairwise
+from typing import NamedTuple
+
 import numpy as np
 
 from textgain import arrays
 from textgain.arrays import Floats, Ints, Mask
 from textgain.counts import TermCounts
 from textgain.results import Results
-from textgain.scoring import KEYWORD_SCORES, cell_scores
-from textgain.trimming import Trimmer, ranked
+from textgain.scoring import KEYWORD_SCORES, cell_tables
+from textgain.trimming import contenders, ranked
 
 COLUMNS = ("class", "rank", "term", "score", "documents", "in_class")
 
 
-def best_cells(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2") -> list[tuple[Ints, Floats, Ints]]:
-    """For each class, the k best terms that point to it: their rows, their scores and their counts in it."""
-    rows = np.flatnonzero(allowed)
-    subset = counts if allowed.all() else counts.take(rows)
-    signed = cell_scores(subset)
-    scores = signed if method == "chi2" else cell_scores(subset, KEYWORD_SCORES[method])
-    pointing = np.flatnonzero(signed > 0)
-    classes = subset.cells.indices[pointing].astype(np.min_scalar_type(len(counts.classes)))
-    ends = np.cumsum(np.bincount(classes, minlength=len(counts.classes)))
-    best = []
-    for cells in np.split(pointing[np.argsort(classes, kind="stable")], ends[:-1]):
-        if len(cells):
-            cells = cells[ranked(scores[cells], subset.terms, k, subset.cell_terms[cells])]
-        best.append((rows[subset.cell_terms[cells]], scores[cells], subset.cells.data[cells]))
-    return best
+class Keywords(NamedTuple):
+    """Flat arrays with an entry a keyword, ordered by class and then by rank."""
+
+    classes: Ints
+    ranks: Ints  # from 0
+    rows: Ints  # in the counts
+    scores: Floats
+    in_class: Ints
 
 
-def keyword_table(counts: TermCounts, allowed: Mask, k: int, method: str, trimmer: Trimmer) -> Results:
-    table = Results([], COLUMNS)
-    for name, (rows, scores, in_class) in zip(counts.classes, best_cells(counts, allowed, k, method), strict=True):
-        terms = arrays.take(counts.terms, rows).to_pylist()
-        values = zip(terms, scores.tolist(), counts.frequencies[rows].tolist(), in_class.tolist(), strict=True)
-        for rank, (row, passes) in enumerate(zip(values, trimmer.passing(scores), strict=True), 1):
-            if passes:
-                table.append(dict(zip(COLUMNS, (name, rank, *row), strict=True)))
-    return table
+def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2") -> Keywords:
+    """For each class, the k best of the allowed terms that point to it."""
+    rows, classes, in_class = counts.cell_terms, counts.cells.indices, counts.cells.data
+    # AD > BC, put another way: the term is commoner in the class than in the corpus.
+    expected = (counts.frequencies * 1.0).take(rows) * counts.class_sizes.take(classes)
+    cells = np.flatnonzero((in_class * float(counts.documents) > expected) & allowed.take(rows))
+    cells = cells[np.argsort(classes[cells].astype(np.min_scalar_type(len(counts.classes))), kind="stable")]
+    scores = KEYWORD_SCORES[method](*cell_tables(counts, cells))
+    starts = arrays.offsets_of(np.bincount(classes[cells], minlength=len(counts.classes))).tolist()
+    near = np.concatenate([at + contenders(scores[at:end], k) for at, end in pairwise(starts)])
+    near = near[ranked(scores[near], counts.terms, len(near), rows[cells[near]])]
+    near = near[np.argsort(classes[cells[near]], kind="stable")]
+    owners = classes[cells[near]]
+    ranks = np.arange(len(near)) - np.searchsorted(owners, owners)
+    return Keywords(
+        *(part[ranks < k] for part in (owners, ranks, rows[cells[near]], scores[near], in_class[cells[near]]))
+    )
+
+
+def keyword_table(counts: TermCounts, keywords: Keywords) -> Results:
+    columns = (
+        [counts.classes[position] for position in keywords.classes.tolist()],
+        (keywords.ranks + 1).tolist(),
+        arrays.take(counts.terms, keywords.rows).to_pylist(),
+        keywords.scores.tolist(),
+        counts.frequencies[keywords.rows].tolist(),
+        keywords.in_class.tolist(),
+    )
+    return Results((dict(zip(COLUMNS, row, strict=True)) for row in zip(*columns, strict=True)), COLUMNS)

@@ -1,60 +1,56 @@
 """Documents to a sparse document-term matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain import arrays
-from textgain.arrays import Ints, Mask, Sparse, Strings
-from textgain.pieces import Pieces, cut_characters, cut_words, sequences
+from textgain.arrays import Ints, Mask, Sparse, Strings, sequences
+from textgain.pieces import Pieces, cut_characters, cut_words
 from textgain.tokenize import Tokenizer
 
 
 @dataclass
 class TermMatrix:
-    occurrences: Sparse  # documents × terms: how often each term occurs
+    occurrences: Sparse  # CSC, documents × terms: how often each term occurs
     terms: Strings
 
     def presence(self) -> Sparse:
-        return sequences(self.occurrences.indices, self.occurrences.indptr, len(self.terms))
+        return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
 
     def restrict(self, terms: Strings) -> Sparse:
         """The occurrences of the given terms, as columns in their order."""
-        return self.occurrences @ _moves(arrays.find(self.terms, terms), len(terms))
+        targets = arrays.find(self.terms, terms)
+        found = np.flatnonzero(targets >= 0)
+        found = found[np.argsort(targets[found])]
+        picked = self.occurrences[:, found]
+        sizes = np.zeros(len(terms), np.int64)
+        sizes[targets[found]] = np.diff(picked.indptr)
+        offsets = arrays.offsets_of(sizes).astype(picked.indptr.dtype)
+        return sparse.csc_array((picked.data, picked.indices, offsets), shape=(picked.shape[0], len(terms)))
 
     @staticmethod
     def stack(parts: Sequence["TermMatrix"]) -> "TermMatrix":
         """Put the documents of several matrices one under the other."""
-        terms, columns = unite([part.terms for part in parts])
-        blocks = [_renumbered(part.occurrences, new, len(terms)) for part, new in zip(parts, columns, strict=True)]
-        return TermMatrix(sparse.vstack(blocks, format="csr"), terms)
+        terms, ids = arrays.encode(arrays.concatenate([part.terms for part in parts]))
+        starts = arrays.offsets_of([len(part.terms) for part in parts])
+        blocks = [
+            _renumbered(part.occurrences.tocsr(), ids[at:], len(terms)) for part, at in zip(parts, starts, strict=False)
+        ]
+        return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms)
 
 
-def unite(term_lists: Sequence[Strings]) -> tuple[Strings, list[Ints]]:
-    """The distinct terms of several lists, and each list's positions among them."""
-    terms, ids = arrays.encode(pa.concat_arrays(term_lists))
-    return terms, np.split(ids, np.cumsum([len(part) for part in term_lists[:-1]], dtype=int))
-
-
-def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer, only: Strings = None) -> TermMatrix:
-    """The matrix of one batch, over `only` these terms, or else over those that occur, in no set order."""
+def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer) -> TermMatrix:
+    """The matrix of one batch. Its terms are those that occur in it, in no set order."""
     if tokenizer.strip or tokenizer.drop_lines:
         documents = [tokenizer.clean(document) for document in documents]
     pieces = cut_words(documents, tokenizer)
     if tokenizer.refines:
         pieces = _refined(pieces, tokenizer.refine)
-    if only is not None and tokenizer.ngrams == 1 and not tokenizer.char_ngrams:
-        return TermMatrix(pieces.documents @ TermMatrix(pieces.spelling, pieces.words).restrict(only), only)
-    matrix = _all_terms(documents, pieces, tokenizer)
-    return matrix if only is None else TermMatrix(matrix.restrict(only), only)
-
-
-def _all_terms(documents: Sequence[Any], pieces: Pieces, tokenizer: Tokenizer) -> TermMatrix:
     counted = ~_gaps(pieces.words)
     if tokenizer.char_ngrams:
         counted &= ~np.fromiter(map(tokenizer.among_characters, pieces.words.to_pylist()), bool)
@@ -66,18 +62,18 @@ def _all_terms(documents: Sequence[Any], pieces: Pieces, tokenizer: Tokenizer) -
         blocks.append(_words(runs, ~_gaps(runs.words)))
     if len(blocks) == 1:
         return blocks[0]
-    occurrences = sparse.hstack([block.occurrences for block in blocks], format="csr")
-    terms = pa.concat_arrays([block.terms for block in blocks])
+    occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
+    terms = arrays.concatenate([block.terms for block in blocks])
     if pc.any(pc.match_substring(pieces.words, " ")).as_py():
         # A ready token such as "new york" is the same term as that bigram.
         terms, ids = arrays.encode(terms)
-        occurrences = occurrences @ _moves(ids, len(terms))
+        occurrences = (occurrences @ sequences(ids, np.arange(len(ids) + 1), len(terms))).tocsc()
     return TermMatrix(occurrences, terms)
 
 
 def _refined(pieces: Pieces, refine: Callable[[str], str]) -> Pieces:
     words, ids = arrays.encode(arrays.strings(list(map(refine, pieces.words.to_pylist()))))
-    return Pieces(pieces.documents, _renumbered(pieces.spelling, ids, len(words)), words)
+    return replace(pieces, spelling=_renumbered(pieces.spelling, ids, len(words)), words=words)
 
 
 def _gaps(words: Strings) -> Mask:
@@ -85,38 +81,66 @@ def _gaps(words: Strings) -> Mask:
 
 
 def _words(pieces: Pieces, counted: Mask) -> TermMatrix:
+    """Nearly every piece is one word, which takes one look-up. Only the others are spelled out."""
+    spelling, width = pieces.spelling, len(pieces.words)
+    first_words = np.append(spelling.indices, np.int32(0))[spelling.indptr[:-1]]
+    ids = np.where(np.diff(spelling.indptr) == 1, first_words, width).take(pieces.ids)
+    documents = _rows(pieces.offsets)
+    others = np.flatnonzero(ids == width)
+    spelled = spelling[pieces.ids[others]]
+    ids = np.concatenate([ids, spelled.indices])
+    documents = np.concatenate([documents, np.repeat(documents[others], np.diff(spelled.indptr))])
+    occurrences = _tabulate(documents, ids, (len(pieces.offsets) - 1, width))
     if counted.all():
-        return TermMatrix(pieces.documents @ pieces.spelling, pieces.words)
+        return TermMatrix(occurrences, pieces.words)
     kept = np.flatnonzero(counted)
-    return TermMatrix(pieces.documents @ pieces.spelling[:, kept], arrays.take(pieces.words, kept))
+    return TermMatrix(occurrences[:, kept], arrays.take(pieces.words, kept))
 
 
 def _ngrams(pieces: Pieces, longest: int) -> Iterator[TermMatrix]:
     """Each n-gram is an integer key: the id of its first n − 1 words, and the id of its last word."""
     if longest == 1:
         return
-    in_order = pieces.spelling[pieces.documents.indices]
-    ids, offsets = in_order.indices, in_order.indptr[pieces.documents.indptr]
-    continues = np.append(~_gaps(pieces.words)[ids], False)  # whether a word may extend the n-gram before it
+    in_order = pieces.spelling[pieces.ids]
+    ids, offsets = in_order.indices, in_order.indptr[pieces.offsets]
+    continues = np.append(~_gaps(pieces.words).take(ids), False)  # whether a word may extend an n-gram
     ends = np.flatnonzero(continues)
     continues[offsets] = False
-    terms, term_ids, space = pieces.words, ids[ends], arrays.strings([" "])[0]
+    documents, space = _rows(offsets), arrays.strings([" "])[0]
+    terms, term_ids = pieces.words, ids[ends]
     for _ in range(longest - 1):
-        extended = np.flatnonzero(continues[ends + 1])
+        extended = np.flatnonzero(continues.take(ends + 1))
         ends = ends[extended] + 1
         keys, term_ids = arrays.encode(arrays.to_arrow(term_ids[extended].astype(np.int64) << 32 | ids[ends]))
         keys = arrays.to_numpy(keys)
-        terms = pc.binary_join_element_wise(
-            arrays.take(terms, keys >> 32), arrays.take(pieces.words, keys & 0xFFFFFFFF), space
-        )
-        repeats = sequences(term_ids, np.searchsorted(ends, offsets), len(terms))
-        yield TermMatrix(repeats @ _moves(np.arange(len(terms)), len(terms)), terms)
+        heads, tails = arrays.take(terms, keys >> 32), arrays.take(pieces.words, keys & 0xFFFFFFFF)
+        terms = pc.binary_join_element_wise(heads, tails, space)
+        yield TermMatrix(_tabulate(documents[ends], term_ids, (len(offsets) - 1, len(terms))), terms)
 
 
-def _moves(columns: Ints, width: int) -> Sparse:
-    """Multiplying by this moves column i to columns[i], or drops it for −1, and sums what meets."""
-    kept = columns >= 0
-    return sequences(columns[kept], arrays.offsets_of(kept), width)
+def _rows(offsets: Ints) -> Ints:
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def _tabulate(documents: Ints, terms: Ints, shape: tuple[int, int]) -> Sparse:
+    """Count (document, term) pairs by one vectorised sort. The term one past the last is passed over."""
+    bits = shape[0].bit_length()
+    keys: Ints = terms.astype(np.int32 if (shape[1] + 1) << bits <= 2**31 else np.int64)
+    keys <<= bits
+    keys |= documents
+    keys.sort()
+    keys = keys[: keys.searchsorted(keys.dtype.type(shape[1] << bits))]
+    bounds = _run_bounds(keys)
+    keys = keys.take(bounds[:-1])
+    rows = (keys & (2**bits - 1)).astype(np.int32, copy=False)
+    offsets = _run_bounds(keys >> bits).astype(np.int32)  # every term occurs, so no column is empty
+    return sparse.csc_array((np.diff(bounds).astype(np.int32), rows, offsets), shape=shape)
+
+
+def _run_bounds(values: Ints) -> Ints:
+    changes = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    return np.flatnonzero(changes)
 
 
 def _renumbered(matrix: Sparse, columns: Ints, width: int) -> Sparse:

@@ -14,8 +14,7 @@ NOISE = 1e-13  # a difference of impurities below this is rounding error
 
 def ratio(numerator: Any, denominator: Any) -> Floats:
     """A quotient, or 0 where the denominator is 0."""
-    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
-    return np.divide(numerator, denominator, out=np.zeros(shape), where=np.not_equal(denominator, 0))
+    return np.divide(numerator, np.where(np.equal(denominator, 0), np.inf, denominator))
 
 
 def xlogx(x: Any) -> Floats:

@@ -11,31 +11,22 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from textgain import arrays
-from textgain.arrays import Ints, Sparse, Strings
+from textgain.arrays import Ints, Sparse, Strings, sequences
+from textgain.splitting import PADDING, SPACE, split
 from textgain.tokenize import Tokenizer
-
-SPACE = ord(" ")
 
 
 @dataclass
 class Pieces:
     """Documents as sequences of pieces, and pieces as sequences of words."""
 
-    documents: Sparse  # documents × pieces, with the entries in reading order
-    spelling: Sparse  # pieces × words, likewise
+    ids: Ints  # of every piece, in reading order
+    offsets: Ints  # where each document starts among the ids
+    spelling: Sparse  # pieces × words, with the entries in reading order
     words: Strings
-
-
-def sequences(ids: Ints, offsets: Ints, width: int) -> Sparse:
-    """Rows of ids as a sparse matrix that keeps their order and their repeats."""
-    index = np.int32 if len(ids) < 2**31 else np.int64
-    parts = np.ones(len(ids), np.int32), ids.astype(index, copy=False), offsets.astype(index, copy=False)
-    return sparse.csr_array(parts, shape=(len(offsets) - 1, width))
 
 
 def cut_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
@@ -52,47 +43,38 @@ def cut_characters(documents: Sequence[Any], tokenizer: Tokenizer, size: int) ->
 
 def _cut(texts: Sequence[str], tokenizer: Tokenizer, space: Callable[[str], str], plain_words: bool) -> Pieces:
     encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-    data = b" ".join([b"", *encoded, b""]).translate(_table(tokenizer.ascii_in_words, tokenizer.keep_case))
-    documents, pieces = _split(data, arrays.offsets_of(arrays.lengths_of(encoded) + 1))
+    data = b" ".join([b"", *encoded, PADDING]).translate(_table(tokenizer.ascii_in_words, tokenizer.keep_case))
+    pieces, ids, offsets = split(data, arrays.offsets_of(arrays.lengths_of(encoded) + 1))
 
-    is_plain = arrays.to_numpy(pc.ascii_is_alnum(_trim(pieces))) & plain_words
-    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-    lines = b"\n".join(arrays.string_parts(arrays.take(pieces, others))[0].tobytes().split())
-    spaced = f"\n{space(lines.decode(errors='replace'))}\n".encode() if len(others) else b"\n"
+    plain = arrays.to_numpy(pc.ascii_is_alnum(pieces)) & plain_words
+    others = np.flatnonzero(~plain)
+    words, word_ids, word_offsets = _spell(arrays.take(pieces, others), space)
+
+    own_ids = arrays.find(pieces, words).copy()
+    unlisted = np.flatnonzero(plain & (own_ids < 0))
+    own_ids[unlisted] = np.arange(len(words), len(words) + len(unlisted))
+    words = arrays.concatenate([words, arrays.take(pieces, unlisted)])
+    lengths = np.ones(len(pieces), np.int64)
+    lengths[others] = np.diff(word_offsets)
+    spelling = np.repeat(own_ids, lengths)
+    spelling[np.repeat(~plain, lengths)] = word_ids
+    return Pieces(ids, offsets, sequences(spelling, arrays.offsets_of(lengths), len(words)), words)
+
+
+def _spell(pieces: Strings, space: Callable[[str], str]) -> tuple[Strings, Ints, Ints]:
+    """Run the tokenizer over all the pieces in one call, one piece a line."""
+    data, offsets = arrays.string_parts(pieces)
+    lines = np.insert(data, offsets[1:], ord("\n")).tobytes().replace(b"\xff", b"\0").decode(errors="replace")
+    spaced = f"\n{space(lines)}".encode()
     line_starts = np.flatnonzero(np.frombuffer(spaced, np.uint8) == ord("\n"))
-    spelled, new_words = _split(spaced.replace(b"\n", b" "), line_starts)
-
-    words, ids = arrays.encode(_trim(pa.concat_arrays([arrays.take(pieces, plain), new_words])))
-    spelling = sequences(
-        np.concatenate([ids[: len(plain)], ids[len(plain) :][spelled.indices]]),
-        np.concatenate([np.arange(len(plain)), len(plain) + spelled.indptr]),
-        len(words),
-    )
-    return Pieces(documents, spelling[np.argsort(~is_plain, kind="stable").argsort()], words)
-
-
-def _split(data: bytes, row_starts: Ints) -> tuple[Sparse, Strings]:
-    """Cut at spaces, into rows × distinct pieces. Each row of `data` starts with a space.
-
-    A piece keeps the spaces after it, so that the pieces tile the data and nothing is copied.
-    """
-    filled = np.frombuffer(data, np.uint8) != SPACE
-    starts = np.empty(len(data) + 1, bool)
-    starts[0], starts[-1] = False, True
-    np.greater(filled[1:], filled[:-1], out=starts[1:-1])
-    offsets = np.flatnonzero(starts)
-    pieces, ids = arrays.encode(arrays.strings_at(data, offsets))
-    return sequences(ids, np.searchsorted(offsets, row_starts), len(pieces)), pieces
-
-
-def _trim(pieces: Strings) -> Strings:
-    return pc.ascii_rtrim_whitespace(pieces)
+    return split(spaced.replace(b"\n", b" ") + PADDING, line_starts)
 
 
 @lru_cache(16)
 def _table(kept: str, keep_case: bool) -> bytes:
     table = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in kept else SPACE for byte in range(256))
-    return table if keep_case else table.lower()
+    # `split` cannot tell NUL from the end of a piece, so it travels as 0xFF, which UTF-8 never uses.
+    return b"\xff" + (table if keep_case else table.lower())[1:]
 
 
 def _from_lists(lists: list[list[str]]) -> Pieces:
@@ -101,7 +83,8 @@ def _from_lists(lists: list[list[str]]) -> Pieces:
     ids = np.fromiter(map(index.__getitem__, flat), np.int32, len(flat))
     words, word_ids = arrays.encode(arrays.strings(list(index)))
     return Pieces(
-        sequences(ids, arrays.offsets_of(arrays.lengths_of(lists)), len(index)),
+        ids,
+        arrays.offsets_of(arrays.lengths_of(lists)),
         sequences(word_ids, np.arange(len(index) + 1), len(words)),
         words,
     )

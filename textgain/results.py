@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
-from wcwidth import wcswidth
-
 Row = dict[str, Any]
 ROWS_SHOWN = 40
 
@@ -29,6 +27,8 @@ class Results(list[Row]):
 
     def to_text(self, rows: int | None = None) -> str:
         """The first rows as aligned text: wide characters take two cells, and numbers stand right."""
+        from wcwidth import wcswidth
+
         shown = self[:rows]
         aligned = []
         for name in self.columns:

@@ -56,7 +56,15 @@ class Format:
             yield
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, OSError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+            OSError,
+        ) as error:
             if isinstance(error, OSError) and error.errno:
                 raise unreadable(str(path), error) from None
             detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:100]
@@ -81,7 +89,11 @@ def tokenizer_from(stored: dict[str, Any]) -> Tokenizer:
 
 
 def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells: tuple[Ints, ...]) -> TermCounts:
-    classes, sizes, documents = stored["classes"], np.array(stored["class_sizes"], np.int64), int(stored["documents"])
+    classes, sizes, documents = (
+        stored["classes"],
+        np.array(stored["class_sizes"], np.int64),
+        int(stored["documents"]),
+    )
     matrix = sparse.csr_array(cells, shape=(len(terms), len(classes)))
     matrix.check_format(full_check=True)
     fits = len(set(classes)) == len(classes) == len(sizes) and frequencies.shape == (len(terms),)

@@ -96,15 +96,16 @@ def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[F
     return ratio(masses[0], masses[0].sum(1, keepdims=True)), ratio(masses[1], masses[1].sum(1, keepdims=True))
 
 
-def cell_scores(counts: TermCounts, score: TableScore = signed_chi_square) -> Floats:
-    """A score for each stored cell: each term against each class that it occurs in."""
-    frequencies, sizes = counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices]
-    return score(*_table(counts.cells.data, frequencies, sizes, counts.documents))
+def cell_tables(counts: TermCounts, cells: Any = slice(None)) -> tuple[Floats, Floats, Floats, Floats]:
+    """A, B, C and D for the stored cells: each term against each class that it occurs in."""
+    frequencies = counts.frequencies.take(counts.cell_terms[cells])
+    sizes = counts.class_sizes.take(counts.cells.indices[cells])
+    return _table(counts.cells.data[cells], frequencies, sizes, counts.documents)
 
 
 def pointed_classes(counts: TermCounts) -> list[Any]:
     """For each term, the class with its largest signed χ², or None if it points to none."""
-    signed = rounded(cell_scores(counts))
+    signed = rounded(signed_chi_square(*cell_tables(counts)))
     best = np.flatnonzero((signed > 0) & (signed == _largest(counts, signed)[counts.cell_terms]))
     terms, first = np.unique(counts.cell_terms[best], return_index=True)
     pointed = dict(zip(terms.tolist(), counts.cells.indices[best[first]].tolist(), strict=True))
@@ -142,7 +143,7 @@ def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
     stored = if_empty(counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices])
     empty = total[position] - np.bincount(counts.cell_terms, stored, len(counts))
     empty[empty <= NOISE * total[position]] = 0
-    return empty + np.bincount(counts.cell_terms, cell_scores(counts, score), len(counts))
+    return empty + np.bincount(counts.cell_terms, score(*cell_tables(counts)), len(counts))
 
 
 def _split_score(read: Callable[[Split], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:
@@ -163,7 +164,7 @@ def _mean_chi_square(counts: TermCounts, prior: str) -> Floats:
 TERM_SCORES: dict[str, Callable[[TermCounts, str], Floats]] = {
     "ig": partial(_split_score, lambda split: split.gain, ENTROPY),
     "chi2": _mean_chi_square,
-    "chi2-max": lambda counts, _: np.maximum(_largest(counts, cell_scores(counts)), 0),
+    "chi2-max": lambda counts, _: np.maximum(_largest(counts, signed_chi_square(*cell_tables(counts))), 0),
 }
 
 # The scores that have a direction, and so can pick a class's own keywords.

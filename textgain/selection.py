@@ -13,7 +13,7 @@ from textgain.corpus import as_batches
 from textgain.corpus.batch import Batch
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError, check_choice
-from textgain.keywords import best_cells, keyword_table
+from textgain.keywords import Keywords, best_keywords, keyword_table
 from textgain.matrix import TermMatrix, term_matrix
 from textgain.parallel import thread_map
 from textgain.results import Results
@@ -91,12 +91,12 @@ def pick_keywords(
     check_choice("method", method, KEYWORD_SCORES)
     k = _size(shards, tokenizer, trimmer)
 
-    def shortlist(shard: TermCounts) -> Ints:
-        best = best_cells(shard, trimmer.eligible(shard, tokenizer), k, method)
-        return np.concatenate([rows for rows, _, _ in best])
+    def best(counts: TermCounts) -> Keywords:
+        found = best_keywords(counts, trimmer.eligible(counts, tokenizer), k, method)
+        return Keywords(*(part[trimmer.passing(found.scores)] for part in found))
 
-    counts, seen = _gather(shards, shortlist)
-    return keyword_table(counts, trimmer.eligible(counts, tokenizer), k, method, trimmer), counts, seen
+    counts, seen = _gather(shards, lambda shard: best(shard).rows)
+    return keyword_table(counts, best(counts)), counts, seen
 
 
 def select(shards: Shards, selection: Selection) -> Vocabulary:
@@ -134,7 +134,9 @@ def rank(counts: TermCounts, selection: Selection, k: int) -> tuple[Ints, Floats
     return rows, scores[rows]
 
 
-def vocabulary_of(counts: TermCounts, rows: Ints, scores: Floats, k: int, selection: Selection, seen: int) -> Vocabulary:
+def vocabulary_of(
+    counts: TermCounts, rows: Ints, scores: Floats, k: int, selection: Selection, seen: int
+) -> Vocabulary:
     """Keep these rows. Included terms that are not among them take the last places."""
     kept = counts.take(rows)
     if included := selection.trimmer.included(selection.tokenizer):
@@ -143,7 +145,10 @@ def vocabulary_of(counts: TermCounts, rows: Ints, scores: Floats, k: int, select
         extra = counts.of_terms(sorted(set(included) - set(kept.terms.to_pylist())))
         own = TERM_SCORES.get(selection.method, TERM_SCORES["ig"])(extra, selection.prior)
         order = ranked(own, extra.terms, len(extra))
-        kept, scores = TermCounts.join([kept.take(stay), extra.take(order)]), np.append(scores[stay], own[order])
+        kept, scores = (
+            TermCounts.join([kept.take(stay), extra.take(order)]),
+            np.append(scores[stay], own[order]),
+        )
     if not len(kept):
         raise InputError(f"none of the {seen:,} terms is left; loosen --min-df, --max-df, --min-score or --exclude")
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}

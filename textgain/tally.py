@@ -7,7 +7,7 @@ import numpy as np
 from textgain import arrays
 from textgain.counts import TermCounts
 from textgain.errors import InputError
-from textgain.parallel import thread_map
+from textgain.parallel import thread_count, thread_map
 
 WAITING_CELLS = 2**20  # how much may wait before it is dealt to the shards
 SHARD_TERMS = 2**15
@@ -43,7 +43,7 @@ class Tally:
         self._waiting, self._waiting_cells = [], 0
         if new is not None:
             if not self._shards:
-                count = min(1 + len(new) // SHARD_TERMS, 4) if finish else MOST_SHARDS
+                count = min(1 + len(new) // SHARD_TERMS, thread_count(self.jobs)) if finish else MOST_SHARDS
                 self._shards = [[] for _ in range(count)]
             members = shard_rows(new, len(self._shards))
 
@@ -62,9 +62,10 @@ class Tally:
 def shard_rows(counts: TermCounts, shards: int) -> list[arrays.Ints]:
     """The rows of each shard, by a hash of the term that is the same on every machine."""
     data, offsets = arrays.string_parts(counts.terms)
-    starts, ends = offsets[:-1], offsets[1:]
-    mixed = (ends - starts).astype(np.uint16)
-    for at in (starts, (starts + ends) >> 1, ends - 1):
-        mixed = mixed * np.uint16(31) + data[at]
-    homes = mixed % np.uint16(shards)
+    mixed = np.diff(offsets).astype(np.uint16)
+    for at in (offsets[:-1], offsets[1:] - 1):  # the first byte and the last
+        mixed = mixed * np.uint16(37) + data.take(at)
+    homes = mixed - mixed // shards * shards  # NumPy vectorises // and not %
+    if shards <= 4:
+        return [np.flatnonzero(homes == shard) for shard in range(shards)]
     return np.split(np.argsort(homes, kind="stable"), np.cumsum(np.bincount(homes, minlength=shards))[:-1])

@@ -67,15 +67,20 @@ class Trimmer:
         return np.ones(len(scores), bool) if self.min_score is None else rounded(scores) >= self.min_score
 
 
+def contenders(scores: Floats, k: int) -> Ints:
+    """The positions of the k best scores and of those that may tie with them, found without a sort."""
+    if not 0 < k < len(scores):
+        return np.arange(len(scores) if k else 0)
+    cut = np.partition(scores, -k)[-k]
+    return np.flatnonzero(scores >= cut - 1e-10 * abs(cut))
+
+
 def ranked(scores: Floats, terms: Strings, k: int, rows: Ints | None = None) -> Ints:
     """The positions of the k best scores, best first. Ties go by the term's code points.
 
     `rows` gives each score's position in `terms`, if the two do not run side by side.
     """
-    near = np.arange(len(scores) if k else 0)
-    if 0 < k < len(scores):
-        cut = np.partition(scores, -k)[-k]
-        near = np.flatnonzero(scores >= cut - 1e-10 * abs(cut))
+    near = contenders(scores, k)
     # UTF-8 sorts as its code points do.
     near = near[arrays.to_numpy(pc.sort_indices(arrays.take(terms, near if rows is None else rows[near])))]
     return near[np.argsort(-rounded(scores[near]), kind="stable")[:k]]

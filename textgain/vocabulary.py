@@ -64,7 +64,7 @@ class Vocabulary:
     def rows(self, documents: Sequence[Any], binary: bool) -> Sparse:
         """The matrix of one batch."""
         if len(documents) + sum(map(len, documents)) > SMALL_BATCH:
-            return finished(term_matrix(documents, self.tokenizer, self.counts.terms).occurrences, binary)
+            return finished(term_matrix(documents, self.tokenizer).restrict(self.counts.terms), binary)
         columns: list[int] = []
         repeats: list[int] = []
         offsets, index = [0], self._index
@@ -136,6 +136,6 @@ class Vocabulary:
 
 def finished(occurrences: Sparse, binary: bool) -> Sparse:
     """The form that scikit-learn's vectorizers give: a CSR matrix of int64 with sorted columns."""
-    ordered = occurrences.tocsc().tocsr()  # two counting sorts beat a comparison sort of each row
+    ordered = occurrences.tocsr()
     values = np.ones(ordered.nnz, np.int64) if binary else ordered.data.astype(np.int64)
     return sparse.csr_matrix((values, ordered.indices, ordered.indptr), shape=ordered.shape)

@@ -8,7 +8,7 @@ Document = str | Sequence[str]  # text, or ready tokens
 Label = Any  # one class, or a tuple of classes; None for unlabelled text
 Record = tuple[Any, str, Label]  # spot, text, label
 
-BATCH_SIZE = 2**20  # characters: small enough for a batch's hash table to stay in cache
+BATCH_SIZE = 2**21  # characters: large enough that most words repeat, small enough to share among cores
 DOCUMENT_COST = 16  # counted for each document, so that empty ones also fill a batch
 
 

@@ -73,7 +73,9 @@ class Folder:
     def _check_level(self, names: list[str]) -> None:
         """Refuse a path whose folders are parts of a corpus (train, test; fold1, fold2), not classes."""
         splits = [name for name in names if SPLIT_NAME.search(name)]
-        numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1 and min(map(len, names)) > 3
+        numbered = (len({re.sub(r"\d+", "", name) for name in names}) == 1 and min(map(len, names)) > 3) or len(
+            names
+        ) == 1
         if not splits and not numbered:
             return
         inner = {name: Folder(self.root)._entries(name + os.sep)[1] for name in splits or names}

@@ -32,14 +32,14 @@ def memory_batches(texts: Any, labels: Any = None) -> Iterator[Batch]:
 
 def label_values(labels: Any) -> Iterator[Any]:
     """One item a document. A row of an indicator matrix becomes the tuple of its classes."""
-    shape = getattr(labels, "shape", ())
+    shape: Any = getattr(labels, "shape", ())
     if len(shape) != 2 or shape[1] == 1:
         return _values(labels, "labels")
     import numpy as np
     from scipy import sparse
 
     names = list(getattr(labels, "column_names", getattr(labels, "columns", range(shape[1]))))
-    values = labels if sparse.issparse(labels) else np.asarray(labels)
+    values: Any = labels if sparse.issparse(labels) else np.asarray(labels)
     if not np.isin(values.tocsr().data if sparse.issparse(values) else values, (0, 1)).all():
         raise InputError("labels with several columns must be an indicator matrix of 0 and 1")
     rows = sparse.csr_array(values.astype(bool))
@@ -55,7 +55,9 @@ def clean_labels(labels: list[Any], start: int = 0) -> list[Label]:
 
 def is_missing(value: Any) -> bool:
     # pandas.NA refuses to be compared.
-    return value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+    )
 
 
 def _label(label: Any, row: int) -> Label:
@@ -75,14 +77,11 @@ def _values(column: Any, name: str) -> Iterator[Any]:
         return iter(column)
     if isinstance(column, str | bytes | Mapping) or not (isinstance(column, Iterable) or hasattr(column, "__len__")):
         raise InputError(f"{name} must be a list or column with one item a document, not one {type(column).__name__}")
-    shape = getattr(column, "shape", ())
+    shape: Any = getattr(column, "shape", ())
     if len(shape) > 1:
         if shape[1:] != (1,):
             raise InputError(f"{name} must be one column, not {shape[1]}; pick one, or join them first")
-        if hasattr(column, "column"):
-            column = column.column(0)
-        else:
-            column = getattr(column, "iloc", column)[:, 0]
+        column = column.column(0) if hasattr(column, "column") else getattr(column, "iloc", column)[:, 0]
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
             rows = getattr(column, "iloc", column)

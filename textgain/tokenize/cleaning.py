@@ -16,9 +16,7 @@ TAG = re.compile(
 )
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 URL = re.compile(r"(?:https?://|ftp://|www\.)[!#-;=?-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++", re.ASCII | re.I)
-QUOTE = re.compile(
-    r"^(?:[ \t]*+(?:\w{0,3}>|\|)|In article <|[^\n]*\b(?:writes|wrote):[ \t\r]*$)[^\n]*", re.MULTILINE
-)
+QUOTE = re.compile(r"^(?:[ \t]*+(?:\w{0,3}>|\|)|In article <|[^\n]*\b(?:writes|wrote):[ \t\r]*$)[^\n]*", re.MULTILINE)
 MAIL_HEADER = re.compile(r"\s*+(?:[A-Za-z][\w.-]*+:[^\n]*+(?:\n[ \t]++\S[^\n]*+)*+(?:\n|\Z)){2,}+")
 FIELD_LINE = re.compile(r"^[ \t\u3000]*+【[^【】\n]{1,20}】([^\n]*+)", re.MULTILINE)
 SHORT_FIELD = 40

@@ -8,6 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from textgain.arrays import Ints
+
+SPACE = ord(" ")
+PUNCTUATION = ' ,.:;!?()"、。《》「」『』【】“”‘—'
+_IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4000) > 0
+
 
 @cache
 def _simplifier() -> Any:
@@ -22,20 +28,31 @@ def simplify(text: str) -> str:
 
 
 def segment_han(runs: list[str]) -> list[str]:
+    """A run may hold line breaks, which stay, and PUNCTUATION, which goes."""
     import rjieba
 
-    original = "\n".join(runs)
+    characters = _code_points("\t".join(runs))
+    characters = np.where(_IS_PUNCTUATION.take(characters, mode="clip"), np.uint32(SPACE), characters)
+    original = _text(characters)
     # The dictionary is in Simplified characters: cut that form, then put the user's characters back.
     simplified = simplify(original)
     spaced = " ".join(rjieba.cut(simplified))
     if simplified != original:
-        characters = np.frombuffer(spaced.encode("utf-32-le"), "<u4").copy()
-        characters[characters != ord(" ")] = np.frombuffer(original.encode("utf-32-le"), "<u4")
-        spaced = characters.tobytes().decode("utf-32-le")
-    return spaced.split("\n")
+        restored = _code_points(spaced).copy()
+        restored[restored != SPACE] = characters[characters != SPACE]
+        spaced = _text(restored)
+    return spaced.split("\t")
 
 
 def segment_with_icu(runs: list[str]) -> list[str]:
     from icu4py.breakers import WordBreaker
 
     return " ".join(WordBreaker("\n".join(runs), "en")).split("\n")
+
+
+def _code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def _text(code_points: Ints) -> str:
+    return str(code_points.data, "utf-32-le")

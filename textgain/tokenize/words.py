@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from textgain.tokenize.segmenters import segment_han, segment_with_icu
+from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_icu
 
 HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
 KANA = r"[[\p{Hiragana}\p{Katakana}ー]&&\p{L}]"
@@ -23,6 +23,8 @@ EMOJI = r"[\p{Extended_Pictographic}--[©®]]\p{Emoji_Modifier}?|\p{Regional_Ind
 # \r marks the place of a word from the user's dictionary.
 PLAIN_WORD = rf"[\n\r]|{WORD}|{EMOJI}"
 HAN_RUN = rf"[一-鿿{HAN}]++(?!{KANA})"
+# Taking in the punctuation between runs gives a few long matches in place of many short ones.
+HAN_STRETCH = rf"{HAN_RUN}(?:[\n{PUNCTUATION}]++{HAN_RUN})*+"
 ICU_RUN = rf"[{HAN}{KANA}]++|[{SOUTHEAST_ASIAN}&&[\p{{L}}\p{{M}}\p{{N}}]]++"
 
 # The ASCII characters that the rule can keep inside a word, or that normalising deletes from one.
@@ -38,7 +40,7 @@ def compiled(pattern: str) -> Any:
 def space_words(text: str) -> str:
     if text.isascii() or not compiled(UNSPACED).search(text, concurrent=False):
         return " ".join(compiled(PLAIN_WORD).findall(text, concurrent=False))
-    parts = compiled(f"({HAN_RUN})|({PLAIN_WORD})|({ICU_RUN})").split(text, concurrent=False)
+    parts = compiled(f"({HAN_STRETCH})|({PLAIN_WORD})|({ICU_RUN})").split(text, concurrent=False)
     words = parts[2::4]
     for runs, segment in ((parts[1::4], segment_han), (parts[3::4], segment_with_icu)):
         if present := list(filter(None, runs)):

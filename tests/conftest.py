@@ -1,0 +1,98 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def needs(available, what):
+    """Skip without an outside resource, except in CI, where nothing may be skipped."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return available
+
+
+@pytest.fixture(scope="session")
+def real():
+    return Path(needs(os.environ.get("TEXTGAIN_CORPORA"), "the real corpora, in $TEXTGAIN_CORPORA"))
+
+
+def read_folders(path, encoding="utf-8"):
+    files = sorted(Path(path).glob("*/*"))
+    return [file.read_bytes().decode(encoding, "replace") for file in files], [file.parent.name for file in files]
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return read_folders(ENGLISH)
+
+
+@pytest.fixture(scope="session")
+def news(real):
+    return read_folders(real / "20news/train", "latin-1")
+
+
+def write_files(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "textgain", *map(str, arguments)]
+
+
+def run(*arguments, status=0, **options):
+    done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def rows_of(*arguments, **options):
+    import json
+
+    return json.loads(run(*arguments, "--format", "json", **options).stdout)
+
+
+def refusal(*arguments, status=1, **options):
+    """The one line that a failing command prints."""
+    done = run(*arguments, status=status, **options)
+    assert done.stdout == ""
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    return done.stderr
+
+
+def in_terminal(*arguments):
+    """What a command shows when both of its outputs are a terminal."""
+    ours, theirs = os.openpty()
+    with subprocess.Popen(command(*arguments), stdout=theirs, stderr=theirs), open(ours, "rb", 0) as screen:
+        os.close(theirs)
+        shown = b""
+        try:
+            while more := screen.read(65536):
+                shown += more
+        except OSError:  # how Linux ends a terminal's output
+            pass
+    return shown.decode().replace("\r\n", "\n")
+
+
+def python(code):
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout

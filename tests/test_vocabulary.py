@@ -1,0 +1,76 @@
+import csv
+import json
+
+import pytest
+from conftest import python
+
+from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary
+
+
+@pytest.fixture
+def saved(sample, tmp_path):
+    KeywordSelector(k=10).fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    return tmp_path / "v.json"
+
+
+def test_settings_travel_to_another_process(sample, tmp_path):
+    (tmp_path / "stop").write_text("the\n")
+    tokenizer = Tokenizer(ngrams=2, keep_case=True, stop_words=tmp_path / "stop")
+    selector = KeywordSelector(k=200, tokenizer=tokenizer).fit(*sample)
+    selector.vocabulary_.save(path := tmp_path / "v.json")
+    (tmp_path / "stop").unlink()
+    code = f"import textgain; print(textgain.Vocabulary.load('{path}').transform({sample[0]!r}).toarray().tolist())"
+    assert python(code).strip() == str(selector.transform(sample[0]).toarray().tolist())
+    assert Vocabulary.load(path).table() == selector.vocabulary_.table()
+
+
+def test_null_and_nan_survive_every_format(tmp_path):
+    vocabulary = KeywordSelector().fit(["null", "nan"], [1, 2]).vocabulary_
+    for suffix in ("json", "txt", "csv", "TSV"):
+        vocabulary.save(tmp_path / f"v.{suffix}")
+    assert Vocabulary.load(tmp_path / "v.json").table() == vocabulary.table()
+    assert (tmp_path / "v.txt").read_text() == "nan\nnull\n"
+    for name, delimiter in (("v.csv", ","), ("v.TSV", "\t")):
+        rows = csv.DictReader((tmp_path / name).read_text().splitlines(), delimiter=delimiter)
+        assert [(row["term"], row["score"], row["class"]) for row in rows] == [
+            ("nan", "1.0", "2"),
+            ("null", "1.0", "1"),
+        ]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: stored.pop("terms"),
+        lambda stored: stored.pop("format"),
+        lambda stored: stored.update(terms=[]),
+        lambda stored: stored.update(classes=["one"]),
+        lambda stored: stored["terms"].append(stored["terms"][0]),
+        lambda stored: stored["terms"][0].update(term=7),
+        lambda stored: stored["terms"][0].update(score=None),
+        lambda stored: stored["terms"][0].update(counts=[[99, 1]]),
+        lambda stored: stored["terms"][0].update(counts=[[0, 999]]),
+        lambda stored: stored["tokenizer"].update(ngrams="two"),
+        lambda stored: stored["tokenizer"].update(stop_words="README.md"),
+        lambda stored: stored["tokenizer"].pop("keep_case"),
+    ],
+)
+def test_a_damaged_file_gets_one_line(saved, damage):
+    stored = json.loads(saved.read_text())
+    damage(stored)
+    saved.write_text(json.dumps(stored))
+    with pytest.raises(InputError, match=r"^[^\n]*v\.json: damaged[^\n]*$"):
+        Vocabulary.load(saved)
+
+
+def test_a_newer_cut_or_missing_file(saved):
+    text = saved.read_text()
+    for content, message in [
+        (text.replace('"version": 1', '"version": 9'), "upgrade"),
+        (text[:500], "damaged"),
+    ]:
+        saved.write_text(content)
+        with pytest.raises(InputError, match=message):
+            Vocabulary.load(saved)
+    with pytest.raises(InputError, match="cannot read"):
+        Vocabulary.load(saved.with_name("none.json"))
