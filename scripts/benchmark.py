@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import Corpora, machine
 
-GROUPS = ("library", "command")
+GROUPS = ("library", "command", "formats")
 
 
 def main() -> None:

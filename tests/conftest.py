@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -65,8 +66,6 @@ def run(*arguments, status=0, **options):
 
 
 def rows_of(*arguments, **options):
-    import json
-
     return json.loads(run(*arguments, "--format", "json", **options).stdout)
 
 

@@ -1,18 +1,20 @@
 """Each class's own keywords."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from textgain import arrays
 from textgain.arrays import Floats, Ints, Mask
 from textgain.counts import TermCounts
+from textgain.errors import listed
 from textgain.results import Results
 from textgain.scoring import KEYWORD_SCORES, cell_tables
 from textgain.trimming import contenders, ranked
 
 COLUMNS = ("class", "rank", "term", "score", "documents", "in_class")
+SMALL_CLASS = 10  # documents
 
 
 class Keywords(NamedTuple):
@@ -42,6 +44,16 @@ def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2
     return Keywords(
         *(part[ranks < k] for part in (owners, ranks, rows[cells[near]], scores[near], in_class[cells[near]]))
     )
+
+
+def small_classes(counts: TermCounts) -> dict[Any, int]:
+    sizes = zip(counts.classes, counts.class_sizes.tolist(), strict=True)
+    return {name: size for name, size in sorted(sizes, key=lambda pair: pair[1]) if size < SMALL_CLASS}
+
+
+def small_classes_note(counts: TermCounts) -> list[str]:
+    names = listed(f"{name} ({size})" for name, size in small_classes(counts).items())
+    return [f"too small for trustworthy keywords: {names}"] if names else []
 
 
 def keyword_table(counts: TermCounts, keywords: Keywords) -> Results:

@@ -3,6 +3,7 @@
 from textgain.errors import InputError
 
 MAX_DOCUMENT = 64 * 2**20  # bytes of a file in a folder; characters of a row, after decompression
+MAX_WORKBOOK = 2 * 2**30  # bytes of an xlsx file once unpacked
 MAX_NGRAM = 8
 MAX_CLASSES = 100_000
 

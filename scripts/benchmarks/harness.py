@@ -37,8 +37,8 @@ class Corpora:
         self.root = root
 
     def load(self, name: str, **options: Any) -> Labelled:
-        batches = list(read_corpus(self.root / name, **options).batches())
-        return [text for b in batches for text in b.texts], [label for b in batches for label in b.labels]
+        corpus = read_corpus(self.root / name, **options)
+        return corpus.texts, corpus.labels
 
     @cached_property
     def news(self) -> Labelled:
@@ -52,15 +52,15 @@ class Corpora:
     def sentences(self) -> Labelled:
         """Each line of the movie reviews as a document: 65,000 short ones."""
         texts, labels = self.load("movie_reviews")
-        lines = [text.splitlines() for text in texts]
-        return sum(lines, []), [label for label, own in zip(labels, lines, strict=True) for _ in own]  # noqa: RUF017
+        pairs = [(line, label) for text, label in zip(texts, labels, strict=True) for line in text.splitlines()]
+        return [line for line, _ in pairs], [label for _, label in pairs]
 
 
-def seconds(job: Job, budget: float = 3) -> float:
-    """The best of as many runs as fit the budget, and of two at least unless one takes half a minute."""
+def seconds(job: Job, budget: float = 2) -> float:
+    """The best of as many runs as fit the budget, and of two at least unless one takes eight seconds."""
     gc.collect()
     times: list[float] = []
-    while sum(times) < (30 if len(times) < 2 else budget) and len(times) < 2000:
+    while sum(times) < (8 if len(times) < 2 else budget) and len(times) < 2000:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

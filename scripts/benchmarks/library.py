@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import jieba
+import numpy as np
 import rjieba
+from nltk.stem import SnowballStemmer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import mutual_info_classif
 
@@ -30,6 +32,7 @@ def run(corpora: Corpora, scratch: Path) -> None:
     for name, data in inputs.items():
         fit_transform(name, data, 12, 20)
     fit_transform("bigrams", news, 12, 20, Tokenizer(ngrams=2), ngram_range=(1, 2))
+    fit_transform("SMS spam", corpora.load("sms-spam.tsv"))
     fit_transform("36 short documents", Corpora(SAMPLES).load("english"))
     for name in ("20 Newsgroups", "one-line documents", "Cyrillic"):
         fit_and_transform(name, *inputs[name])
@@ -39,9 +42,18 @@ def run(corpora: Corpora, scratch: Path) -> None:
     fit_transform("Fudan, beside jieba", corpora.fudan, 8, 20, tokenizer=jieba.lcut, token_pattern=None)
     fit_transform("Fudan, beside rjieba", corpora.fudan, 1.5, 3, tokenizer=rjieba.cut, token_pattern=None)
 
-    matrix = CountVectorizer(binary=True).fit_transform(texts)
-    peer = seconds(lambda: mutual_info_classif(matrix, labels))
-    faster("`information_gain(X, y)`", seconds(lambda: information_gain(matrix, labels)), peer, 1000, 5000)
+    headlines = corpora.load("thucnews-train.tsv")
+    fit_transform("Chinese headlines, beside rjieba", headlines, 1.5, 3, tokenizer=rjieba.cut, token_pattern=None)
+
+    stem = SnowballStemmer("english").stem
+    words = CountVectorizer().build_analyzer()
+    stemmed = {"analyzer": lambda text: [stem(word) for word in words(text)]}
+    fit_transform("stemming, movie reviews", inputs["movie reviews"], 8, None, Tokenizer(stem="english"), **stemmed)
+
+    matrix, classes = CountVectorizer(binary=True).fit_transform(texts), np.unique(labels, return_inverse=True)[1]
+    # The peer loops over the columns for minutes, so it is timed on every 50th and scaled.
+    peer = 50 * seconds(lambda: mutual_info_classif(matrix[:, ::50], classes))
+    faster("`information_gain(X, y)`", seconds(lambda: information_gain(matrix, classes)), peer, 1000, 5000)
 
 
 def fit_transform(name: str, data: Labelled, least: Any = None, aim: Any = None, cut: Any = None, **peer: Any) -> None:

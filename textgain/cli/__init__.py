@@ -11,6 +11,7 @@ import click
 from textgain import __version__
 from textgain.cli import keywords, select
 from textgain.errors import InputError
+from textgain.results import printable
 
 
 @click.group(
@@ -58,7 +59,5 @@ def main() -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    from textgain.cli.printing import say
-
-    say(f"textgain: {message}")
+    print(printable(f"textgain: {message}"), file=sys.stderr, flush=True)
     os._exit(status)  # without waiting for batches that threads are still counting

@@ -10,7 +10,7 @@ from textgain.selection import Shards, tally
 
 
 def open_corpus(options: Options) -> Corpus:
-    return Corpus(options["corpus"][0], ReadOptions(**given(ReadOptions, options)))
+    return Corpus(options["corpus"], ReadOptions(**given(ReadOptions, options)))
 
 
 def count(options: Options, tokenizer: Any) -> tuple[Shards, list[str]]:

@@ -46,11 +46,27 @@ form = option(
     help="How to print.  [default: a table in a terminal, else TSV]",
 )
 prior = option("--prior", metavar="NAME", help="P(C): empirical, uniform or balanced.  [default: empirical]")
+include = option("--include", metavar="FILE", help="Terms always to keep, one a line.")
 decoding = group(
     option("--encoding", metavar="NAME", help="Such as latin-1, gb18030 or big5.  [default: utf-8]"),
     option("--errors", metavar="strict|replace", help="Stop at damaged bytes, or replace them.  [default: strict]"),
 )
-reading = group(decoding, jobs)
+files = group(
+    decoding,
+    option("--input-format", metavar="NAME", help="csv, tsv, json, jsonl, parquet, xlsx, arff, fasttext or lines."),
+    option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    option("--delimiter", metavar="CHAR|tab", help="What separates cells.  [default: found in the file]"),
+    option("--quotes/--no-quotes", default=None, help='Whether " quotes a cell, or is text.'),
+    option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    option("--label-case", metavar="fold|keep", help="For labels that differ only in letter case."),
+)
+reading = group(
+    option("--text", multiple=True, metavar="COLUMN", help="A name or a 1-based number; repeat it to join columns."),
+    option("--label", metavar="COLUMN", help="A name or a 1-based number."),
+    option("--label-separator", metavar="TEXT", help="What separates several labels in one cell."),
+    files,
+    jobs,
+)
 tokenizing = group(
     option("--ngrams", type=int, metavar="N", help="Terms of one to N words.  [default: 1]"),
     option("--stop-words", metavar="english|FILE", help="Words to drop.  [default: none]"),
@@ -58,6 +74,13 @@ tokenizing = group(
     option("--keep-case", is_flag=True, help="Do not fold letter case."),
     option("--drop-numbers", is_flag=True, help="Drop words made of digits alone."),
     option("--min-length", type=int, metavar="N", help="Drop words of fewer characters."),
+    option("--user-words", metavar="FILE", help="A dictionary of words that stay whole, such as A股."),
+    option("--simplify", is_flag=True, help="Merge Traditional Chinese into Simplified."),
+    option("--char-ngrams", type=int, metavar="N", help="Also take runs of one to N Chinese characters."),
+    option("--chars-only", is_flag=True, help="Take those runs instead of Chinese words."),
+    option("--token-pattern", metavar="REGEX", help="What a word is; '\\S+' suits segmented text."),
+    option("--strip", multiple=True, metavar="LIST", help="Remove any of html,headers,quotes,urls first."),
+    option("--drop-lines", multiple=True, metavar="REGEX", help="Remove the lines that hold a match first."),
 )
 
 
@@ -66,6 +89,7 @@ def trimming(min_df: int = 1) -> Decorator:
         option("--min-score", type=float, metavar="X", help="Keep no term that scores less."),
         option("--min-df", type=amount, default=min_df, show_default=True, metavar="N|N%", help="Fewest documents."),
         option("--max-df", type=amount, metavar="N|N%", help="Most documents that a kept term may be in."),
+        option("--exclude", metavar="FILE", help="Terms never to keep, one a line."),
     )
 
 

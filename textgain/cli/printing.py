@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from textgain.errors import counted
+from textgain.keywords import small_classes_note
 from textgain.output.tables import write_table
 from textgain.results import ROWS_SHOWN, Results, printable
 
@@ -38,7 +39,7 @@ def show(table: Results, form: str | None, top: Results | None = None) -> None:
 
 def summarize(counts: Any, *parts: str, notes: Iterable[str] = ()) -> None:
     sizes = [counted(counts.documents, "document"), counted(len(counts.classes), "class")]
-    say("; ".join([", ".join([*sizes, *parts]), *notes]))
+    say("; ".join([", ".join([*sizes, *parts]), *notes, *small_classes_note(counts)]))
 
 
 def progress(batches: Iterable[Any]) -> Iterator[Any]:

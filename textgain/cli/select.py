@@ -14,6 +14,7 @@ from textgain.errors import counted
 @click.option("-o", "--output", metavar="FILE", help="Write .json (to apply later), .txt, .csv or .tsv.")
 @shared.form
 @shared.trimming()
+@shared.include
 @shared.tokenizing
 @shared.reading
 def command(**options: Any) -> None:

@@ -1,37 +1,92 @@
 """Files, or texts in memory, to batches of documents."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
-from textgain.corpus.batch import Batch
+from textgain.corpus.batch import Batch, Document, Label
+from textgain.corpus.census import Census
+from textgain.corpus.documents import read_rows
 from textgain.corpus.folders import Folder, read_files
-from textgain.corpus.memory import memory_batches
+from textgain.corpus.formats import open_sheet
+from textgain.corpus.layout import find_layout
+from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError, counted
+from textgain.corpus.streams import name_of
+from textgain.errors import InputError, listed
+from textgain.files import PathLike
 
 
 class Corpus:
-    def __init__(self, path: Any, options: ReadOptions) -> None:
-        self.path, self.options, self.notes = os.fspath(path), options, list[str]()
+    """Documents in files. Nothing is read until it is used, and `batches` never holds them all.
+
+    After a pass, `notes` says which columns were taken and what was damaged, empty or left out.
+    """
+
+    def __init__(self, paths: Sequence[PathLike], options: ReadOptions, labelled: bool = True) -> None:
+        self.paths = [os.fspath(path) for path in paths]
+        self.options, self.labelled = options, labelled
+        self.name = listed(map(name_of, self.paths)) if len(self.paths) > 1 else "".join(map(name_of, self.paths))
+        self.notes: list[str] = []
+        if len({os.path.realpath(path) for path in self.paths}) < len(self.paths):
+            raise InputError(f"{self.name}: a path is given twice, which would count its documents twice; give it once")
 
     def batches(self) -> Iterator[Batch]:
-        folder, damaged = Folder(self.path), 0
-        for batch in read_files(folder.root, folder.files(), self.options):
-            damaged += sum("\ufffd" in text for text in batch.texts)
-            yield batch
-        self.notes = [counted(damaged, "damaged file")] * bool(damaged)
-        self.notes += [f"{folder.left_out} left out"] * bool(folder.left_out)
+        census, notes = Census(self.options), list[str]()
+        for path in self.paths:
+            if os.path.isdir(path):
+                folder = Folder(path)
+                yield from map(census.admit, read_files(folder.root, folder.files(self.labelled), self.options))
+                census.counts["left out"] += folder.left_out
+            else:
+                sheet = open_sheet(path, self.options)
+                layout = find_layout(sheet, self.options, self.labelled)
+                yield from map(census.admit, read_rows(sheet, layout, self.options, self.labelled))
+                notes += sheet.notes
+        self.conclude(census, notes)
+
+    def conclude(self, census: Census, notes: list[str]) -> None:
+        only_folders = all(map(os.path.isdir, self.paths))
+        census.check(self.name, from_column=self.labelled and not only_folders)
+        self.notes = [*dict.fromkeys(notes), *census.notes("file" if only_folders else "document")]
+
+    @property
+    def texts(self) -> list[Document]:
+        """Every text, read into memory."""
+        return self._loaded[0]
+
+    @property
+    def labels(self) -> list[Label]:
+        """Every label: a string, or a tuple of strings where a document has several."""
+        return self._loaded[1]
+
+    @cached_property
+    def _loaded(self) -> tuple[list[Document], list[Label]]:
+        batches = list(self.batches())
+        return [text for b in batches for text in b.texts], [label for b in batches for label in b.labels]
 
 
-def read_corpus(path: Any, **options: Any) -> Corpus:
-    """Open a folder that holds one folder a class."""
-    return Corpus(path, ReadOptions(**options))
+def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
+    """Open class folders or files as one corpus; "-" is standard input.
+
+    The options are those of the command: encoding, errors, text, label, header, label_separator,
+    label_case, delimiter, quotes, sheet and input_format. With `labelled=False`, labels may be absent.
+
+    >>> corpus = read_corpus("corpora/english")
+    >>> len(corpus.texts), corpus.labels[0]
+    (36, 'cooking')
+    """
+    given = [path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)]
+    return Corpus(given, ReadOptions(**options), labelled)
 
 
 def as_batches(texts: Any, labels: Any = None, *, labelled: bool = True) -> Iterator[Batch]:
-    if isinstance(texts, Corpus):
-        return texts.batches()
-    if labelled and labels is None:
-        raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
-    return memory_batches(texts, labels)
+    """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
+    is_reader = hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader"
+    if not is_reader and not isinstance(texts, Corpus):
+        if labelled and labels is None:
+            raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
+        return memory_batches(texts, labels)
+    batches = nltk_batches(texts, labelled and labels is None) if is_reader else texts.batches()
+    return batches if labels is None else memory_batches((text for b in batches for text in b.texts), labels)

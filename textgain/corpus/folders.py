@@ -15,6 +15,7 @@ SPLIT_NAME = re.compile(
     r"(?<![a-z])(train(ing)?|test(ing)?|dev|val|valid(ation)?|eval|holdout)(set|data)?(?![a-z])|训练|訓練|测试|測試|验证|驗證",
     re.IGNORECASE,
 )
+ABOUT = re.compile(r"readme|licen[cs]e|vocab", re.IGNORECASE)
 READ_SIZE = 2**16
 
 File = tuple[str, str | None]  # the path below the corpus folder, and the class
@@ -27,14 +28,19 @@ class Folder:
         self.root = os.path.join(path, "")
         self.left_out = 0
 
-    def files(self) -> Iterator[File]:
+    def files(self, labelled: bool = True) -> Iterator[File]:
         loose, classes = self._entries("")
+        if not classes and not labelled:
+            yield from ((name, None) for name in loose)
+            return
         if not classes:
             raise InputError(
                 f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class"
             )
         self._check_level(classes)
-        self.left_out += len(loose)
+        if not labelled:  # without labels, a file beside the folders is a document too, unless it describes them
+            yield from ((name, None) for name in loose if not ABOUT.match(name))
+        self.left_out += sum(1 for name in loose if labelled or ABOUT.match(name))
         for name in classes:
             found = False
             for path in self._walk(name + os.sep, {os.path.realpath(self.root)}):

@@ -7,7 +7,7 @@ from typing import Any
 
 from textgain import limits
 from textgain.corpus import batch
-from textgain.corpus.batch import Batch, Document, Label, sorted_classes
+from textgain.corpus.batch import Batch, Document, Label, Record, batched, sorted_classes
 from textgain.errors import InputError
 
 STEP = 64  # documents taken at a time: checks on a slice run in C
@@ -28,6 +28,18 @@ def memory_batches(texts: Any, labels: Any = None) -> Iterator[Batch]:
         start += len(chunk)
     if labels is not None and list(islice(answers, 1)):
         raise _different_lengths(f"there are more labels than the {start:,} texts")
+
+
+def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
+    if labelled and not hasattr(reader, "categories"):
+        raise InputError("this NLTK reader has no categories; use a categorized reader, or give the labels")
+
+    def records() -> Iterator[Record]:
+        for row, name in enumerate(reader.fileids()):
+            classes = _label(reader.categories(name) or None, row) if labelled else None
+            yield name, reader.raw(name), classes[0] if classes and len(classes) == 1 else classes
+
+    return batched(records(), "")
 
 
 def label_values(labels: Any) -> Iterator[Any]:

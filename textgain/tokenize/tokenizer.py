@@ -63,7 +63,7 @@ class Tokenizer:
         check_whole("min_length", self.min_length)
         for flag in ("keep_case", "drop_numbers", "simplify", "chars_only"):
             check_choice(flag, getattr(self, flag), (True, False))
-        strip = self.strip.replace(",", " ").split() if isinstance(self.strip, str) else self.strip
+        strip = (self.strip if isinstance(self.strip, str) else ",".join(self.strip)).replace(",", " ").split()
         for name in strip:
             check_choice("strip", name, cleaning.STRIPPERS)
         # Lists are spelled out and ordered, so that equal settings compare equal and need no file later.

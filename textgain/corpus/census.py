@@ -1,0 +1,80 @@
+"""What is noticed about a corpus while it is read: for the summary, and to refuse labels that cannot be meant."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from textgain import limits
+from textgain.corpus.batch import Batch, Label, classes_of
+from textgain.corpus.options import ReadOptions
+from textgain.errors import InputError, counted
+
+FEWEST_FOR_IDENTIFIER = 20
+
+
+@dataclass
+class Census:
+    options: ReadOptions
+    counts: Counter[str] = field(default_factory=Counter)
+    classes: dict[str, str] = field(default_factory=dict)  # each with the place where it first stands
+
+    def admit(self, batch: Batch) -> Batch:
+        if self.options.label_case == "fold":
+            folded = {label: _folded(label) for label in set(batch.labels)}
+            batch = replace(batch, labels=[folded[label] for label in batch.labels])
+        if any(name not in self.classes for label in set(batch.labels) for name in classes_of(label)):
+            first = dict(zip(reversed(batch.labels), reversed(batch.spots), strict=True))
+            self.meet(
+                (name, f"{batch.source}{first[label]}")
+                for label in dict.fromkeys(batch.labels)
+                for name in classes_of(label)
+            )
+        texts = batch.texts if set(map(type, batch.texts)) == {str} else ["".join(text) for text in batch.texts]
+        self.counts["documents"] += len(texts)
+        self.counts["empty"] += texts.count("") + sum(map(str.isspace, texts))
+        self.counts["several"] += tuple in set(map(type, batch.labels))
+        if self.options.errors == "replace":
+            self.counts["damaged"] += sum("\ufffd" in text for text in texts)
+        return batch
+
+    def meet(self, classes: Iterable[tuple[str, str]]) -> None:
+        for name, place in classes:
+            self.classes.setdefault(name, place)
+            limits.check_class_limit(len(self.classes), place)
+
+    def check(self, name: str, from_column: bool) -> None:
+        """Judge the labels, once all are in."""
+        documents = self.counts["documents"]
+        if not documents:
+            raise InputError(f"{name}: there are no documents")
+        if (
+            from_column
+            and not self.counts["several"]
+            and len(self.classes) >= 0.9 * documents >= 0.9 * FEWEST_FOR_IDENTIFIER
+        ):
+            raise InputError(
+                f"{name}: {len(self.classes):,} different labels for {documents:,} documents, so the label column"
+                " looks like an identifier; add --label with the column of classes"
+            )
+        spellings: dict[str, str] = {}
+        for label, place in self.classes.items():
+            other = spellings.setdefault(label.casefold(), label)
+            if other != label and self.options.label_case is None:
+                raise InputError(
+                    f"{place}: the labels {label!r} and {other!r} differ only in letter case, which is ambiguous;"
+                    " add --label-case fold to merge them, or --label-case keep"
+                )
+
+    def notes(self, unit: str) -> list[str]:
+        phrases = {
+            "damaged": counted(self.counts["damaged"], f"damaged {unit}"),
+            "empty": counted(self.counts["empty"], "empty document"),
+            "left out": f"{self.counts['left out']:,} left out (hidden, beside the class folders, or empty folders)",
+        }
+        return [phrase for name, phrase in phrases.items() if self.counts[name]]
+
+
+def _folded(label: Label) -> Label:
+    if isinstance(label, tuple):
+        return tuple(sorted({name.casefold() for name in label}))
+    return label and label.casefold()
