@@ -22,7 +22,7 @@ def bare_read(path: Path) -> Any:
     if kind == "parquet":
         return pq.read_table(path).to_pydict()
     if kind == "xlsx":
-        return CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+        return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
         match kind:
             case "csv" | "tsv":

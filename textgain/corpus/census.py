@@ -1,8 +1,9 @@
 """What is noticed about a corpus while it is read: for the summary, and to refuse labels that cannot be meant."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from unicodedata import normalize
 
 from textgain import limits
 from textgain.corpus.batch import Batch, Label, classes_of
@@ -56,14 +57,8 @@ class Census:
                 f"{name}: {len(self.classes):,} different labels for {documents:,} documents, so the label column"
                 " looks like an identifier; add --label with the column of classes"
             )
-        spellings: dict[str, str] = {}
-        for label, place in self.classes.items():
-            other = spellings.setdefault(label.casefold(), label)
-            if other != label and self.options.label_case is None:
-                raise InputError(
-                    f"{place}: the labels {label!r} and {other!r} differ only in letter case, which is ambiguous;"
-                    " add --label-case fold to merge them, or --label-case keep"
-                )
+        if self.options.label_case is None:
+            check_spellings(self.classes, self.classes.__getitem__)
 
     def notes(self, unit: str) -> list[str]:
         phrases = {
@@ -74,7 +69,22 @@ class Census:
         return [phrase for name, phrase in phrases.items() if self.counts[name]]
 
 
+def fold(label: str) -> str:
+    return normalize("NFKC", label).casefold()
+
+
+def check_spellings(labels: Iterable[str], place_of: Callable[[str], str]) -> None:
+    spellings: dict[str, str] = {}
+    for label in labels:
+        if (other := spellings.setdefault(fold(label), label)) != label:
+            how = "letter case" if other.casefold() == label.casefold() else "the form of their letters"
+            raise InputError(
+                f"{place_of(label)}: the labels {label!r} and {other!r} differ only in {how}, which is ambiguous;"
+                " add --label-case fold to merge them, or --label-case keep"
+            )
+
+
 def _folded(label: Label) -> Label:
     if isinstance(label, tuple):
-        return tuple(sorted({name.casefold() for name in label}))
-    return label and label.casefold()
+        return tuple(sorted(set(map(fold, label))))
+    return label and fold(label)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from textgain.corpus.batch import Batch, Label, Record, batched
 from textgain.corpus.layout import Layout
@@ -52,5 +53,5 @@ def _label(cell: Any, options: ReadOptions, place: str) -> Label:
             raise InputError(f"{place}: the label is a nested value; use a string or a list, or give another --label")
         text = "" if part is None else str(part).lower() if isinstance(part, bool) else part
         names += text.split(options.label_separator) if options.label_separator else [text]
-    classes = sorted({name.strip() for name in names} - {""})
+    classes = sorted({normalize("NFC", name).strip() for name in names} - {""})
     return tuple(classes) if len(classes) > 1 else next(iter(classes), None)

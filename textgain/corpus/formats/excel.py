@@ -18,9 +18,9 @@ def read(path: str, options: ReadOptions) -> Sheet:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK:
                 raise InputError(f"{path}: it unpacks to over {limits.MAX_WORKBOOK >> 30} GiB; save it as CSV")
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
+        book = CalamineWorkbook.from_path(path)
         titles = [title for title in book.sheet_names if options.sheet in (None, title)]
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, titles) if sheet.height]
+        sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=False)).height]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None
     except OSError as error:
