@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from textgain import limits
@@ -42,6 +43,7 @@ class _Array:
     def __init__(self, name: str, chunks: Iterator[str]) -> None:
         self.name, self.chunks = name, chunks
         self.text, self.at, self.lines_before = "", 0, 0
+        self.untried = False
 
     def items(self) -> Iterator[Any]:
         self._expect("[")
@@ -50,9 +52,19 @@ class _Array:
         else:
             yield self._value()
             while self._expect(",]") == ",":
-                yield self._value()
+                yield from self._whole_objects() or [self._value()]
         if self._peek():
             raise _broken(self._place(self.at), "there is more after the array")
+
+    def _whole_objects(self) -> list[Any]:
+        """The objects in hand, parsed in one call. It is tried once a read, as the cut may fall inside one."""
+        if self.untried:
+            self.untried, end = False, self.text.rfind("},", self.at) + 1
+            with suppress(json.JSONDecodeError, RecursionError):
+                if objects := DECODER.decode(f"[{self.text[self.at : end]}]"):
+                    self.at = end
+                    return list(objects)
+        return []
 
     def _value(self) -> Any:
         self._peek()
@@ -93,7 +105,7 @@ class _Array:
             if size > min(len(rest), limits.MAX_DOCUMENT - len(rest)):
                 break
         self.lines_before += self.text.count("\n", 0, self.at)
-        self.text, self.at = "".join(parts), 0
+        self.text, self.at, self.untried = "".join(parts), 0, True
         return size > 0
 
     def _place(self, at: int) -> str:
