@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import Corpora, machine
 
-GROUPS = ("library", "command", "formats")
+GROUPS = ("library", "command", "formats", "tables")
 
 
 def main() -> None:

@@ -10,10 +10,17 @@ if TYPE_CHECKING:
     from textgain.estimators import KeywordSelector as KeywordSelector
     from textgain.estimators import chi_square as chi_square
     from textgain.estimators import information_gain as information_gain
+    from textgain.information import conditional_entropy as conditional_entropy
+    from textgain.information import entropy as entropy
+    from textgain.information import gini as gini
     from textgain.results import Results as Results
     from textgain.scoring import term_entropies as term_entropies
     from textgain.selection import class_keywords as class_keywords
     from textgain.selection import count_terms as count_terms
+    from textgain.tables.ranking import rank_columns as rank_columns
+    from textgain.tables.ranking import search_columns as search_columns
+    from textgain.tables.selector import ColumnSelector as ColumnSelector
+    from textgain.tables.tree import DecisionTree as DecisionTree
     from textgain.tokenize import Tokenizer as Tokenizer
     from textgain.vocabulary import Vocabulary as Vocabulary
 
@@ -21,6 +28,8 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that the command does not pay a second to import scikit-learn.
 _MODULES = {
+    "ColumnSelector": "tables.selector",
+    "DecisionTree": "tables.tree",
     "InputError": "errors",
     "KeywordSelector": "estimators",
     "Results": "results",
@@ -29,9 +38,14 @@ _MODULES = {
     "Vocabulary": "vocabulary",
     "chi_square": "estimators",
     "class_keywords": "selection",
+    "conditional_entropy": "information",
     "count_terms": "selection",
+    "entropy": "information",
+    "gini": "information",
     "information_gain": "estimators",
+    "rank_columns": "tables.ranking",
     "read_corpus": "corpus",
+    "search_columns": "tables.ranking",
     "term_entropies": "scoring",
 }
 __all__ = list(_MODULES)

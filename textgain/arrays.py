@@ -83,7 +83,11 @@ def encode(array: Any) -> tuple[Any, Ints]:
     return encoded.dictionary, to_numpy(encoded.indices)
 
 
+def filled(numbers: Any, stand_in: int) -> Ints:
+    """An Arrow array of int32, with a stand-in for each null."""
+    return to_numpy(pc.coalesce(numbers, to_arrow(np.array([stand_in], np.int32))[0]))
+
+
 def find(array: Strings, among: Strings) -> Ints:
     """Each string's position in `among`, or -1."""
-    absent = to_arrow(np.array([-1], np.int32))[0]
-    return to_numpy(pc.coalesce(pc.index_in(array, value_set=among), absent))
+    return filled(pc.index_in(array, value_set=among), -1)

@@ -30,7 +30,10 @@ class Impurity:
     """
 
     summand: Callable[[Any], Floats]
-    from_sum: Callable[[Any, Any], Floats]  # of the sum, and the total count
+    total: Callable[[Any, Any], Floats]  # the impurity times the count n, from the sum and n
+
+    def from_sum(self, summed: Any, n: Any) -> Floats:
+        return np.maximum(ratio(self.total(summed, n), n), 0)
 
     def __call__(self, counts: Any) -> Floats:
         """The impurity of counts along the last axis."""
@@ -43,8 +46,8 @@ class Impurity:
 
 
 # With p = count / n:  H = −Σ p·log p = (n·log n − Σ count·log count) / n,  and Gini = 1 − Σ p².
-ENTROPY = Impurity(xlogx, lambda summed, n: np.maximum(ratio(xlogx(n) - summed, n), 0))
-GINI = Impurity(lambda count: np.square(count, dtype=float), lambda summed, n: ratio(n * 1.0 * n - summed, n * 1.0 * n))
+ENTROPY = Impurity(xlogx, lambda summed, n: xlogx(n) - summed)
+GINI = Impurity(lambda count: np.square(count, dtype=float), lambda summed, n: n - summed / np.maximum(n, 1e-300))
 
 
 def reduction(before: Any, after: Any) -> Floats:
@@ -61,6 +64,47 @@ def signed_chi_square(a: Any, b: Any, c: Any, d: Any) -> Floats:
     a, b, c, d = (np.asarray(count, float) for count in (a, b, c, d))
     n, difference = a + b + c + d, a * d - b * c
     return ratio(n * difference * np.abs(difference), (a + b) * (c + d) * ((a + c) * (b + d)))
+
+
+def pearson(observed: Any, row_totals: Any, column_totals: Any) -> float:
+    """χ² of any table, from its non-zero cells and their margins. An empty cell adds its expected count."""
+    n = observed.sum()
+    expected = row_totals * column_totals / n
+    return float((np.square(observed - expected) / expected).sum() + max(n - expected.sum(), 0))
+
+
+def f_statistic(between: Any, total: Any, groups: Any, rows: Any) -> Floats:
+    """One-way ANOVA F, from sums of squares. It is infinite where the groups explain everything."""
+    f = ratio(between * (rows - groups), (total - between) * (groups - 1))
+    return np.where((between > 0) & (rows > groups) & (total - between <= NOISE * total), np.inf, np.maximum(f, 0))
+
+
+# On large tables p-values underflow to 0 and tie. Their logs do not: the tail's leading terms take over.
+def chi_square_log_p(chi2: Any, freedom: Any) -> Floats:
+    from scipy import special
+
+    a, x = np.maximum(freedom, 1) / 2, np.divide(chi2, 2)
+    with np.errstate(all="ignore"):
+        tail = (a - 1) * np.log(x) - x - special.gammaln(a) - np.log1p((1 - a) / x)
+        p = special.gammaincc(a, x)
+        return np.where(p > 1e-300, np.log(p), tail)
+
+
+def f_log_p(f: Any, between: Any, within: Any) -> Floats:
+    from scipy import special
+
+    a, b = np.maximum(within, 1) / 2, np.maximum(between, 1) / 2
+    z = np.maximum(a / (a + b * f), 1e-300)
+    with np.errstate(all="ignore"):
+        tail = a * np.log(z) + b * np.log1p(-z) - np.log(a) - special.betaln(a, b) - np.log1p(-z * (a + b) / (a + 1))
+        p = special.betainc(a, b, z)
+        return np.where(p > 1e-300, np.log(p), tail)
+
+
+def first_least(values: Floats) -> int:
+    """The position of the first value that is the least, but for rounding noise."""
+    least = values.min()
+    return int(np.argmax(values <= least + 1e-12 * max(abs(least), abs(values[0]) if np.isfinite(values[0]) else 0)))
 
 
 def rounded(scores: Any) -> Floats:

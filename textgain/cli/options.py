@@ -67,6 +67,15 @@ reading = group(
     files,
     jobs,
 )
+tables = group(
+    option("--target", metavar="COLUMN", help="A name or a 1-based number.  [default: the last column]"),
+    option("--target-type", metavar="classes|numeric", help="How to read the target.  [default: by its values]"),
+    option("--numeric", metavar="best|mdl", help="Cut numbers at the best threshold, or by MDL.  [default: best]"),
+    option("--categorical", multiple=True, metavar="COLUMN", help="Take this column's values as categories."),
+    option("--missing", multiple=True, metavar="TEXT", help="A cell that means missing, beside ? and an empty one."),
+    option("--decimal", metavar=".|,", help="The decimal mark, where 1,234 could be either."),
+    files,
+)
 tokenizing = group(
     option("--ngrams", type=int, metavar="N", help="Terms of one to N words.  [default: 1]"),
     option("--stop-words", metavar="english|FILE", help="Words to drop.  [default: none]"),
@@ -93,9 +102,14 @@ def trimming(min_df: int = 1) -> Decorator:
     )
 
 
+def typed(options: Options) -> Options:
+    """The options that the user gave. The library holds the defaults."""
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
 def given(settings: Any, options: Options) -> Options:
-    """The options that the user gave and that this dataclass has a field for."""
-    return {field.name: options[field.name] for field in fields(settings) if options.get(field.name) not in (None, ())}
+    """Those of them that this dataclass has a field for."""
+    return typed({field.name: options.get(field.name) for field in fields(settings)})
 
 
 def tokenizer_of(options: Options) -> Any:

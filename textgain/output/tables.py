@@ -12,18 +12,25 @@ from textgain.results import Results, printable
 TABLE_SUFFIXES = (".json", ".csv", ".tsv")
 FORMULA_STARTS = ("=", "+", "-", "@")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
+STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity')
 # JSON leaves these as they are, and some terminals obey them.
 UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def write_table(table: Results, file: TextIO, form: str) -> None:
     if form == "json":
-        text = "[\n" + ",\n".join(map(json.JSONEncoder(ensure_ascii=False, default=str).encode, table)) + "\n]\n"
-        file.write(UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+        file.write("[\n" + ",\n".join(map(json_text, table)) + "\n]\n")
         return
     writer = csv.writer(file, delimiter="\t" if form == "tsv" else ",", lineterminator="\n")
     writer.writerow(table.columns)
     writer.writerows([_cell(row[name], form) for name in table.columns] for row in table)
+
+
+def json_text(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str, indent=indent)
+    if "Infinity" in text:  # not JSON, but a number too large for a float reads back as the same thing
+        text = STRING_OR_INFINITY.sub(lambda found: found[1] or "1e999", text)
+    return UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def save_table(table: Results, path: PathLike) -> None:

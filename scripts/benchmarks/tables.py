@@ -1,0 +1,55 @@
+"""Table columns: ten categorical and ten numeric, against three classes"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import mutual_info_classif
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.harness import Corpora, faster, process, seconds, textgain, within
+from textgain import DecisionTree, rank_columns
+
+SCRIPT = """
+import sys, pandas, sklearn.feature_selection as peer
+frame = pandas.read_csv(sys.argv[1])
+codes = frame.filter(like="kind").apply(lambda column: column.factorize()[0])
+peer.mutual_info_classif(codes, frame["class"], discrete_features=True)
+"""
+
+
+def table(rows: int) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    classes = random.integers(3, size=rows)
+    frame = {}
+    for at, values in enumerate([2, 3, 4, 5, 8, 12, 20, 30, 50, 100]):
+        codes = (random.integers(values, size=rows) + classes * (random.random(rows) < at / 20)) % values
+        frame[f"kind{at}"] = pd.Categorical.from_codes(codes, [f"v{code}" for code in range(values)])
+        frame[f"number{at}"] = (random.normal(size=rows) + classes * at / 10).round(at)
+    return pd.DataFrame(frame | {"class": classes})
+
+
+def run(corpora: Corpora, scratch: Path) -> None:
+    times = {}
+    for rows in (1000, 250_000, 1_000_000):
+        frame = table(rows)
+        codes = frame.filter(like="kind").apply(lambda column: column.factorize()[0]).to_numpy()
+        times[rows] = seconds(lambda: rank_columns(frame))  # noqa: B023
+        peer = seconds(lambda: mutual_info_classif(codes, frame["class"], discrete_features=True))  # noqa: B023
+        faster(f"`rank_columns`, {rows:,} rows, beside gain on ten", times[rows], peer, 5 if rows == 10**6 else None)
+    within("1,000,000 rows beside 4 × the time of 250,000", times[10**6], 4 * times[250_000], 1.25)
+
+    frame = table(100_000)
+    frame.to_csv(path := scratch / "table.csv", index=False)
+    faster(
+        "`columns`, a CSV of 100,000 rows",
+        textgain("columns", path, runs=2).seconds,
+        process("-c", SCRIPT, path, runs=2).seconds,
+    )
+    numbers, classes = frame.filter(like="number"), frame["class"]
+    ours = seconds(lambda: DecisionTree("cart", max_depth=6).fit(numbers, classes))
+    faster(
+        "CART of depth 6, 100,000 rows",
+        ours,
+        seconds(lambda: DecisionTreeClassifier(max_depth=6).fit(numbers, classes)),
+    )

@@ -1,0 +1,137 @@
+import itertools
+import json
+import pickle
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT, needs, run
+from pytest import approx
+from scipy import stats
+from sklearn.datasets import load_diabetes, load_wine
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from textgain import DecisionTree, InputError, rank_columns
+
+WEATHER = ROOT / "corpora/weather.tsv"
+
+
+def nodes(node, depth=0):
+    yield depth, node
+    for child in node.get("children", []):
+        yield from nodes(child, depth + 1)
+
+
+def test_id3_on_weather():
+    root = json.loads(run("tree", WEATHER, "--algorithm", "id3", "--format", "json").stdout)
+    assert (root["column"], root["score"], root["counts"]) == (
+        "Outlook",
+        approx(0.246750, abs=1e-6),
+        {"no": 5, "yes": 9},
+    )
+    below = {child["values"][0]: child.get("column") for child in root["children"]}
+    assert below == {"overcast": None, "rain": "Windy", "sunny": "Humidity"}
+    assert "├─ Outlook = overcast  [yes: 4]  → yes" in run("tree", WEATHER, "--algorithm", "id3").stdout
+
+
+def test_cart_on_weather():
+    root = DecisionTree("cart").fit(WEATHER).to_dict()
+    assert ([child["values"] for child in root["children"]], root["score"]) == (
+        [["overcast"], ["rain", "sunny"]],
+        approx(0.102041, abs=1e-6),
+    )
+
+
+@pytest.mark.parametrize(
+    ("load", "peer"), [(load_wine, DecisionTreeClassifier), (load_diabetes, DecisionTreeRegressor)]
+)
+@pytest.mark.parametrize(("holes", "min_leaf"), [(0, 1), (0, 15), (0.2, 1)])
+def test_every_cart_split_decreases_impurity_as_scikit_learn_does(load, peer, holes, min_leaf):
+    X, y = load(return_X_y=True)
+    X = X.astype(np.float32).astype(float)
+    X[np.random.default_rng(0).random(X.shape) < holes] = np.nan
+
+    def check(node, rows):
+        if "children" not in node:
+            return 0
+        stump = peer(max_depth=1, min_samples_leaf=min_leaf, random_state=0).fit(X[rows], y[rows]).tree_
+        decrease = stump.impurity @ (stump.n_node_samples * [1, -1, -1]) / len(rows)
+        assert (node["rows"], node["score"]) == (len(rows), approx(decrease))
+        x, checked = X[rows, int(node["column"][1:])], 1
+        for child in node["children"]:
+            low, high = child.get("above", np.inf), child.get("up_to")
+            inside = (x > (-np.inf if low is None else low)) & (x <= (np.inf if high is None else high))
+            checked += check(child, rows[inside | (np.isnan(x) & child["missing"])])
+        return checked
+
+    assert check(DecisionTree("cart", max_depth=4, min_leaf=min_leaf).fit(X, y).to_dict(), np.arange(len(y))) >= 3
+
+
+@pytest.mark.parametrize(("values", "classes"), [(6, 4), (14, 2)])
+def test_cart_finds_the_best_two_groups_of_categories(values, classes):
+    random = np.random.default_rng(1)
+    x, y = random.integers(values, size=300), random.integers(classes, size=300)
+    table = pd.crosstab(x, y).to_numpy()
+    sides = np.array(list(itertools.product([0, 1], repeat=values)))[1:-1]
+    purity = sum((part**2).sum(1) / part.sum(1) for part in (sides @ table, (1 - sides) @ table)) / 300
+    root = DecisionTree("cart", max_depth=1).fit({"x": x}, y, categorical="x").to_dict()
+    assert root["score"] == approx(purity.max() - ((table.sum(0) / 300) ** 2).sum())
+
+
+def test_c45_passes_over_a_high_ratio_with_a_low_gain():
+    table = {"rare": list("x" + "." * 15), "broad": list("pqrspqrstuvwtuvw"), "y": list("a" * 4 + "b" * 12)}
+    assert rank_columns(table, sort="gain_ratio")[0]["column"] == "rare"
+    assert DecisionTree("c45", max_depth=1).fit(table).to_dict()["column"] == "broad"
+
+
+def test_chaid_merges_values_that_do_not_differ_and_adjusts_p():
+    shares = {"a": 10, "b": 11, "c": 25, "d": 40, "e": 41}
+    x, y = np.repeat(list(shares), 50), np.concatenate([np.arange(50) < share for share in shares.values()])
+    root = DecisionTree("chaid").fit({"x": x}, y).to_dict()
+    assert [child["values"] for child in root["children"]] == [["a", "b"], ["c"], ["d", "e"]]
+    test = stats.chi2_contingency([[21, 79], [25, 25], [81, 19]])
+    assert (root["score"], root["p_value"]) == approx(
+        (test.statistic, 25 * test.pvalue), rel=1e-9, abs=0
+    )  # S(5, 3) = 25
+    numbers = DecisionTree("chaid").fit({"x": np.repeat([1.5, 2.5, 3.5, 4.5, 5.5], 50)}, y).to_dict()
+    assert numbers["p_value"] == approx(6 * test.pvalue, rel=1e-9, abs=0)  # only neighbours merge
+    assert "no split is significant" in run("tree", WEATHER, "--algorithm", "chaid").stderr
+
+
+def test_chaid_splits_a_numeric_target_by_f():
+    y = np.random.default_rng(2).normal(size=90) + np.repeat([0, 0, 3], 30)
+    root = DecisionTree("chaid", max_depth=1).fit({"x": np.repeat(list("abc"), 30)}, y).to_dict()
+    assert root["score"] == approx(stats.f_oneway(y[:60], y[60:]).statistic)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "chaid"])
+def test_limits_and_predictions(algorithm, real):
+    path = real / "tables/vote.arff"
+    tree = pickle.loads(pickle.dumps(DecisionTree(algorithm, max_depth=3, min_leaf=5).fit(path)))
+    found = list(nodes(tree.to_dict()))
+    assert max(depth for depth, _ in found) <= 3
+    assert min(node["rows"] for _, node in found) >= 5
+    truth = [line.rpartition(",")[2].strip("'") for line in path.read_text().splitlines() if line[:1] in ("'", "?")]
+    right = sum(max(node["counts"].values()) for _, node in found if "children" not in node)
+    assert (tree.predict(path) == truth).sum() == right > 410
+
+
+def test_unseen_values_get_the_prediction_of_their_node():
+    tree = DecisionTree("id3").fit(WEATHER)
+    frame = pd.read_csv(WEATHER, sep="\t")
+    assert tree.predict(frame).tolist() == frame["Play?"].tolist()
+    new = {"Windy": [True] * 3, "Humidity": ["damp", None, "high"], "Outlook": ["sunny", "sunny", "fog"]}
+    assert tree.predict(new).tolist() == ["no", "no", "yes"]
+    with pytest.raises(InputError, match="Outlook"):
+        tree.predict({"Windy": [True]})
+
+
+def test_graphviz_draws_users_text_as_text():
+    dot = needs(shutil.which("dot"), "Graphviz")
+    source = DecisionTree("id3").fit({'a"b': ["<i>\\N", '"]; x'], "y": ["&lt;", "q"]}).to_dot()
+    svg = subprocess.run([dot, "-Tsvg"], input=source, capture_output=True, encoding="utf-8", check=True).stdout
+    assert svg.count('class="node"') == 3
+    assert "a&quot;b = &lt;i&gt;\\N" in svg
+    assert "&amp;lt;" in svg

@@ -1,0 +1,73 @@
+"""Entropy and Gini impurity of counts, probabilities or labels."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from textgain.arrays import Floats
+from textgain.corpus.memory import is_missing
+from textgain.errors import InputError
+from textgain.measures import ENTROPY, GINI
+
+
+def entropy(counts: Any = None, *, labels: Any = None, base: float = 2) -> float:
+    """H(X) = −Σ p·log p. Numbers are counts or probabilities; strings, or anything given as `labels`, are counted.
+
+    >>> round(entropy([80, 20]), 6), entropy([0.5, 0.5]), entropy(["a", "b", "c", "d"]), entropy(labels=[0, 0, 1, 1])
+    (0.721928, 1.0, 2.0, 1.0)
+    """
+    return float(ENTROPY(_distribution(counts, labels))) / _bits(base)
+
+
+def gini(counts: Any = None, *, labels: Any = None) -> float:
+    """Gini impurity, 1 − Σ p². The arguments are as in `entropy`.
+
+    >>> gini([80, 20])
+    0.32
+    """
+    return float(GINI(_distribution(counts, labels)))
+
+
+def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> float:
+    """H(Y|X), from the labels Y and the values X row by row; or from one table of counts with a row for each X.
+
+    >>> conditional_entropy([1, 2, 3, 4], given=["odd", "even", "odd", "even"]), conditional_entropy([[2, 0], [1, 1]])
+    (1.0, 0.5)
+    """
+    if given is None:
+        table = _checked(labels, dimensions=2)
+        return float(table.sum(1) @ ENTROPY(table) / table.sum()) / _bits(base)
+    labels, given = _values(labels), _values(given)
+    if len(labels) != len(given):
+        raise InputError(f"the labels and the given values differ in length: {len(labels):,} and {len(given):,}")
+    return max(entropy(labels=list(zip(given, labels, strict=True)), base=base) - entropy(labels=given, base=base), 0.0)
+
+
+def _distribution(counts: Any, labels: Any) -> Floats:
+    if (counts is None) == (labels is None):
+        raise InputError("give either counts or labels")
+    values = _values(labels if counts is None else counts.values() if isinstance(counts, Mapping) else counts)
+    if counts is None or any(isinstance(value, str | bool) for value in values):
+        values = list(Counter(values).values())
+    return _checked(values, dimensions=1)
+
+
+def _values(column: Any) -> list[Any]:
+    values = next((getattr(column, name)() for name in ("to_pylist", "tolist") if hasattr(column, name)), column)
+    return [None if is_missing(value) else value for value in values]
+
+
+def _checked(counts: Any, dimensions: int) -> Floats:
+    array = np.asarray(counts, float)
+    if array.ndim != dimensions or not (np.isfinite(array).all() and (array >= 0).all() and array.sum() > 0):
+        raise InputError(f"counts must be a {dimensions}-D array of numbers that are not negative, and not all 0")
+    return array
+
+
+def _bits(base: float) -> float:
+    if not base > 0 or base == 1:
+        raise InputError(f"the base of a logarithm must be positive and not 1; got {base}")
+    return math.log2(base)

@@ -1,0 +1,1 @@
+"""Searches for a good set of features, for terms and columns alike."""

@@ -1,0 +1,1 @@
+"""Table columns: ranking, subset search and trees."""

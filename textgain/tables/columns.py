@@ -1,0 +1,95 @@
+"""A table's columns, as arrays that are ready to be split."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textgain import arrays
+from textgain.arrays import Ints
+from textgain.tables.numbers import whole
+
+NEARLY_ALL = 0.9
+FEWEST_ROWS = 5  # below this, any column looks like an identifier
+IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號|^$")
+
+
+@dataclass(frozen=True)
+class Column:
+    """Numbers, with NaN for missing; or codes into sorted `categories`, with the code past them for missing."""
+
+    name: str
+    values: Ints
+    categories: Any = None  # an Arrow array, or None for a numeric column
+
+    @staticmethod
+    def from_arrow(name: str, array: Any) -> "Column":
+        """Numbers are numeric, and every other type is categorical."""
+        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        if pa.types.is_integer(array.type) or pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
+            return Column(name, array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+        return Column.of_categories(name, array)
+
+    @staticmethod
+    def of_categories(name: str, array: Any) -> "Column":
+        if pa.types.is_null(array.type) or array.type == pa.string_view():
+            array = array.cast(pa.large_string())
+        encoded = array.dictionary_encode()
+        dictionary = encoded.dictionary
+        dictionary = dictionary.cast(pa.large_string()) if dictionary.type == pa.string_view() else dictionary
+        indices = encoded.indices
+        codes = (
+            arrays.filled(indices.cast(pa.int32()), len(dictionary)) if indices.null_count else arrays.to_numpy(indices)
+        )
+        return Column(name, codes, dictionary).tidied()
+
+    def tidied(self) -> "Column":
+        """With each category once, in order; a null among them is missing."""
+        categories = self.categories.drop_null().unique().sort()
+        moved = np.append(
+            arrays.filled(pc.index_in(self.categories, value_set=categories), len(categories)), len(categories)
+        )
+        moved = moved.astype(np.min_scalar_type(-len(categories) - 2))
+        return Column(self.name, moved.take(self.values), categories)
+
+    @property
+    def numeric(self) -> bool:
+        return self.categories is None
+
+    @property
+    def missing(self) -> Any:
+        return np.isnan(self.values) if self.numeric else self.values == len(self.categories)
+
+    def take(self, rows: Ints) -> "Column":
+        return replace(self, values=self.values.take(rows))
+
+    def as_categories(self) -> "Column":
+        if not self.numeric:
+            return self
+        found, codes = arrays.encode(arrays.to_arrow(self.values + 0.0))  # adding 0 makes −0 the same as 0
+        distinct, moved = np.unique(arrays.to_numpy(found), return_inverse=True)
+        distinct, values = distinct[~np.isnan(distinct)], moved.astype(np.int32).take(codes)
+        exact = whole(distinct) and np.abs(distinct).max(initial=0) < 2**63
+        return Column(self.name, values, arrays.to_arrow(distinct.astype(np.int64) if exact else distinct))
+
+    def is_identifier(self) -> bool:
+        """Whether nearly every row has a category of its own, or the numbers count the rows."""
+        rows = len(self.values)
+        if rows < FEWEST_ROWS or not self.numeric:
+            # A data frame can list categories that no row has.
+            return rows >= FEWEST_ROWS and len(self.categories) >= NEARLY_ALL * rows <= _distinct(self.values)
+        if not whole(np.nan_to_num(self.values[:100], posinf=0)):  # spares most columns a full pass
+            return False
+        numbers = self.values[np.isfinite(self.values)]
+        if len(numbers) < NEARLY_ALL * rows or not whole(numbers):
+            return False
+        counts_rows = NEARLY_ALL * np.ptp(numbers) < rows <= (np.ptp(numbers) + 1) / NEARLY_ALL
+        named = IDENTIFIER_NAME.search(self.name) is not None
+        return bool(counts_rows or named) and _distinct(numbers) >= (1 + NEARLY_ALL) / 2 * len(numbers)
+
+
+def _distinct(values: Ints) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(values))))

@@ -1,0 +1,72 @@
+"""A tree's branches in words, and the whole tree as text or as Graphviz DOT."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from textgain.results import printable, readable
+from textgain.tables.columns import Column
+from textgain.tables.splits import Split
+
+Described = dict[str, Any]
+
+
+def branches(split: Split, column: Column) -> Iterator[Described]:
+    """For each branch: its condition in words, and its values or its bounds."""
+    order = np.argsort(split.branches, kind="stable")
+    for held in np.split(split.bins[order], np.cumsum(np.bincount(split.branches))[:-1]):
+        missing_bin = len(column.categories) if split.cuts is None else len(split.cuts) + 1
+        bins = [at for at in held.tolist() if at != missing_bin]
+        exact: Described
+        if split.cuts is None:
+            exact = {"values": [column.categories[at].as_py() for at in bins]}
+            test = f"= {exact['values'][0]}" if len(bins) == 1 else f"in {{{', '.join(map(str, exact['values']))}}}"
+        else:
+            bounds = [None, *split.cuts.tolist(), None]
+            exact = {"above": bounds[bins[0]], "up_to": bounds[bins[-1] + 1]} if bins else {}
+            sides = zip((">", "≤"), exact.values(), strict=False)
+            test = " and ".join(f"{sign} {bound:.15g}" for sign, bound in sides if bound is not None) or "is present"
+        missing = len(bins) < len(held)
+        test = "is missing" if not bins else f"{test} or missing" if missing else test
+        yield {"condition": f"{column.name} {test}", **exact, "missing": missing}
+
+
+def as_text(root: Described) -> str:
+    def lines(node: Described, head: str, indent: str) -> Iterator[str]:
+        yield printable(f"{head}{node.get('condition', 'all rows')}  {'  '.join(_facts(node))}")
+        children = node.get("children", [])
+        for at, child in enumerate(children, 1):
+            last = at == len(children)
+            yield from lines(child, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  "))
+
+    return "\n".join(lines(root, "", ""))
+
+
+def as_dot(root: Described) -> str:
+    numbers = count()
+
+    def lines(node: Described, own: int) -> Iterator[str]:
+        yield f"  {own} [label={_quoted(*_facts(node))}{'' if 'children' in node else ', style=rounded'}];"
+        for child in node.get("children", []):
+            yield f"  {own} -> {(number := next(numbers))} [label={_quoted(child['condition'])}];"
+            yield from lines(child, number)
+
+    return "\n".join(["digraph tree {", "  node [shape=box];", *lines(root, next(numbers)), "}"])
+
+
+def _facts(node: Described) -> list[str]:
+    if "counts" in node:
+        held = ", ".join(f"{name}: {rows}" for name, rows in node["counts"].items())
+    else:
+        held = f"rows: {node['rows']}, mean: {node['prediction']:.6g}"
+    if "children" not in node:
+        return [f"[{held}]", f"→ {node['prediction']}" if "counts" in node else f"→ {node['prediction']:.6g}"]
+    p_value = f", adjusted p {node['p_value']:.3g}" if "p_value" in node else ""
+    return [f"[{held}]", f"split on {node['column']}, {node['measure']} {readable(node['score'])}{p_value}"]
+
+
+def _quoted(*lines: str) -> str:
+    escaped = (printable(line).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(escaped) + '"'

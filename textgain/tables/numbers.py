@@ -1,0 +1,41 @@
+"""Numbers as people write them: 1,5 and 1.234,5 and 12% and −3."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textgain import arrays
+from textgain.arrays import Floats, Mask, Strings
+
+AFFIX = r"^([+-]?)[$€£¥] ?| ?[%$€£元]$"
+GROUPING = r"[ '’]"
+# Keyed by the decimal mark. The other mark, or a blank, may group thousands.
+STYLES = {
+    mark: rf"(?i)^[+-]?(inf|infinity|((\d+|[1-9]\d{{0,2}}(([{other}]|{GROUPING})\d{{3}})+)([{mark}]\d*)?"
+    rf"|[{mark}]\d+)(e[+-]?\d+)?)$"
+    for mark, other in (".,", ",.")
+}
+CODE = r"^0\d+$"  # such as 007 or a postal code
+
+
+def bare(cells: Strings) -> Strings:
+    return pc.replace_substring_regex(pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-"), AFFIX, r"\1")
+
+
+def matches(cells: Strings, pattern: str) -> Mask:
+    return arrays.to_numpy(pc.match_substring_regex(cells, pattern))
+
+
+def parse(cells: Strings, mark: str) -> Floats:
+    digits = pc.replace_substring_regex(cells, rf"{GROUPING}|\+|[{'.' if mark == ',' else ','}]", "")
+    return arrays.to_numpy(pc.replace_substring(digits, ",", ".").cast("float64"))
+
+
+def is_number(cell: Any) -> bool:
+    cells = bare(arrays.strings([cell.strip()]))
+    return any(matches(cells, style)[0] for style in STYLES.values())
+
+
+def whole(values: Floats) -> bool:
+    return bool(np.isfinite(values).all() and (values == np.floor(values)).all())

@@ -1,0 +1,97 @@
+"""A table's columns, set against its target."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from textgain import arrays, limits
+from textgain.corpus.sheet import column_position
+from textgain.errors import InputError, check_choice, counted, listed
+from textgain.parallel import thread_map
+from textgain.tables.columns import Column
+from textgain.tables.numbers import whole
+from textgain.tables.reading import Table, TableOptions, column_of, load_table
+from textgain.tables.targets import Classes, Quantity, Target
+
+FEW_CLASSES = 20
+
+
+@dataclass
+class Problem:
+    columns: list[Column]  # without the target
+    identifiers: list[bool]
+    target: Target
+    mdl: bool
+    notes: list[str]
+
+    @property
+    def usable(self) -> list[int]:
+        return [at for at, identifier in enumerate(self.identifiers) if not identifier]
+
+
+def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str = "best", **reading: Any) -> Problem:
+    """`target` is a column's name or 1-based number, the values themselves, or None for the last column."""
+    check_choice("numeric", numeric, ("best", "mdl"))
+    if target_type is not None:
+        check_choice("target_type", target_type, ("classes", "numeric"))
+    table = load_table(data, TableOptions(**reading), target)
+    if not table.columns or not len(table.columns[0].values):
+        raise InputError(f"{table.name}: the table is empty; it needs rows of data")
+    rows, position = len(table.columns[0].values), None
+    if target is None or isinstance(target, str | int):
+        names = [column.name for column in table.columns]
+        position = len(names) - 1 if target is None else column_position(target, names, "--target", table.name)
+        answers = table.columns[position]
+    elif len((answers := column_of(str(getattr(target, "name", None) or "y"), target)).values) != rows:
+        raise InputError(f"the table has {rows:,} rows, but the target has {len(answers.values):,} values")
+    features = [at for at in range(len(table.columns)) if at != position]
+    if not features:
+        raise InputError(f"{table.name}: there is only one column; if the cells are not cut apart, add --delimiter")
+    goal = _target(answers, table, target_type, from_file=isinstance(data, str | os.PathLike))
+    if numeric == "mdl" and isinstance(goal, Quantity):
+        raise InputError(f"--numeric mdl needs classes, and {answers.name} is numeric; add --target-type classes")
+
+    identifiers = list(
+        thread_map(lambda at: at not in table.categorical and table.columns[at].is_identifier(), features, None)
+    )
+    kind = "a number" if isinstance(goal, Quantity) else counted(len(goal.names), "class")
+    notes = [f"{counted(rows, 'row')}, {counted(len(features), 'column')}; target {answers.name}, read as {kind}"]
+    notes[0] += " (--target-type changes that)" if answers.numeric and target_type is None else ""
+    problem = Problem([table.columns[at] for at in features], identifiers, goal, numeric == "mdl", notes + table.notes)
+    if names := [column.name for column, flag in zip(problem.columns, identifiers, strict=True) if flag]:
+        problem.notes.append(f"set apart as identifiers, unless --categorical names them: {listed(names)}")
+    return problem
+
+
+def _target(column: Column, table: Table, kind: str | None, from_file: bool) -> Target:
+    if column.missing.any():
+        place = table.place(int(column.missing.argmax()))
+        raise InputError(f"{place}: the target {column.name} is missing; fill it in or remove the row")
+    if kind is None and column.numeric and column.name not in table.declared_numeric and whole(column.values):
+        classes = column.as_categories()
+        column = classes if len(classes.categories) <= max(min(FEW_CLASSES, len(column.values) / 2), 2) else column
+    if kind == "numeric" and not column.numeric:
+        raise InputError(f"{table.name}: the target {column.name} does not hold numbers; leave out --target-type")
+    if column.numeric and kind != "classes":
+        if not np.abs(column.values).max() < 1e150 or np.ptp(column.values) == 0:
+            raise InputError(f"{table.name}: the target {column.name} is constant or infinite; give another --target")
+        return Quantity(column.values)
+    column = column.as_categories()
+    used = np.bincount(column.values) > 0
+    if not used.all() or len(used) < len(column.categories):
+        column = Column(
+            column.name, (np.cumsum(used) - 1)[column.values], arrays.take(column.categories, np.flatnonzero(used))
+        )
+    names = column.categories.to_pylist()
+    if len(names) < 2:
+        raise InputError(
+            f"{table.name}: the target {column.name} has only one class ({names[0]}); give another --target"
+        )
+    if len(names) > limits.MAX_TABLE_CLASSES or (from_file and kind is None and column.is_identifier()):
+        raise InputError(
+            f"{table.name}: the target {column.name} has {len(names):,} classes in {len(column.values):,} rows, like an"
+            f" identifier (the limit is {limits.MAX_TABLE_CLASSES:,}); give another --target"
+        )
+    return Classes(column.values.astype(np.min_scalar_type(len(names))), names)

@@ -1,0 +1,125 @@
+"""The ways to split rows on one column: by value or threshold, in two, or into groups that differ."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from textgain import limits
+from textgain.arrays import Floats, Ints
+from textgain.errors import InputError
+from textgain.measures import first_least
+from textgain.tables.columns import Column
+from textgain.tables.grouping import grouped, merged_groups, two_groups
+from textgain.tables.targets import Classes, Target
+from textgain.tables.thresholds import Thresholds, decile_places, find_thresholds, mdl_thresholds, split_losses
+
+
+@dataclass
+class Split:
+    """A column's values fall into bins, and each bin leads to a branch, or to −1 if no row was in it.
+
+    A number's bins lie between the cuts, with one more for missing. A category's bin is its code.
+    """
+
+    cuts: Floats | None
+    bins: Ints  # those that hold rows, ascending
+    branches: Ints  # for each of those
+    scores: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return int(self.branches.max()) + 1
+
+    def route(self, values: Ints) -> Ints:
+        bins = values
+        if self.cuts is not None:
+            bins = np.where(np.isnan(values), len(self.cuts) + 1, np.searchsorted(self.cuts, values))
+        at = np.minimum(np.searchsorted(self.bins, bins), len(self.bins) - 1)
+        return np.where(self.bins[at] == bins, self.branches[at], -1)
+
+
+class Splitter:
+    """One column against the target. The rows are summed once, for all the kinds of split."""
+
+    def __init__(self, column: Column, target: Target, min_leaf: int = 1, measures: Sequence[str] = ()) -> None:
+        self.column, self.target, self.min_leaf = column, target, min_leaf
+        self.measures = measures or list({target.lead, target.two_way})
+
+    def by_value(self, mdl: bool = False) -> Split:
+        """A branch for each category, or for each side of the best threshold; missing has its own."""
+        if not self.column.numeric:
+            return self._split(None, *self._categories)
+        if mdl and isinstance(self.target, Classes):
+            found = mdl_thresholds(self.column.values, self.target)
+            return self._split(*self._binned(found, np.arange(len(found.lows))))
+        return self._split(*self._binned(self._thresholds, self._best(self.target.lead, 0, 0)))
+
+    def in_two(self) -> Split | None:
+        measure = self.target.two_way
+        if not self.column.numeric:
+            bins, sums = self._categories
+            sides = two_groups(sums, self.target, self.min_leaf) if len(bins) > 1 else None
+            return None if sides is None else self._split(None, bins, sums, sides)
+        found = self._thresholds
+        if not found.missing.any():
+            return self._split(*self._binned(found, self._best(measure, 0, 0)))
+        # The missing rows go alone, or with the high values, or with the low ones.
+        options = [self._split(*self._binned(found, np.zeros(0, int)))]
+        for side, left in ((1, 0), (0, found.missing)):
+            if len(place := self._best(measure, left, found.missing)):
+                options.append(self._split(*self._binned(found, place), np.array([0, 1, side])))
+        options = [split for split in options if split.scores["smallest"] >= self.min_leaf]
+        return max(options, key=lambda split: split.scores[measure], default=None)
+
+    def by_significance(self) -> Split | None:
+        if self.column.numeric:
+            found, sizes = self._thresholds, self.target.sizes
+            cuts, bins, sums = self._binned(found, decile_places(sizes(found.below), int(sizes(found.present))))
+        else:
+            cuts, (bins, sums) = None, self._categories
+        if len(bins) < 2:
+            return None
+        groups, log_ways = merged_groups(sums, self.target, 0 if cuts is None else len(cuts) + 1, self.min_leaf)
+        split = self._split(cuts, bins, sums, groups)
+        split.scores["log_p"] += log_ways
+        split.scores["p_value"] = math.exp(min(split.scores["log_p"], 0))
+        return split
+
+    def _split(self, cuts: Floats | None, bins: Ints, sums: Floats, branches: Ints | None = None) -> Split:
+        if branches is None:
+            return Split(cuts, bins, np.arange(len(bins)), self.target.scores(sums))
+        return Split(cuts, bins, branches, self.target.scores(grouped(sums, branches)))
+
+    def _binned(self, found: Thresholds, places: Ints) -> tuple[Floats, Ints, Floats]:
+        return found.cuts(places), *self._held(found.sums(places))
+
+    def _held(self, sums: Floats) -> tuple[Ints, Floats]:
+        bins = np.flatnonzero(self.target.sizes(sums))
+        return bins, sums[bins]
+
+    def _best(self, measure: str, extra_left: Any, extra: Any) -> Ints:
+        """The place with the least loss, if there is one, when some extra rows are counted in."""
+        found = self._thresholds
+        losses = split_losses(self.target, measure, found.below + extra_left, found.present + extra, self.min_leaf)
+        return np.array([first_least(losses)] if np.isfinite(losses).any() else [], int)
+
+    @cached_property
+    def _thresholds(self) -> Thresholds:
+        return find_thresholds(self.column.values, self.target, self.measures, self.min_leaf)
+
+    @cached_property
+    def _categories(self) -> tuple[Ints, Floats]:
+        """The codes that hold rows, and their sums."""
+        codes, size = self.column.values, len(self.column.categories) + 1
+        if isinstance(self.target, Classes) and size * len(self.target.names) > limits.MAX_TABLE_CELLS:
+            raise InputError(
+                f"column {self.column.name}: its values times the classes exceed {limits.MAX_TABLE_CELLS:,}; remove it"
+            )
+        if size <= len(codes):
+            return self._held(self.target.sums(codes, size))
+        bins, parts = np.unique(codes, return_inverse=True)
+        return bins, self.target.sums(parts, len(bins))
