@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from textgain.analysis.evaluate import evaluate as evaluate
     from textgain.corpus import read_corpus as read_corpus
     from textgain.counts import TermCounts as TermCounts
     from textgain.errors import InputError as InputError
@@ -41,6 +42,7 @@ _MODULES = {
     "conditional_entropy": "information",
     "count_terms": "selection",
     "entropy": "information",
+    "evaluate": "analysis.evaluate",
     "gini": "information",
     "information_gain": "estimators",
     "rank_columns": "tables.ranking",

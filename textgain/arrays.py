@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
 Strings = Any  # a pyarrow.LargeStringArray: its 64-bit offsets hold more than 2 GiB
@@ -25,6 +25,11 @@ def offsets_of(lengths: Any) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def rows_of(offsets: Ints) -> Ints:
+    """For each item of some consecutive runs, the number of its run."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
 def lengths_of(items: Sequence[Any]) -> Ints:
@@ -81,6 +86,12 @@ def encode(array: Any) -> tuple[Any, Ints]:
     """The distinct values in order of appearance, and each value's position among them."""
     encoded = array.dictionary_encode()
     return encoded.dictionary, to_numpy(encoded.indices)
+
+
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """As `encode`, for NumPy numbers. Hashing is several times faster than the sort in `np.unique`."""
+    values, positions = encode(to_arrow(numbers))
+    return to_numpy(values), positions
 
 
 def filled(numbers: Any, stand_in: int) -> Ints:

@@ -146,6 +146,11 @@ class TermCounts:
             found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
             raise InputError(f"all the documents have {found}; telling classes apart takes at least two")
 
+    @staticmethod
+    def check_terms(seen: int) -> None:
+        if not seen:
+            raise InputError("the documents hold no terms; check the text and the tokenizer's options")
+
 
 def _row_sums(matrix: Sparse) -> Ints:
     return matrix @ np.ones(matrix.shape[1], matrix.dtype)

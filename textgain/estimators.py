@@ -1,6 +1,6 @@
 """The scikit-learn face of the term selector: thin wrappers around `selection`."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,20 +15,14 @@ from textgain.corpus import as_batches
 from textgain.corpus.memory import clean_labels, label_values
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError, check_choice, check_whole
+from textgain.matrix import TermMatrix
+from textgain.methods import Selection
+from textgain.parallel import thread_map
 from textgain.scoring import PRIORS, TERM_SCORES
-from textgain.selection import (
-    KEYWORD_MIN_DF,
-    Selection,
-    Shards,
-    pick_keywords,
-    select,
-    select_and_transform,
-    tally,
-)
+from textgain.selection import KEYWORD_MIN_DF, Shards, fit, pick_keywords
 from textgain.tokenize import as_tokenizer
 from textgain.tokenize.word_lists import WordList
-from textgain.trimming import Trimmer
-from textgain.vocabulary import Vocabulary
+from textgain.vocabulary import Vocabulary, finished
 
 
 class KeywordSelector(TransformerMixin, BaseEstimator):
@@ -36,13 +30,17 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    k : how many terms to keep: a count, a share such as 0.1, or "all".
-    method : "ig" (information gain, in bits), "chi2" or "chi2-max".
+    k : how many terms to keep: a count, a share such as 0.1, "all", or "auto" to cross-validate.
+    method : "ig" (information gain, in bits), "chi2", "chi2-max", "gain-ratio", "gini", "bns", "odds-ratio",
+        "df", "round-robin", "forward", "backward", "bidirectional" or "compact".
     prior : P(C), which is "empirical", "uniform" or "balanced".
     tokenizer : a `Tokenizer`, a function from text to words, or an NLTK tokenizer.
     min_score : keep no term that scores less.
     min_df, max_df : keep only terms in at least, and at most, this count or share of the documents.
     include, exclude : terms to keep always, and never: a collection, or a file with one a line.
+    pool : how many of the top terms by information gain the searches and "compact" choose from.
+    classifier, folds, tolerance : k="auto" takes the smallest k whose macro-F1, with "nb", "logistic" or
+        "svm" over this many folds, is within the tolerance of the best.
     binary : whether the matrix holds presence (0 and 1), or how often each term occurs.
     n_keywords : how many keywords to remember for each class.
     n_jobs : threads to use; None means every core.
@@ -71,6 +69,10 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
         max_df: int | float = 1.0,
         include: WordList = None,
         exclude: WordList = None,
+        pool: int | None = None,
+        classifier: str = "nb",
+        folds: int = 5,
+        tolerance: float = 0.01,
         binary: bool = True,
         n_keywords: int = 20,
         n_jobs: int | None = None,
@@ -84,23 +86,26 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
         self.max_df = max_df
         self.include = include
         self.exclude = exclude
+        self.pool = pool
+        self.classifier = classifier
+        self.folds = folds
+        self.tolerance = tolerance
         self.binary = binary
         self.n_keywords = n_keywords
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Choose the terms. X is texts or token lists with their labels y, or a corpus from `read_corpus`."""
-        selection = self._selection()
-        shards = Shards.local(tally(as_batches(X, y), selection.tokenizer, self.n_jobs).shards(), self.n_jobs)
-        self._keep(select(shards, selection), shards, selection)
+        self._fit(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Sparse:
         """As `fit` and then `transform`, in one pass over the texts."""
-        selection = self._selection()
-        vocabulary, shards, matrix = select_and_transform(as_batches(X, y), selection, self.binary, self.n_jobs)
-        self._keep(vocabulary, shards, selection)
-        return matrix
+        matrices: list[TermMatrix] = []
+        self._fit(X, y, matrices)
+        terms = self.vocabulary_.counts.terms
+        blocks = thread_map(lambda matrix: finished(matrix.restrict(terms), self.binary), matrices, self.n_jobs)
+        return self.vocabulary_.stack(blocks)
 
     def transform(self, X: Any) -> Sparse:
         """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
@@ -137,8 +142,14 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
 
     def _selection(self) -> Selection:
         check_whole("n_keywords", self.n_keywords, least=0)
-        trimmer = Trimmer(**{option.name: getattr(self, option.name) for option in fields(Trimmer)})
-        return Selection(method=self.method, prior=self.prior, tokenizer=as_tokenizer(self.tokenizer), trimmer=trimmer)
+        others = ("binary", "n_keywords", "n_jobs")
+        return Selection.of(
+            **{name: value for name, value in self.get_params(deep=False).items() if name not in others}
+        )
+
+    def _fit(self, X: Any, y: Any, matrices: list[TermMatrix] | None = None) -> None:
+        selection = self._selection()
+        self._keep(*fit(as_batches(X, y), selection, self.n_jobs, matrices), selection)
 
     def _keep(self, vocabulary: Vocabulary, shards: Shards, selection: Selection) -> None:
         keywords: dict[Any, list[str]] = {name: [] for name in vocabulary.counts.classes}

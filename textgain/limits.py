@@ -6,6 +6,7 @@ MAX_DOCUMENT = 64 * 2**20  # bytes of a file in a folder; characters of a row, a
 MAX_WORKBOOK = 2 * 2**30  # bytes of an xlsx file once unpacked
 MAX_NGRAM = 8
 MAX_CLASSES = 100_000
+MAX_MODEL_CELLS = 200_000_000  # documents × classes, for --method compact
 MAX_TABLE_CLASSES = 1000
 MAX_TABLE_CELLS = 50_000_000  # values of one column × classes
 MAX_DEPTH = 250  # of a tree: JSON readers refuse much deeper nesting

@@ -85,7 +85,7 @@ def _words(pieces: Pieces, counted: Mask) -> TermMatrix:
     spelling, width = pieces.spelling, len(pieces.words)
     first_words = np.append(spelling.indices, np.int32(0))[spelling.indptr[:-1]]
     ids = np.where(np.diff(spelling.indptr) == 1, first_words, width).take(pieces.ids)
-    documents = _rows(pieces.offsets)
+    documents = arrays.rows_of(pieces.offsets)
     others = np.flatnonzero(ids == width)
     spelled = spelling[pieces.ids[others]]
     ids = np.concatenate([ids, spelled.indices])
@@ -106,20 +106,15 @@ def _ngrams(pieces: Pieces, longest: int) -> Iterator[TermMatrix]:
     continues = np.append(~_gaps(pieces.words).take(ids), False)  # whether a word may extend an n-gram
     ends = np.flatnonzero(continues)
     continues[offsets] = False
-    documents, space = _rows(offsets), arrays.strings([" "])[0]
+    documents, space = arrays.rows_of(offsets), arrays.strings([" "])[0]
     terms, term_ids = pieces.words, ids[ends]
     for _ in range(longest - 1):
         extended = np.flatnonzero(continues.take(ends + 1))
         ends = ends[extended] + 1
-        keys, term_ids = arrays.encode(arrays.to_arrow(term_ids[extended].astype(np.int64) << 32 | ids[ends]))
-        keys = arrays.to_numpy(keys)
+        keys, term_ids = arrays.distinct(term_ids[extended].astype(np.int64) << 32 | ids[ends])
         heads, tails = arrays.take(terms, keys >> 32), arrays.take(pieces.words, keys & 0xFFFFFFFF)
         terms = pc.binary_join_element_wise(heads, tails, space)
         yield TermMatrix(_tabulate(documents[ends], term_ids, (len(offsets) - 1, len(terms))), terms)
-
-
-def _rows(offsets: Ints) -> Ints:
-    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
 def _tabulate(documents: Ints, terms: Ints, shape: tuple[int, int]) -> Sparse:

@@ -10,7 +10,7 @@ import numpy as np
 from textgain.arrays import Floats, Ints
 from textgain.counts import TermCounts
 from textgain.errors import InputError, check_choice
-from textgain.measures import ENTROPY, NOISE, Impurity, ratio, reduction, rounded, signed_chi_square
+from textgain.measures import ENTROPY, GINI, NOISE, Impurity, ratio, reduction, rounded, signed_chi_square
 
 PRIORS = ("empirical", "uniform", "balanced")
 
@@ -161,11 +161,40 @@ def _mean_chi_square(counts: TermCounts, prior: str) -> Floats:
     return _sum_over_classes(counts, weighted)
 
 
+def _gain_ratio(counts: TermCounts, prior: str) -> Floats:
+    def read(split: Split) -> Floats:
+        return ratio(split.gain, ENTROPY(np.stack([split.p_present, np.maximum(split.p_absent, 0)], -1)))
+
+    # The constant that the uniform prior adds would, once divided, put the rarest terms first.
+    return _split_score(read, ENTROPY, counts, "empirical" if prior == "uniform" else prior)
+
+
+def bi_normal_separation(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    from scipy.special import ndtri
+
+    in_class, in_rest = np.clip([ratio(a, a + c), ratio(b, b + d)], 0.0005, 0.9995)
+    return np.where(b + d > 0, ndtri(in_class) - ndtri(in_rest), 0)
+
+
+def log_odds_ratio(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    return np.log2((a + 0.5) * (d + 0.5) / ((b + 0.5) * (c + 0.5)))
+
+
+# The scores that have a direction, and so can pick a class's own keywords.
+KEYWORD_SCORES: dict[str, TableScore] = {
+    "chi2": signed_chi_square,
+    "bns": bi_normal_separation,
+    "odds-ratio": log_odds_ratio,
+}
+
+# Each takes the counts and the prior.
 TERM_SCORES: dict[str, Callable[[TermCounts, str], Floats]] = {
     "ig": partial(_split_score, lambda split: split.gain, ENTROPY),
     "chi2": _mean_chi_square,
     "chi2-max": lambda counts, _: np.maximum(_largest(counts, signed_chi_square(*cell_tables(counts))), 0),
+    "gain-ratio": _gain_ratio,
+    "gini": partial(_split_score, lambda split: split.gain, GINI),
+    "bns": lambda counts, _: _largest(counts, bi_normal_separation(*cell_tables(counts))),
+    "odds-ratio": lambda counts, _: _largest(counts, log_odds_ratio(*cell_tables(counts))),
+    "df": lambda counts, _: counts.frequencies.astype(float),
 }
-
-# The scores that have a direction, and so can pick a class's own keywords.
-KEYWORD_SCORES: dict[str, TableScore] = {"chi2": signed_chi_square}

@@ -46,6 +46,14 @@ form = option(
     help="How to print.  [default: a table in a terminal, else TSV]",
 )
 prior = option("--prior", metavar="NAME", help="P(C): empirical, uniform or balanced.  [default: empirical]")
+pool = option("--pool", type=int, metavar="N", help="How many top terms a search chooses from.")
+plot = option("--plot", metavar="FILE", help="Draw the result, as .png or .svg.")
+test = option("--test", multiple=True, metavar="CORPUS", help="Held-out documents.")
+validating = group(
+    option("--classifier", metavar="nb|logistic|svm", help="What judges the terms.  [default: nb]"),
+    option("--folds", type=int, metavar="N", help="Folds of cross-validation.  [default: 5]"),
+    option("--tolerance", type=float, metavar="X", help="Macro-F1 to give up for fewer terms.  [default: 0.01]"),
+)
 include = option("--include", metavar="FILE", help="Terms always to keep, one a line.")
 decoding = group(
     option("--encoding", metavar="NAME", help="Such as latin-1, gb18030 or big5.  [default: utf-8]"),
@@ -102,6 +110,24 @@ def trimming(min_df: int = 1) -> Decorator:
     )
 
 
+selecting = group(
+    option("-k", type=amount, metavar="N|N%|all|auto", help="How many terms to keep.  [default: 1000]"),
+    option(
+        "--method",
+        metavar="NAME",
+        help="ig, chi2, chi2-max, gain-ratio, gini, bns, odds-ratio, df, round-robin, forward, backward,"
+        " bidirectional or compact.  [default: ig]",
+    ),
+    prior,
+    pool,
+    trimming(),
+    include,
+    validating,
+    tokenizing,
+    reading,
+)
+
+
 def typed(options: Options) -> Options:
     """The options that the user gave. The library holds the defaults."""
     return {name: value for name, value in options.items() if value not in (None, ())}
@@ -126,7 +152,7 @@ def trimmer_of(options: Options, k: int) -> Any:
 
 
 def selection_of(options: Options) -> Any:
-    from textgain.selection import Selection
+    from textgain.methods import Selection
 
     return Selection(tokenizer=tokenizer_of(options), trimmer=trimmer_of(options, 1000), **given(Selection, options))
 

@@ -8,15 +8,9 @@ from textgain.errors import counted
 
 @click.command("select")
 @shared.corpus
-@click.option("-k", type=shared.amount, metavar="N|N%|all", help="How many terms to keep.  [default: 1000]")
-@click.option("--method", metavar="NAME", help="ig, chi2 or chi2-max.  [default: ig]")
-@shared.prior
 @click.option("-o", "--output", metavar="FILE", help="Write .json (to apply later), .txt, .csv or .tsv.")
 @shared.form
-@shared.trimming()
-@shared.include
-@shared.tokenizing
-@shared.reading
+@shared.selecting
 def command(**options: Any) -> None:
     """Choose the vocabulary that best tells the classes apart.
 
@@ -26,13 +20,14 @@ def command(**options: Any) -> None:
       textgain select 20news/train --encoding latin-1 --ngrams 2 -k 5%
     """
     from textgain.cli import inputs, printing
-    from textgain.selection import select
+    from textgain.selection import fit
     from textgain.vocabulary import SUFFIXES
 
     shared.check_outputs(options, output=SUFFIXES)
     selection = shared.selection_of(options)
-    shards, notes = inputs.count(options, selection.tokenizer)
-    vocabulary = select(shards, selection)
+    corpus = inputs.open_corpus(options)
+    vocabulary, _ = fit(printing.progress(corpus.batches()), selection, options["jobs"])
+    notes = [*corpus.notes, *vocabulary.notes]
     if options["output"]:
         vocabulary.save(options["output"])
     if options["form"] or not options["output"]:

@@ -34,10 +34,19 @@ class Step(NamedTuple):
     change: float
 
 
+def random_marks(count: int) -> Ints:
+    """A fixed random number for each of some values.
+
+    A row's signature is the sum of the marks of its values, so a feature comes and goes by one addition.
+    Two different rows share a signature with a chance of 2⁻⁶⁴.
+    """
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
+
+
 def search(evaluator: Evaluator, direction: str, k: int | None = None) -> tuple[list[int], list[Step]]:
     """The chosen features and the steps that led there. Forward stops at k at the latest; backward stops at k."""
     if direction == "backward":
-        steps = list(_backward(evaluator, k))
+        steps = list(_backward(evaluator, k if k is not None and k < evaluator.size else None))
         return sorted(set(range(evaluator.size)) - {step.feature for step in steps}), steps
     steps = list(_forward(evaluator, k, also_drop=direction == "bidirectional"))
     return [step.feature for step in steps if step.added], steps

@@ -69,8 +69,8 @@ class Column:
     def as_categories(self) -> "Column":
         if not self.numeric:
             return self
-        found, codes = arrays.encode(arrays.to_arrow(self.values + 0.0))  # adding 0 makes −0 the same as 0
-        distinct, moved = np.unique(arrays.to_numpy(found), return_inverse=True)
+        found, codes = arrays.distinct(self.values + 0.0)  # adding 0 makes −0 the same as 0
+        distinct, moved = np.unique(found, return_inverse=True)
         distinct, values = distinct[~np.isnan(distinct)], moved.astype(np.int32).take(codes)
         exact = whole(distinct) and np.abs(distinct).max(initial=0) < 2**63
         return Column(self.name, values, arrays.to_arrow(distinct.astype(np.int64) if exact else distinct))

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from textgain import arrays
 from textgain.arrays import Floats, Ints
 from textgain.errors import check_choice, check_whole
 from textgain.measures import rounded
 from textgain.parallel import thread_map
 from textgain.results import Results, Row
-from textgain.search.subset import SEARCHES, Step, search
+from textgain.search.subset import SEARCHES, Step, random_marks, search
 from textgain.tables.problem import Problem, pose
 from textgain.tables.rules import RULES
 from textgain.tables.splits import Split, Splitter
-from textgain.tables.targets import Quantity, joined
+from textgain.tables.targets import Quantity
 
 
 def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **options: Any) -> Results:
@@ -122,17 +123,15 @@ class JointGain:
         self.columns = ordered(problem, splits, self.target.lead)[: len(problem.usable)]
         self.size = len(self.columns)
         self.parts = [splits[at].route(problem.columns[at].values) for at in self.columns]
-        # A row's signature is the sum of a random number for each of its values, so a column comes and goes
-        # by one addition. Two different rows share one with a chance of 2⁻⁶⁴.
-        random = np.random.default_rng(0)
-        self.marks = [random.integers(2**64, size=splits[at].size, dtype=np.uint64) for at in self.columns]
+        starts = arrays.offsets_of([splits[at].size for at in self.columns])
+        self.marks = np.split(random_marks(int(starts[-1])), starts[1:-1])
         self.unit = float(self.target.values.var()) if isinstance(self.target, Quantity) else 1.0
 
     def search(self, direction: str, k: int | None) -> tuple[list[int], list[Step]]:
         check_choice("search", direction, SEARCHES)
         if k is not None:
             check_whole("k", k)
-        return search(self, direction, k if k is not None and k < self.size else None)
+        return search(self, direction, k)
 
     def subset(self, full: bool) -> "ColumnSubset":
         return ColumnSubset(self, set(range(self.size)) if full else set())
@@ -142,7 +141,8 @@ class JointGain:
         return sum((self.marks[at].take(self.parts[at]) for at in features), start)
 
     def gain_of(self, signatures: Ints) -> float:
-        return self.target.scores_of_parts(*joined(signatures))[self.target.lead]
+        keys, parts = arrays.distinct(signatures)
+        return self.target.scores_of_parts(parts, len(keys))[self.target.lead]
 
     def gain(self, features: Any) -> float:
         return self.gain_of(self.signatures(features))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from textgain import arrays, measures
+from textgain import measures
 from textgain.arrays import Floats, Ints
 from textgain.measures import ENTROPY, GINI, Impurity, ratio, reduction
 
@@ -57,7 +57,7 @@ class Classes:
         before = np.empty(rows, np.intp)  # the earlier rows of the same class
         before[by_class] = np.concatenate([np.arange(total) for total in totals[totals > 0]])
         after = (totals - 1).take(self.values) - before
-        left, losses = np.arange(1.0, rows), []
+        left, losses = np.arange(1.0, rows), list[Floats]()
         for impurity in map(_impurity, wanted):
             steps = np.diff(impurity.summand(np.arange(totals.max() + 1.0)))
             heads, tails = np.cumsum(steps.take(before[:-1])), np.cumsum(steps.take(after[:0:-1]))
@@ -154,12 +154,6 @@ class Quantity:
 
 
 Target = Classes | Quantity
-
-
-def joined(signatures: Ints) -> tuple[Ints, int]:
-    """Parts numbered from 0, from any integers that tell them apart."""
-    distinct, parts = arrays.encode(arrays.to_arrow(signatures))
-    return parts, len(distinct)
 
 
 def _impurity(measure: str) -> Impurity:

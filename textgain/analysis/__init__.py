@@ -1,0 +1,1 @@
+"""Evidence about a vocabulary: evaluate, explain and audit."""

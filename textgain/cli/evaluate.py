@@ -1,0 +1,94 @@
+import shlex
+from typing import Any
+
+import click
+
+from textgain.cli import options as shared
+
+
+def comma_list(convert: Any) -> Any:
+    def callback(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[Any]:
+        try:
+            return [convert(part) for value in values for part in value.replace(",", " ").split()]
+        except ValueError:
+            raise click.BadParameter("give whole numbers, as in 50,100,500.") from None
+
+    return callback
+
+
+@click.command("evaluate")
+@shared.corpus
+@shared.test
+@click.option(
+    "--method",
+    "--methods",
+    "methods",
+    multiple=True,
+    callback=comma_list(str),
+    metavar="LIST",
+    help="[default: ig,chi2,round-robin,compact]",
+)
+@click.option(
+    "-k", "sizes", multiple=True, callback=comma_list(int), metavar="LIST", help="[default: 10,20,50,...,2000]"
+)
+@shared.validating
+@shared.plot
+@shared.form
+@shared.prior
+@shared.pool
+@shared.trimming()
+@shared.include
+@shared.tokenizing
+@shared.reading
+def command(**options: Any) -> None:
+    """Measure accuracy against vocabulary size, by method, and recommend one.
+
+    \b
+    Examples:
+      textgain evaluate corpora/english -k 5,20,100 --plot curves.png
+      textgain evaluate 20news/train --test 20news/test --encoding latin-1 --classifier svm
+    """
+    from textgain.analysis.evaluate import DEFAULT_METHODS, DEFAULT_SIZES, evaluate_batches
+    from textgain.cli import inputs, printing
+    from textgain.output import plots
+
+    shared.check_outputs(options, plot=plots.SUFFIXES)
+    corpus, test = inputs.open_corpus(options), inputs.open_test(options)
+    batches = printing.progress(corpus.batches()), printing.progress(test.batches()) if test else None
+    grid = options["methods"] or DEFAULT_METHODS, options["sizes"] or DEFAULT_SIZES
+    result = evaluate_batches(*batches, shared.selection_of(options), *grid, options["jobs"])
+    if options["plot"]:
+        plots.plot_evaluation(result, options["plot"])
+    printing.show(result, options["form"], top=result)
+    printing.say("; ".join([*result.notes[:-1], *corpus.notes]))
+    printing.say(result.notes[-1])
+    printing.say("  " + select_command(options, result.recommended))
+
+
+def select_command(options: shared.Options, row: dict[str, Any]) -> str:
+    """The command that makes the recommended vocabulary, with the options that shaped this evaluation."""
+    from textgain.cli import select
+
+    words = [
+        "textgain",
+        "select",
+        *options["corpus"],
+        "--method",
+        row["method"].replace("all-terms", "ig"),
+        "-k",
+        row["k"],
+    ]
+    context = click.get_current_context()
+    for option in select.command.params:
+        typed = context.get_parameter_source(option.name or "") == click.core.ParameterSource.COMMANDLINE
+        if (
+            typed
+            and isinstance(option, click.Option)
+            and option.name not in ("form", "plot", "classifier", "folds", "tolerance")
+        ):
+            value = options[option.name or ""]
+            if option.is_flag:
+                words.append(option.opts[0] if value else option.secondary_opts[0])
+            else:
+                words += [word for item in (value if option.multiple else [value]) for word in (option.opts[-1], item)]
+    return shlex.join(map(str, [*words, "-o", "vocab.json"]))

@@ -1,0 +1,58 @@
+"""A corpus held as one matrix, for the work that counts alone cannot do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textgain import arrays
+from textgain.arrays import Ints, Sparse
+from textgain.corpus.batch import Batch, Label
+from textgain.counts import Membership, TermCounts
+from textgain.errors import InputError
+from textgain.matrix import TermMatrix, term_matrix
+from textgain.parallel import thread_map
+from textgain.search.subset import random_marks
+from textgain.tokenize import Tokenizer
+
+
+@dataclass
+class Dataset:
+    matrix: TermMatrix
+    membership: Membership
+
+    @staticmethod
+    def of(batches: Iterable[Batch], tokenizer: Tokenizer, jobs: int | None) -> "Dataset":
+        parts, labels = [], list[Label]()
+        for part, own in thread_map(lambda batch: (term_matrix(batch.texts, tokenizer), batch.labels), batches, jobs):
+            parts.append(part)
+            labels += own
+        if not parts:
+            raise InputError("there are no documents")
+        return Dataset(TermMatrix.stack(parts), Membership.of(labels))
+
+    def __len__(self) -> int:
+        return int(self.membership.matrix.shape[0])
+
+    @cached_property
+    def presence(self) -> Sparse:
+        return self.matrix.presence()
+
+    @cached_property
+    def counts(self) -> TermCounts:
+        return TermCounts.of(self.presence, self.matrix.terms, self.membership)
+
+    def take(self, documents: Ints) -> "Dataset":
+        """These documents, with all the terms but only their own classes."""
+        labels = self.membership.matrix[documents]
+        held = np.unique(labels.indices)
+        membership = Membership(labels[:, held], [self.membership.classes[at] for at in held])
+        return Dataset(TermMatrix(self.matrix.occurrences[documents], self.matrix.terms), membership)
+
+    def fingerprints(self) -> Ints:
+        """A number for each document that follows from its set of terms alone; 0 for a document with none."""
+        marks = np.empty(len(self.matrix.terms), np.uint64)
+        marks[arrays.to_numpy(pc.sort_indices(self.matrix.terms))] = random_marks(len(marks))
+        return self.presence.astype(np.uint64) @ marks

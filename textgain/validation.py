@@ -1,0 +1,165 @@
+"""How well a classifier does on a selection's terms. Selection never sees the documents that judge it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from textgain import arrays
+from textgain.arrays import Ints, Sparse, sequences
+from textgain.dataset import Dataset
+from textgain.errors import InputError, listed
+from textgain.measures import ratio
+from textgain.methods import COUNT_METHODS, Selection, choose, with_included
+from textgain.parallel import thread_map
+from textgain.results import Row
+
+SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+ALL_TERMS, MAJORITY = "all-terms", "majority"
+
+Fold = tuple[Ints, Ints]  # the documents to learn from, and those to judge by
+
+
+class Outcome(NamedTuple):
+    macro_f1: float
+    accuracy: float
+    empty: float  # the share of the judged documents that hold no kept term
+    terms: int
+
+
+def make_folds(data: Dataset, count: int) -> tuple[list[Fold], list[str]]:
+    """Deal the documents out class by class. Those with the same terms stay together, so that none leaks."""
+    labels, keys = data.membership.matrix, data.fingerprints()
+    sizes = data.counts.class_sizes
+    rarest_first = np.argsort(np.argsort(sizes, kind="stable"))
+    strata = (labels * (len(sizes) - rarest_first)).max(1).toarray().ravel()
+    keys = np.where(keys == 0, np.arange(len(keys), dtype=np.uint64), keys)  # empty documents can leak nothing
+    groups, members = np.unique(keys, return_inverse=True)
+    if len(groups) < count:
+        raise InputError(f"{len(groups)} different documents are too few for {count} folds; lower --folds or add text")
+    group_strata = np.zeros(len(groups), int)
+    np.maximum.at(group_strata, members, strata)
+    homes = (np.argsort(np.argsort(group_strata, kind="stable")) % count)[members]
+    order = np.lexsort((strata, keys))
+    small = [name for name, size in zip(data.membership.classes, sizes, strict=True) if size < count]
+    notes = [f"with fewer documents than folds, and so judged in only some: {listed(small)}"] if small else []
+    return [(order[homes[order] != fold], order[homes[order] == fold]) for fold in range(count)], notes
+
+
+def validate(
+    data: Dataset, folds: Sequence[Fold], selection: Selection, methods: Sequence[str], sizes: Sequence[int], jobs: Any
+) -> list[Row]:
+    """A row for each method and size, with the mean over the folds. ALL_TERMS and MAJORITY count as methods."""
+    presence, labels, multilabel = (
+        data.presence.tocsr().astype(float),
+        data.membership.matrix,
+        data.membership.multilabel,
+    )
+
+    def tasks() -> Iterator[tuple[str, Fold, Dataset, list[Sparse]]]:
+        for fold in folds:
+            training, matrices = data.take(fold[0]), [presence[part].tocsc() for part in fold]
+            yield from ((method, fold, training, matrices) for method in methods)
+
+    def run(task: tuple[str, Fold, Dataset, list[Sparse]]) -> list[tuple[str, int, Outcome]]:
+        method, (learn, judge), training, matrices = task
+        outcomes: dict[bytes, Outcome] = {}  # past its last term, a method gives the same terms again
+        found = []
+        for k, columns in _columns(training, selection, method, sizes):
+            if (key := columns.tobytes()) not in outcomes:
+                known, unknown = (matrix[:, columns].tocsr() for matrix in matrices)
+                guesses = _predict(selection.classifier, known, labels[learn], unknown, multilabel)
+                empty = float(np.mean(np.diff(unknown.indptr) == 0))
+                outcomes[key] = Outcome(*_grade(guesses, labels[judge]), empty, len(columns))
+            found.append((method, k, outcomes[key]))
+        return found
+
+    gathered: dict[tuple[str, int], list[Outcome]] = {}
+    for found in thread_map(run, tasks(), jobs):
+        for method, k, outcome in found:
+            gathered.setdefault((method, k), []).append(outcome)
+    rows: dict[tuple[str, int], Row] = {}
+    for (method, _), outcomes in gathered.items():
+        f1, accuracy, empty, terms = np.array(outcomes).T
+        row = {
+            "method": method,
+            "k": int(terms.max()),
+            "macro_f1": float(f1.mean()),
+            "accuracy": float(accuracy.mean()),
+        }
+        spread = float(f1.std(ddof=1)) if len(folds) > 1 else None
+        rows.setdefault((method, int(terms.max())), row | {"spread": spread, "empty": float(empty.mean())})
+    return list(rows.values())
+
+
+def smallest_good(rows: Sequence[Row], tolerance: float) -> Row:
+    """The row with the fewest terms among those within the tolerance of the best macro-F1."""
+    best = max(row["macro_f1"] for row in rows)
+    good = [row for row in rows if row["macro_f1"] >= best - tolerance - 1e-12]
+    return min(good, key=lambda row: (row["k"], -row["macro_f1"]))
+
+
+def automatic_size(data: Dataset, selection: Selection, jobs: int | None) -> tuple[int, list[str]]:
+    folds, notes = make_folds(data, selection.folds)
+    sizes = [*SIZES]
+    if selection.method in COUNT_METHODS:  # a search through more terms would take minutes
+        sizes += [10_000, 20_000, 50_000, len(data.counts)]
+    rows = validate(data, folds, selection, [selection.method], sorted(sizes), jobs)
+    row, best = smallest_good(rows, selection.tolerance), smallest_good(rows, 0)
+    reason = (
+        f"-k auto chose {row['k']:,}: macro-F1 {row['macro_f1']:.3f} in {len(folds)} folds with {selection.classifier},"
+        f" within {selection.tolerance} of the best, {best['macro_f1']:.3f} at {best['k']:,}"
+    )
+    return max(row["k"], 1), [reason, *notes]
+
+
+def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequence[int]) -> Iterator[tuple[int, Ints]]:
+    counts = training.counts
+    if method in (ALL_TERMS, MAJORITY) or len(counts.classes) < 2:
+        nothing = np.zeros(0, int)
+        columns = np.flatnonzero(counts.frequencies) if method == ALL_TERMS else nothing
+        yield from ((k, columns) for k in ([0] if method in (ALL_TERMS, MAJORITY) else sizes))
+        return
+    selection = replace(selection, method=method)
+    longest = None if method == "backward" else choose(training, selection, max(sizes))
+    for k in sizes:
+        choice = longest or choose(training, selection, k)
+        if selection.trimmer.include:
+            columns = arrays.find(with_included(counts, choice, selection, k)[0].terms, counts.terms)
+            yield k, columns[columns >= 0]
+        else:
+            yield k, choice.rows[:k]
+
+
+def _predict(classifier: str, known: Sparse, labels: Sparse, unknown: Sparse, multilabel: bool) -> Sparse:
+    """The guessed classes, as documents × classes of 0 and 1."""
+
+    def guess(answers: Ints) -> Ints:
+        if not known.shape[1] or answers.min() == answers.max():
+            return np.full(unknown.shape[0], np.bincount(answers).argmax())
+        return _model(classifier).fit(known, answers).predict(unknown)
+
+    if multilabel:
+        return sparse.csr_array(np.column_stack([guess(answers.toarray().ravel()) for answers in labels.T.tocsr()]))
+    return sequences(guess(labels.indices), np.arange(unknown.shape[0] + 1), labels.shape[1])
+
+
+def _model(classifier: str) -> Any:
+    if classifier == "nb":
+        from sklearn.naive_bayes import MultinomialNB
+
+        return MultinomialNB()
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.svm import LinearSVC
+
+    # The dual solver draws from one random stream for the whole process, so threads would change its result.
+    return LinearSVC(C=0.1, dual=False) if classifier == "svm" else LogisticRegression(max_iter=1000)
+
+
+def _grade(guesses: Sparse, truth: Sparse) -> tuple[float, float]:
+    """Macro-F1 over the classes that are true or guessed somewhere, and the share of wholly right documents."""
+    both = guesses.sum(0) + truth.sum(0)
+    f1 = ratio(2 * (guesses * truth).sum(0), both)[both > 0]
+    return float(f1.mean()) if len(f1) else 1.0, float(np.mean(abs(guesses - truth).sum(1) == 0))
