@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import Corpora, machine
 
-GROUPS = ("library", "command", "formats", "tables", "methods")
+GROUPS = ("library", "command", "formats", "tables", "methods", "analysis")
 
 
 def main() -> None:

@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from textgain.analysis.audit import audit as audit
     from textgain.analysis.evaluate import evaluate as evaluate
+    from textgain.analysis.explain import explain as explain
+    from textgain.analysis.report import report as report
     from textgain.corpus import read_corpus as read_corpus
     from textgain.counts import TermCounts as TermCounts
     from textgain.errors import InputError as InputError
@@ -14,6 +17,8 @@ if TYPE_CHECKING:
     from textgain.information import conditional_entropy as conditional_entropy
     from textgain.information import entropy as entropy
     from textgain.information import gini as gini
+    from textgain.output.exports import export as export
+    from textgain.output.plots import plot as plot
     from textgain.results import Results as Results
     from textgain.scoring import term_entropies as term_entropies
     from textgain.selection import class_keywords as class_keywords
@@ -37,16 +42,21 @@ _MODULES = {
     "TermCounts": "counts",
     "Tokenizer": "tokenize",
     "Vocabulary": "vocabulary",
+    "audit": "analysis.audit",
     "chi_square": "estimators",
     "class_keywords": "selection",
     "conditional_entropy": "information",
     "count_terms": "selection",
     "entropy": "information",
     "evaluate": "analysis.evaluate",
+    "explain": "analysis.explain",
+    "export": "output.exports",
     "gini": "information",
     "information_gain": "estimators",
+    "plot": "output.plots",
     "rank_columns": "tables.ranking",
     "read_corpus": "corpus",
+    "report": "analysis.report",
     "search_columns": "tables.ranking",
     "term_entropies": "scoring",
 }

@@ -19,7 +19,7 @@ from textgain.matrix import TermMatrix
 from textgain.methods import Selection
 from textgain.parallel import thread_map
 from textgain.scoring import PRIORS, TERM_SCORES
-from textgain.selection import KEYWORD_MIN_DF, Shards, fit, pick_keywords
+from textgain.selection import Shards, fit, keywords_beside
 from textgain.tokenize import as_tokenizer
 from textgain.tokenize.word_lists import WordList
 from textgain.vocabulary import Vocabulary, finished
@@ -153,11 +153,8 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
 
     def _keep(self, vocabulary: Vocabulary, shards: Shards, selection: Selection) -> None:
         keywords: dict[Any, list[str]] = {name: [] for name in vocabulary.counts.classes}
-        if self.n_keywords:
-            least = max(KEYWORD_MIN_DF, selection.trimmer.frequency_range(vocabulary.counts.documents)[0])
-            trimmer = replace(selection.trimmer, k=self.n_keywords, min_df=least, min_score=None)
-            for row in pick_keywords(shards, selection.tokenizer, trimmer)[0]:
-                keywords[row["class"]].append(row["term"])
+        for row in keywords_beside(vocabulary, shards, selection, self.n_keywords) if self.n_keywords else ():
+            keywords[row["class"]].append(row["term"])
         self.vocabulary_, self.keywords_ = vocabulary, keywords
 
     def _fitted(self) -> Vocabulary:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -48,9 +49,7 @@ def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer) -> TermMatrix:
     """The matrix of one batch. Its terms are those that occur in it, in no set order."""
     if tokenizer.strip or tokenizer.drop_lines:
         documents = [tokenizer.clean(document) for document in documents]
-    pieces = cut_words(documents, tokenizer)
-    if tokenizer.refines:
-        pieces = _refined(pieces, tokenizer.refine)
+    pieces = _refined_words(documents, tokenizer)
     counted = ~_gaps(pieces.words)
     if tokenizer.char_ngrams:
         counted &= ~np.fromiter(map(tokenizer.among_characters, pieces.words.to_pylist()), bool)
@@ -69,6 +68,23 @@ def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer) -> TermMatrix:
         terms, ids = arrays.encode(terms)
         occurrences = (occurrences @ sequences(ids, np.arange(len(ids) + 1), len(terms))).tocsc()
     return TermMatrix(occurrences, terms)
+
+
+def kept_terms(documents: Sequence[Any], tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
+    """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
+    if tokenizer.ngrams > 1 or tokenizer.char_ngrams:
+        wanted = set(terms.to_pylist()).__contains__
+        return [list(filter(wanted, tokenizer(document))) for document in documents]
+    pieces = _refined_words([tokenizer.clean(document) for document in documents], tokenizer)
+    in_order = pieces.spelling[pieces.ids]
+    kept = np.flatnonzero((arrays.find(pieces.words, terms) >= 0).take(in_order.indices))
+    flat = np.array(pieces.words.to_pylist(), object)[in_order.indices[kept]].tolist()
+    return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, in_order.indptr[pieces.offsets]).tolist())]
+
+
+def _refined_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
+    pieces = cut_words(documents, tokenizer)
+    return _refined(pieces, tokenizer.refine) if tokenizer.refines else pieces
 
 
 def _refined(pieces: Pieces, refine: Callable[[str], str]) -> Pieces:

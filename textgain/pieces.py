@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Ints, Sparse, Strings, sequences
+from textgain.corpus.batch import as_text
 from textgain.splitting import PADDING, SPACE, split
 from textgain.tokenize import Tokenizer
 
@@ -37,7 +38,7 @@ def cut_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
 
 
 def cut_characters(documents: Sequence[Any], tokenizer: Tokenizer, size: int) -> Pieces:
-    texts = [document if isinstance(document, str) else " ".join(document) for document in documents]
+    texts = list(map(as_text, documents))
     return _cut(texts, tokenizer, lambda text: tokenizer.space_characters(text, size), plain_words=False)
 
 

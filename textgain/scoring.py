@@ -84,16 +84,20 @@ def label_entropies(a: Any, b: Any, c: Any, d: Any, prior: str, impurity: Impuri
     )
 
 
+def class_tables(counts: TermCounts) -> tuple[Floats, Floats, Floats, Floats]:
+    """A, B, C and D, each dense, terms × classes."""
+    return _table(counts.cells.toarray(), counts.frequencies[:, None], counts.class_sizes, counts.documents)
+
+
 def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[Floats, Floats]:
     """P(C|t) and P(C|¬t), each dense, terms × classes. Pick the terms first, with `counts.of_terms`."""
     weights = class_weights(counts.class_sizes, prior)
-    present = counts.cells.toarray()
-    masses = present * weights, (counts.class_sizes - present) * weights
+    a, b, c, d = class_tables(counts)
+    a, c = a * weights, c * weights
     if counts.multilabel:
-        a, b, c, d = _table(present, counts.frequencies[:, None], counts.class_sizes, counts.documents)
         rest = class_weights(counts.documents - counts.class_sizes, prior)
-        return ratio(masses[0], a * weights + b * rest), ratio(masses[1], c * weights + d * rest)
-    return ratio(masses[0], masses[0].sum(1, keepdims=True)), ratio(masses[1], masses[1].sum(1, keepdims=True))
+        return ratio(a, a + b * rest), ratio(c, c + d * rest)
+    return ratio(a, a.sum(1, keepdims=True)), ratio(c, c.sum(1, keepdims=True))
 
 
 def cell_tables(counts: TermCounts, cells: Any = slice(None)) -> tuple[Floats, Floats, Floats, Floats]:

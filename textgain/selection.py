@@ -1,7 +1,7 @@
 """The pipeline from batches to a vocabulary. The command and the estimators both call it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -91,6 +91,13 @@ def pick_keywords(
 
     counts, seen = _gather(shards, lambda shard: best(shard).rows)
     return keyword_table(counts, best(counts)), counts, seen
+
+
+def keywords_beside(vocabulary: Vocabulary, shards: Shards, selection: Selection, k: int) -> Results:
+    """Each class's k keywords, among the terms that a selection's trimmer allows."""
+    least = max(KEYWORD_MIN_DF, selection.trimmer.frequency_range(vocabulary.counts.documents)[0])
+    trimmer = replace(selection.trimmer, k=k, min_df=least, min_score=None)
+    return pick_keywords(shards, selection.tokenizer, trimmer)[0]
 
 
 def select(shards: Shards, selection: Selection) -> Vocabulary:

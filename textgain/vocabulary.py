@@ -14,10 +14,10 @@ from textgain.arrays import Floats, Sparse
 from textgain.corpus import as_batches
 from textgain.counts import TermCounts
 from textgain.files import PathLike, suffix_of, writing
-from textgain.matrix import term_matrix
-from textgain.output.tables import TABLE_SUFFIXES, save_table
+from textgain.matrix import kept_terms, term_matrix
+from textgain.output.tables import TABLE_SUFFIXES, save_table, save_terms
 from textgain.parallel import thread_map
-from textgain.results import Results, printable
+from textgain.results import Results
 from textgain.scoring import pointed_classes
 from textgain.tokenize import Tokenizer
 
@@ -61,6 +61,17 @@ class Vocabulary:
         batches = as_batches(texts, labelled=False)
         return self.stack(thread_map(lambda batch: self.rows(batch.texts, binary), batches, jobs))
 
+    def featuresets(self, texts: Any, labels: Any = None) -> list[Any]:
+        """For NLTK's classifiers: {term: True} for each text, paired with its label if it has one."""
+        sets: list[Any] = []
+        for batch in as_batches(texts, labels, labelled=False):
+            for terms, label in zip(
+                kept_terms(batch.texts, self.tokenizer, self.counts.terms), batch.labels, strict=True
+            ):
+                features = dict.fromkeys(terms, True)
+                sets.append(features if label is None else (features, label))
+        return sets
+
     def rows(self, documents: Sequence[Any], binary: bool) -> Sparse:
         """The matrix of one batch."""
         if len(documents) + sum(map(len, documents)) > SMALL_BATCH:
@@ -88,8 +99,7 @@ class Vocabulary:
         if suffix == ".json":
             self._save_json(path)
         elif suffix == ".txt":
-            with writing(path) as file:
-                file.writelines(printable(term) + "\n" for term in self.terms)
+            save_terms(self.terms, path)
         else:
             save_table(self.table(), path)
 

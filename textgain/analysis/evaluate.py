@@ -44,7 +44,7 @@ def evaluate(
     >>> evaluate(read_corpus("corpora/english"), methods=["ig"], k=[2, 30]).recommended["k"]
     30
     """
-    held_out = None if test is None else as_batches(test, test_labels)
+    held_out = None if test is None else as_batches(test, test_labels, after=texts)
     return evaluate_batches(as_batches(texts, labels), held_out, Selection.of(**options), methods, k, jobs)
 
 

@@ -50,15 +50,13 @@ def command(**options: Any) -> None:
     """
     from textgain.analysis.evaluate import DEFAULT_METHODS, DEFAULT_SIZES, evaluate_batches
     from textgain.cli import inputs, printing
-    from textgain.output import plots
 
-    shared.check_outputs(options, plot=plots.SUFFIXES)
-    corpus, test = inputs.open_corpus(options), inputs.open_test(options)
-    batches = printing.progress(corpus.batches()), printing.progress(test.batches()) if test else None
+    shared.check_outputs(options, plot=shared.PLOT_SUFFIXES)
+    corpus = inputs.open_corpus(options)
+    batches = printing.progress(corpus.batches()), inputs.test_batches(options, corpus)
     grid = options["methods"] or DEFAULT_METHODS, options["sizes"] or DEFAULT_SIZES
     result = evaluate_batches(*batches, shared.selection_of(options), *grid, options["jobs"])
-    if options["plot"]:
-        plots.plot_evaluation(result, options["plot"])
+    printing.draw(result, options["plot"])
     printing.show(result, options["form"], top=result)
     printing.say("; ".join([*result.notes[:-1], *corpus.notes]))
     printing.say(result.notes[-1])

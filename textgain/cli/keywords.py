@@ -11,6 +11,7 @@ from textgain.errors import counted
 @click.option("-k", type=shared.amount, metavar="N|all", help="Keywords for each class.  [default: 20]")
 @click.option("--method", default="chi2", show_default=True, metavar="NAME", help="chi2, bns or odds-ratio.")
 @click.option("-o", "--output", metavar="FILE", help="Write .csv, .tsv or .json.")
+@shared.plot
 @shared.form
 @shared.trimming(min_df=2)
 @shared.tokenizing
@@ -28,10 +29,11 @@ def command(**options: Any) -> None:
     from textgain.results import ROWS_SHOWN, Results
     from textgain.selection import pick_keywords
 
-    shared.check_outputs(options, output=TABLE_SUFFIXES)
+    shared.check_outputs(options, output=TABLE_SUFFIXES, plot=shared.PLOT_SUFFIXES)
     tokenizer, trimmer = shared.tokenizer_of(options), shared.trimmer_of(options, 20)
     shards, notes = inputs.count(options, tokenizer)
     table, counts, seen = pick_keywords(shards, tokenizer, trimmer, options["method"])
+    printing.draw(table, options["plot"])
     if options["output"]:
         save_table(table, options["output"])
     if options["form"] or not options["output"]:

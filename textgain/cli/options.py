@@ -13,6 +13,7 @@ from textgain.files import check_output, suffix_of
 Options = dict[str, Any]
 Decorator = Callable[[Any], Any]
 option = click.option
+PLOT_SUFFIXES = (".png", ".svg")
 
 
 def amount(text: Any) -> int | float | str:
@@ -67,6 +68,7 @@ files = group(
     option("--quotes/--no-quotes", default=None, help='Whether " quotes a cell, or is text.'),
     option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     option("--label-case", metavar="fold|keep", help="For labels that differ only in letter case."),
+    option("--dedupe", is_flag=True, help="Keep only the first of documents, or table rows, that are the same."),
 )
 reading = group(
     option("--text", multiple=True, metavar="COLUMN", help="A name or a 1-based number; repeat it to join columns."),

@@ -24,9 +24,14 @@ def emit(text: Any) -> None:
         os._exit(0)
 
 
-def show(table: Results, form: str | None, top: Results | None = None) -> None:
-    """Print a table. A terminal gets only its `top` rows, unless the user asked for a format."""
-    if form is None and sys.stdout.isatty():
+def show(table: Results, form: str | None, top: Results | None = None, prose: str = "") -> None:
+    """Print a table. A terminal gets only its `top` rows, unless the user asked for a format.
+
+    `prose` stands in for a table whose cells are too long to align.
+    """
+    if prose and (form == "table" or (form is None and sys.stdout.isatty())):
+        emit(prose)
+    elif form is None and sys.stdout.isatty():
         top = Results(table[:ROWS_SHOWN], table.columns) if top is None else top
         emit(top.to_text())
         if len(top) < len(table):
@@ -40,6 +45,20 @@ def show(table: Results, form: str | None, top: Results | None = None) -> None:
 def summarize(counts: Any, *parts: str, notes: Iterable[str] = ()) -> None:
     sizes = [counted(counts.documents, "document"), counted(len(counts.classes), "class")]
     say("; ".join([", ".join([*sizes, *parts]), *notes, *small_classes_note(counts)]))
+
+
+def summarize_selection(vocabulary: Any, notes: Iterable[str], output: str | None = None) -> None:
+    kept = f"{len(vocabulary):,} kept" + (f" in {output}" if output else "")
+    summarize(
+        vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=[*notes, *vocabulary.notes]
+    )
+
+
+def draw(result: Any, path: str | None) -> None:
+    if path:
+        from textgain.output.plots import plot
+
+        plot(result, path)
 
 
 def progress(batches: Iterable[Any]) -> Iterator[Any]:

@@ -3,12 +3,12 @@ from typing import Any
 import click
 
 from textgain.cli import options as shared
-from textgain.errors import counted
 
 
 @click.command("select")
 @shared.corpus
 @click.option("-o", "--output", metavar="FILE", help="Write .json (to apply later), .txt, .csv or .tsv.")
+@shared.plot
 @shared.form
 @shared.selecting
 def command(**options: Any) -> None:
@@ -23,14 +23,13 @@ def command(**options: Any) -> None:
     from textgain.selection import fit
     from textgain.vocabulary import SUFFIXES
 
-    shared.check_outputs(options, output=SUFFIXES)
+    shared.check_outputs(options, output=SUFFIXES, plot=shared.PLOT_SUFFIXES)
     selection = shared.selection_of(options)
     corpus = inputs.open_corpus(options)
     vocabulary, _ = fit(printing.progress(corpus.batches()), selection, options["jobs"])
-    notes = [*corpus.notes, *vocabulary.notes]
+    printing.draw(vocabulary, options["plot"])
     if options["output"]:
         vocabulary.save(options["output"])
     if options["form"] or not options["output"]:
         printing.show(vocabulary.table(), options["form"])
-    kept = f"{len(vocabulary):,} kept" + (f" in {options['output']}" if options["output"] else "")
-    printing.summarize(vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=notes)
+    printing.summarize_selection(vocabulary, corpus.notes, options["output"])

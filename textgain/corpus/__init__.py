@@ -29,22 +29,27 @@ class Corpus:
         self.options, self.labelled = options, labelled
         self.name = listed(map(name_of, self.paths)) if len(self.paths) > 1 else "".join(map(name_of, self.paths))
         self.notes: list[str] = []
+        self.seen: set[bytes] = set()
         if len({os.path.realpath(path) for path in self.paths}) < len(self.paths):
             raise InputError(f"{self.name}: a path is given twice, which would count its documents twice; give it once")
 
-    def batches(self) -> Iterator[Batch]:
-        census, notes = Census(self.options), list[str]()
+    def batches(self, after: "Corpus | None" = None) -> Iterator[Batch]:
+        """With `dedupe`, the texts of a corpus that was read before, given as `after`, count as seen."""
+        census, notes = Census(self.options, seen=set(after.seen if after else ())), list[str]()
+        self.seen = census.seen
         for path in self.paths:
-            if os.path.isdir(path):
-                folder = Folder(path)
-                yield from map(census.admit, read_files(folder.root, folder.files(self.labelled), self.options))
-                census.counts["left out"] += folder.left_out
-            else:
-                sheet = open_sheet(path, self.options)
-                layout = find_layout(sheet, self.options, self.labelled)
-                yield from map(census.admit, read_rows(sheet, layout, self.options, self.labelled))
-                notes += sheet.notes
+            yield from (batch for batch in map(census.admit, self._read(path, census, notes)) if batch.texts)
         self.conclude(census, notes)
+
+    def _read(self, path: str, census: Census, notes: list[str]) -> Iterator[Batch]:
+        if os.path.isdir(path):
+            folder = Folder(path)
+            yield from read_files(folder.root, folder.files(self.labelled), self.options)
+            census.counts["left out"] += folder.left_out
+        else:
+            sheet = open_sheet(path, self.options)
+            yield from read_rows(sheet, find_layout(sheet, self.options, self.labelled), self.options, self.labelled)
+            notes += sheet.notes
 
     def conclude(self, census: Census, notes: list[str]) -> None:
         only_folders = all(map(os.path.isdir, self.paths))
@@ -71,7 +76,7 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
     """Open class folders or files as one corpus; "-" is standard input.
 
     The options are those of the command: encoding, errors, text, label, header, label_separator,
-    label_case, delimiter, quotes, sheet and input_format. With `labelled=False`, labels may be absent.
+    label_case, delimiter, quotes, sheet, input_format and dedupe. With `labelled=False`, labels may be absent.
 
     >>> corpus = read_corpus("corpora/english")
     >>> len(corpus.texts), corpus.labels[0]
@@ -81,12 +86,16 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
     return Corpus(given, ReadOptions(**options), labelled)
 
 
-def as_batches(texts: Any, labels: Any = None, *, labelled: bool = True) -> Iterator[Batch]:
+def as_batches(texts: Any, labels: Any = None, *, labelled: bool = True, after: Any = None) -> Iterator[Batch]:
     """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
     is_reader = hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader"
     if not is_reader and not isinstance(texts, Corpus):
         if labelled and labels is None:
             raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
         return memory_batches(texts, labels)
-    batches = nltk_batches(texts, labelled and labels is None) if is_reader else texts.batches()
+    batches = (
+        nltk_batches(texts, labels is None and (labelled or hasattr(texts, "categories")))
+        if is_reader
+        else texts.batches(after if isinstance(after, Corpus) else None)
+    )
     return batches if labels is None else memory_batches((text for b in batches for text in b.texts), labels)

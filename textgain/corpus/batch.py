@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import Any
 
 Document = str | Sequence[str]  # text, or ready tokens
@@ -35,6 +36,15 @@ def batched(records: Iterable[Record], source: str) -> Iterator[Batch]:
             spots, texts, labels, size = [], [], [], 0
     if texts:
         yield Batch(texts, labels, source, spots)
+
+
+def as_text(document: Document) -> str:
+    return document if isinstance(document, str) else " ".join(document)
+
+
+def fingerprint(text: str) -> bytes:
+    """A short stand-in for a text; nothing for a blank one, as those are no copies of each other."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() if text.strip() else b""
 
 
 def classes_of(label: Label) -> tuple[Any, ...]:

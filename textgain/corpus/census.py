@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from textgain import limits
-from textgain.corpus.batch import Batch, Label, classes_of
+from textgain.corpus.batch import Batch, Label, as_text, classes_of, fingerprint
 from textgain.corpus.options import ReadOptions
 from textgain.errors import InputError, counted
 
@@ -18,8 +18,11 @@ class Census:
     options: ReadOptions
     counts: Counter[str] = field(default_factory=Counter)
     classes: dict[str, str] = field(default_factory=dict)  # each with the place where it first stands
+    seen: set[bytes] = field(default_factory=set)  # the texts so far, if duplicates are dropped
 
     def admit(self, batch: Batch) -> Batch:
+        if self.options.dedupe:
+            batch = self._without_duplicates(batch)
         if self.options.label_case == "fold":
             folded = {label: _folded(label) for label in set(batch.labels)}
             batch = replace(batch, labels=[folded[label] for label in batch.labels])
@@ -30,13 +33,23 @@ class Census:
                 for label in dict.fromkeys(batch.labels)
                 for name in classes_of(label)
             )
-        texts = batch.texts if set(map(type, batch.texts)) == {str} else ["".join(text) for text in batch.texts]
+        texts = batch.texts if set(map(type, batch.texts)) == {str} else list(map(as_text, batch.texts))
         self.counts["documents"] += len(texts)
         self.counts["empty"] += texts.count("") + sum(map(str.isspace, texts))
         self.counts["several"] += tuple in set(map(type, batch.labels))
         if self.options.errors == "replace":
             self.counts["damaged"] += sum("\ufffd" in text for text in texts)
         return batch
+
+    def _without_duplicates(self, batch: Batch) -> Batch:
+        kept = []
+        for at, text in enumerate(batch.texts):
+            if not (key := fingerprint(as_text(text))) or key not in self.seen:
+                self.seen.add(key)
+                kept.append(at)
+        self.counts["duplicates"] += len(batch.texts) - len(kept)
+        texts, labels, spots = ([part[at] for at in kept] for part in (batch.texts, batch.labels, batch.spots))
+        return Batch(texts, labels, batch.source, spots)
 
     def meet(self, classes: Iterable[tuple[str, str]]) -> None:
         for name, place in classes:
@@ -63,6 +76,7 @@ class Census:
     def notes(self, unit: str) -> list[str]:
         phrases = {
             "damaged": counted(self.counts["damaged"], f"damaged {unit}"),
+            "duplicates": counted(self.counts["duplicates"], "duplicate") + " dropped",
             "empty": counted(self.counts["empty"], "empty document"),
             "left out": f"{self.counts['left out']:,} left out (hidden, beside the class folders, or empty folders)",
         }

@@ -23,6 +23,7 @@ class ReadOptions:
     label: str | int | None = None
     label_separator: str | None = None
     label_case: str | None = None
+    dedupe: bool = False
 
     def __post_init__(self) -> None:
         check_choice("errors", self.errors, ("strict", "replace"))

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from textgain.errors import InputError
+from textgain.errors import InputError, listed
 from textgain.files import PathLike, replacing, suffix_of
+from textgain.results import Results, printable
 
 SUFFIXES = (".png", ".svg")
+MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15
 # Tried in turn for each character, after Matplotlib's own font.
 WIDER_FONTS = (
     *(
@@ -25,7 +27,65 @@ WIDER_FONTS = (
 )
 
 
-def plot_evaluation(evaluation: Any, path: PathLike) -> None:
+def plot(result: Any, path: PathLike) -> None:
+    """Draw a Vocabulary, a table of class keywords or an evaluation, as .png or .svg."""
+    draw = (
+        _vocabulary if hasattr(result, "terms_seen") else _evaluation if hasattr(result, "recommended") else _keywords
+    )
+    draw(result, path)
+
+
+def _vocabulary(vocabulary: Any, path: PathLike) -> None:
+    """The first terms as bars, coloured by the class that they point to, and score against rank."""
+    rows, method = vocabulary.table()[:MOST_BARS], vocabulary.selection["method"]
+    with _figure(path, 12, max(0.24 * len(rows) + 1, 4)) as figure:
+        bars, curve = figure.subplots(1, 2, width_ratios=[3, 2])
+        colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(row["class"] for row in rows))}
+        drawn = _bars(bars, rows, [colours[row["class"]] for row in rows])
+        bars.bar_label(drawn, [_label(row["class"]) for row in rows], padding=3, fontsize=8, color="0.35")
+        bars.margins(x=0.25)
+        bars.set(title=f"The first {len(rows)} terms, and the classes that they point to", xlabel=f"Score ({method})")
+        curve.plot(range(1, len(vocabulary) + 1), vocabulary.scores)
+        curve.axvline(len(vocabulary), color="C3", linestyle="--")
+        title = f"The cut: {len(vocabulary):,} of {vocabulary.terms_seen:,} terms"
+        curve.set(xscale="log", xlabel="Rank", ylabel=f"Score ({method})", title=title)
+        curve.xaxis.set_major_formatter("{x:,.0f}")
+        curve.xaxis.set_minor_formatter("")
+
+
+def _keywords(table: Results, path: PathLike) -> None:
+    by_class: dict[Any, list[Any]] = {}
+    for row in table:
+        by_class.setdefault(row["class"], []).append(row)
+    if not by_class:
+        raise InputError(f"{path}: there are no keywords to draw; try --min-df 1")
+    # With too many classes to read, those whose first keyword has the most documents are drawn.
+    drawn = set(sorted(by_class, key=lambda name: -by_class[name][0]["in_class"])[:MOST_PANELS])
+    panels = {name: rows[:BARS_EACH] for name, rows in by_class.items() if name in drawn}
+    across = min(len(panels), 4)
+    down = -(-len(panels) // across)
+    with _figure(path, 3.6 * across, (0.22 * max(map(len, panels.values())) + 0.8) * down + 0.4) as figure:
+        figure.suptitle(
+            "Keywords"
+            + (f" of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else " by class")
+        )
+        for at, (name, rows) in enumerate(panels.items()):
+            _bars(axes := figure.add_subplot(down, across, at + 1), rows, f"C{at}")
+            axes.set_title(_label(name), fontsize=10)
+
+
+def _bars(axes: Any, rows: list[Any], colours: Any) -> Any:
+    drawn = axes.barh(range(len(rows)), [row["score"] for row in rows], color=colours)
+    axes.set_yticks(range(len(rows)), [_label(row["term"]) for row in rows], fontsize=9)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    return drawn
+
+
+def _label(name: Any) -> str:
+    return "" if name is None else printable(listed([name]))
+
+
+def _evaluation(evaluation: Any, path: PathLike) -> None:
     """Macro-F1 and accuracy against k, with the baselines as level lines."""
     with _figure(path, 11, 4.5) as figure:
         for axes, measure, title in zip(

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -39,6 +40,11 @@ def save_table(table: Results, path: PathLike) -> None:
     needs_mark = form == "csv" and not all(str(cell).isascii() for row in table for cell in row.values())
     with writing(path, "utf-8-sig" if needs_mark else "utf-8") as file:
         write_table(table, file, form)
+
+
+def save_terms(terms: Iterable[str], path: PathLike) -> None:
+    with writing(path) as file:
+        file.writelines(printable(term) + "\n" for term in terms)
 
 
 def _cell(value: Any, form: str) -> Any:

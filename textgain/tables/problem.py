@@ -37,6 +37,10 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     if target_type is not None:
         check_choice("target_type", target_type, ("classes", "numeric"))
     table = load_table(data, TableOptions(**reading), target)
+    if reading.get("dedupe"):
+        if not (target is None or isinstance(target, str | int)):
+            raise InputError("dedupe compares whole rows, so the target must be a column of the table")
+        table.drop_duplicates()
     if not table.columns or not len(table.columns[0].values):
         raise InputError(f"{table.name}: the table is empty; it needs rows of data")
     rows, position = len(table.columns[0].values), None

@@ -17,7 +17,7 @@ from textgain.corpus.formats import format_of, open_sheet, parquet
 from textgain.corpus.memory import is_missing
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Cells, Sheet, column_position
-from textgain.errors import InputError, check_choice, listed
+from textgain.errors import InputError, check_choice, counted, listed
 from textgain.parallel import thread_map
 from textgain.tables import numbers
 from textgain.tables.columns import Column
@@ -52,6 +52,14 @@ class Table:
     notes: list[str] = field(default_factory=list)
     unit: str = "row"
     row_numbers: Sequence[int] | None = None
+
+    def drop_duplicates(self) -> None:
+        if self.columns:
+            codes = np.column_stack([column.as_categories().values for column in self.columns])
+            kept = np.sort(np.unique(codes, axis=0, return_index=True)[1])
+            self.notes.append(counted(len(codes) - len(kept), "duplicate row") + " dropped")
+            self.columns = [column.take(kept) for column in self.columns]
+            self.row_numbers = np.array(self.row_numbers or range(1, len(codes) + 1))[kept].tolist()
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row + 1 if self.row_numbers is None else self.row_numbers[row]}"

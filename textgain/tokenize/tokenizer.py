@@ -8,6 +8,7 @@ from typing import Any
 import regex
 
 from textgain import limits
+from textgain.corpus.batch import as_text
 from textgain.errors import InputError, check_choice, check_whole
 from textgain.tokenize import cleaning, segmenters, words
 from textgain.tokenize.normalize import normalize
@@ -90,8 +91,7 @@ class Tokenizer:
             grams = zip(*(found[start:] for start in range(size)), strict=False)
             terms += [" ".join(gram) for gram in grams if GAP not in gram]
         for size in range(1, self.char_ngrams + 1):
-            text = document if isinstance(document, str) else " ".join(document)
-            terms += filter(None, map(self.refine_characters, self.space_characters(text, size).split()))
+            terms += filter(None, map(self.refine_characters, self.space_characters(as_text(document), size).split()))
         return terms
 
     def clean(self, document: Any) -> Any:

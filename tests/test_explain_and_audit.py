@@ -1,0 +1,143 @@
+import shlex
+
+import numpy as np
+import oracles
+import pytest
+from conftest import ENGLISH, in_terminal, rows_of, run, write_files
+from pytest import approx
+
+from textgain import KeywordSelector, Tokenizer, audit, evaluate, explain, read_corpus
+
+
+def test_the_worked_case_can_be_followed_by_hand():
+    result = explain(
+        ["體育 新聞"] + ["新聞"] * 5 + ["今天的體育，新聞"] * 2, ["economy"] * 6 + ["sport"] * 2, terms="體育"
+    )
+    text = str(result)
+    for line in (
+        "P(t)    = 3 / 8 = 0.375000",
+        "= 0.811278",
+        "= 0.918296",
+        "= 0.466917 bits",
+        "8·(2·5 − 1·0)² / (3·5·2·6) = 4.444444",
+    ):
+        assert line in text
+    assert "document 6 (sport)\n    今天的«體育»，新聞" in text
+    assert [entry["p_given_present"] for entry in result[0]["classes"]] == approx([2 / 3, 1 / 3])
+
+
+def test_ranks_and_gains_agree_with_the_full_ranking(sample):
+    everything = KeywordSelector("all").fit(*sample).vocabulary_.table()[::17]
+    rows = explain(*sample, terms=[row["term"] for row in everything], k=20)
+    assert [(row["rank"], row["score"]) for row in rows] == [(row["rank"], row["score"]) for row in everything]
+    for row in rows:
+        assert row["kept"] == (row["rank"] <= 20)
+        assert row["gain"] == approx(oracles.gain([row["term"] in Tokenizer()(text) for text in sample[0]], sample[1]))
+        assert row["passages"][0]["match"].lower() == row["term"]
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "reason"),
+    [
+        ("the", {"k": 5}, "below the cut"),
+        ("saturn", {"min_df": 2}, "too rare"),
+        ("the", {"max_df": 0.5}, "too common"),
+        ("The", {"tokenizer": Tokenizer(stop_words="english")}, "a stop word"),
+        (
+            "Telescopes",
+            {"tokenizer": Tokenizer(stem="english")},
+            "changed by the tokenizer: 'Telescopes' becomes telescop",
+        ),
+        ("...", {}, "changed by the tokenizer"),
+        ("teapot", {}, "never seen"),
+        ("salt", {"exclude": ["salt"]}, "--exclude"),
+        ("the", {"method": "compact", "k": 5}, "compact chose 5 others"),
+    ],
+)
+def test_reasons(sample, query, options, reason):
+    assert reason in str(explain(*sample, terms=query, **options))
+
+
+def test_several_labels_and_passages_that_are_spelled_otherwise():
+    texts, labels = ["my Ponies, ran", "ＰＯＮＹ ran", "cat"], [["a", "b"], ["a"], ["b"]]
+    (row,) = explain(texts, labels, terms="pony ran", tokenizer=Tokenizer(stem="english", ngrams=2))
+    assert [passage["match"] for passage in row["passages"]] == ["Ponies, ran", "ＰＯＮＹ ran"]
+    assert (
+        row["gain"] == approx(row["score"]) == np.mean([oracles.gain([1, 1, 0], own) for own in ([1, 1, 0], [1, 0, 1])])
+    )
+
+
+def test_the_command_names_files():
+    assert "cooking/01.txt (cooking)\n    Heat the «oven» before" in run("explain", ENGLISH, "oven", "corpora").stdout
+    assert rows_of("explain", ENGLISH, "oven")[0]["documents"] == 5
+
+
+def kinds(findings):
+    return {row["kind"]: row for row in reversed(findings)}
+
+
+def test_a_signature_is_flagged_and_its_fix_works(tmp_path, sample):
+    signed = [
+        f"{text}\n> Chef Zed | (est. 1999)" if label == "cooking" else f"{text}\nbye {n}"
+        for n, (text, label) in enumerate(zip(*sample, strict=True))
+    ]
+    write_files(
+        tmp_path, {f"c/{label}/{n}": text for n, (text, label) in enumerate(zip(signed, sample[1], strict=True))}
+    )
+    (found,) = rows_of("audit", "c", "-o", "flagged.txt", cwd=tmp_path)
+    assert (found["kind"], set(found["terms"]), found["documents"]) == (
+        "boilerplate",
+        {"chef", "zed", "est", "1999"},
+        12,
+    )
+    for fix in (shlex.split(found["fix"])[1:], ["--exclude", "flagged.txt"]):
+        assert rows_of("audit", "c", *fix, cwd=tmp_path) == []
+    assert "Nothing to flag" in in_terminal("audit", ENGLISH)
+
+
+def test_duplicates_leaks_and_lengths(tmp_path):
+    rows = [f"a,word{n}" for n in range(10)] + [f"b,many more words {n}" for n in range(10)] + ["b,word0", "c,", "c,"]
+    write_files(
+        tmp_path, {"train.csv": "\n".join(["label,text", *rows]), "test.csv": "label,text\na,word1\nb,new words"}
+    )
+    found = kinds(rows_of("audit", "train.csv", "--test", "test.csv", cwd=tmp_path))
+    expected = {"duplicate": 1, "label-conflict": 1, "test-overlap": 1, "tiny-class": 2, "length": 21}
+    assert {kind: row["documents"] for kind, row in found.items()} == expected
+    assert found["label-conflict"]["place"] == "train.csv, line 2 (a); train.csv, line 22 (b)"
+    assert set(kinds(rows_of("audit", "train.csv", "--test", "test.csv", "--dedupe", cwd=tmp_path))) == {
+        "tiny-class",
+        "length",
+    }
+    assert run("select", "train.csv", "--dedupe", cwd=tmp_path).stderr.startswith("22 documents")
+    assert "2 duplicate rows dropped" in run("columns", "-", "--dedupe", input="p,q\nx,a\nx,a\ny,b\ny,b\n").stderr
+    train, test = (read_corpus(tmp_path / name, dedupe=True) for name in ("train.csv", "test.csv"))
+    assert "1 test document," in evaluate(train, test=test, k=2).notes[0]
+
+
+def test_20_newsgroups(news):
+    findings = audit(*news)
+    signature = next(row for row in findings if "n3jxp" in row["terms"])
+    assert (signature["kind"], {"geb", "chastity", "shameful"} < set(signature["terms"])) == ("boilerplate", True)
+    assert not {"hockey", "encryption", "windows", "god", "space"} & set(findings.terms)
+
+
+def test_fudan(real):
+    train, test = (
+        read_corpus(real / "fudan" / part, encoding="gb18030", errors="replace") for part in ("train", "test")
+    )
+    found = kinds(audit(train, test=test))
+    assert set(KeywordSelector(11).fit(train).vocabulary_.terms) <= set(found["boilerplate"]["terms"])
+    assert (found["boilerplate"]["fix"], found["test-overlap"]["documents"]) == ("add --strip headers", 296)
+    stripped = KeywordSelector(50, tokenizer=Tokenizer(strip="headers")).fit(train).vocabulary_.terms
+    assert not {"文献号", "原刊", "期号"} & set(stripped)
+
+
+def test_reuters_and_waimai(real):
+    assert kinds(audit(read_corpus(real / "reuters-train.jsonl.gz")))["markup"]["terms"] == ["lt"]
+    assert kinds(audit(read_corpus(real / "waimai.csv")))["label-conflict"]["documents"] == 7
+
+
+def test_results_show_in_a_notebook_and_convert():
+    vocabulary = KeywordSelector().fit(["x", "y"], ["<b>", "c"]).vocabulary_
+    assert "<td>&lt;b&gt;</td>" in vocabulary._repr_html_()
+    assert vocabulary.to_pandas()["class"].tolist() == ["<b>", "c"]

@@ -1,0 +1,172 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import nltk
+import numpy as np
+import pytest
+from conftest import ENGLISH, command, needs, refusal, run, write_files
+from scipy import sparse
+from sklearn.datasets import load_svmlight_file
+
+from textgain import KeywordSelector, Tokenizer, export, read_corpus
+from textgain.corpus import batch
+
+TEXTS = ["class don't 经济 class", "", "a,b {x} 50% back\\slash", "class ?"] * 40
+LABELS = ["it's", "new\nline", "../up, {and} 体育", "?"] * 40
+SEVERAL = [["x", "y"], [], ["y"], ["x"]] * 40
+
+
+@pytest.fixture
+def vocabulary(monkeypatch):
+    monkeypatch.setattr(batch, "BATCH_SIZE", 100)
+    return KeywordSelector(tokenizer=Tokenizer(token_pattern=r"\S+")).fit(TEXTS, LABELS).vocabulary_
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_npz(vocabulary, tmp_path, binary):
+    assert export(vocabulary, TEXTS, LABELS, path=tmp_path / "m.npz", binary=binary) == (160, 40)
+    assert (sparse.load_npz(tmp_path / "m.npz") != vocabulary.transform(TEXTS, binary=binary)).nnz == 0
+    with np.load(tmp_path / "m.npz") as stored:
+        assert (stored["terms"].tolist(), stored["labels"].tolist()) == (vocabulary.terms, LABELS)
+        assert stored["documents"][-1] == "document 159"
+
+
+@pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
+def test_svmlight(vocabulary, tmp_path, labels):
+    export(vocabulary, TEXTS, labels, path=(path := tmp_path / "m.svm"), binary=False)
+    matrix, numbers = load_svmlight_file(path, multilabel=labels is SEVERAL)
+    assert (matrix != vocabulary.transform(TEXTS, binary=False)).nnz == 0
+    names = [line.partition(": ")[2].replace("\\n", "\n") for line in path.read_text().splitlines() if line[0] == "#"]
+    if labels is None:
+        assert set(numbers) == {-1}
+    else:
+        assert [[names[int(n)] for n in own] if labels is SEVERAL else names[int(own)] for own in numbers] == labels
+    assert path.read_text().endswith("# document 159\n")
+
+
+def test_svmlight_keeps_numbers_as_labels(tmp_path):
+    texts, labels = ["a", "b", "c"], ["-1", "10", "2"]
+    export(KeywordSelector().fit(texts, labels).vocabulary_, texts, labels, path=tmp_path / "m.svm")
+    assert load_svmlight_file(tmp_path / "m.svm")[1].tolist() == [-1, 10, 2]
+
+
+READ_WITH_WEKA = """
+import java.nio.file.*; import java.util.*;
+public class Read {
+  static String hex(String text) throws Exception { return HexFormat.of().formatHex(text.getBytes("UTF-8")); }
+  public static void main(String[] files) throws Exception {
+    var data = new weka.core.Instances(Files.newBufferedReader(Path.of(files[0])));
+    for (int a = 0; a < data.numAttributes(); a++) {
+      System.out.print(hex(data.attribute(a).name()));
+      for (int i = 0; i < data.numInstances(); i++) {
+        var row = data.instance(i);
+        var cell = row.isMissing(a) ? "\\0" : row.attribute(a).isNominal() ? row.stringValue(a) : (int) row.value(a);
+        System.out.print(" " + hex("" + cell));
+      }
+      System.out.println();
+    }
+  }
+}
+"""
+
+
+@pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
+def test_real_weka_reads_the_arff(vocabulary, tmp_path, labels):
+    jar = Path("/usr/share/java/weka.jar")
+    needs(jar.exists(), "Debian's weka")
+    export(vocabulary, TEXTS, labels, path=tmp_path / "m.arff", binary=False)
+    write_files(tmp_path, {"Read.java": READ_WITH_WEKA})
+    lines = subprocess.run(
+        ["java", "-cp", jar, "Read.java", "m.arff"], cwd=tmp_path, capture_output=True, check=True
+    ).stdout
+    columns = [[bytes.fromhex(cell).decode() for cell in line.split()] for line in lines.decode().splitlines()]
+    terms, classes = columns[: len(vocabulary)], columns[len(vocabulary) :]
+    assert [column[0] for column in terms] == vocabulary.terms
+    assert (vocabulary.transform(TEXTS, binary=False) == np.array([column[1:] for column in terms], int).T).all()
+    if labels is SEVERAL:
+        assert [[own[0][-1] for own in classes if own[row] == "1"] for row in range(1, 161)] == labels
+    else:
+        assert classes[0][1:] == (labels or ["\0"] * 160)
+
+
+@pytest.mark.parametrize("name", ["t.jsonl", "t.txt", "mirror"])
+@pytest.mark.parametrize("options", [[], ["--ngrams", 2]])
+def test_the_trimmed_corpus_reads_back(tmp_path, sample, name, options):
+    run("select", ENGLISH, "-k", 60, *options, "-o", tmp_path / "v.json")
+    assert "36 documents × 60 terms" in run("transform", tmp_path / "v.json", ENGLISH, "-o", tmp_path / name).stderr
+    kept = {row["term"] for row in json.loads((tmp_path / "v.json").read_text())["terms"]}
+    tokenizer, trimmed = Tokenizer(ngrams=2 if options else 1), read_corpus(tmp_path / name)
+    assert trimmed.labels == sample[1]
+    expected = [[term.replace(" ", "_") for term in tokenizer(text) if term in kept] for text in sample[0]]
+    assert [text.split() for text in trimmed.texts] == expected
+    if name == "mirror":
+        assert (tmp_path / "mirror/space/12.txt").exists()
+        assert "exists already" in refusal("transform", tmp_path / "v.json", ENGLISH, "-o", tmp_path / name)
+    else:
+        assert (
+            "space/12.txt" in (tmp_path / ("t.txt.documents" if name == "t.txt" else name)).read_text().splitlines()[-1]
+        )
+
+
+def test_a_label_cannot_lead_out_of_the_mirror(vocabulary, tmp_path):
+    export(vocabulary, TEXTS, LABELS, path=tmp_path / "mirror")
+    assert len(list(tmp_path.glob("mirror/*/*.txt"))) == len(list(tmp_path.rglob("*.txt"))) == 160
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"new.txt": "salt\nteapot\n"}, {"new.csv": "id,text\n1,salt\n2,teapot\n"}, {"new/a": "salt", "new/b": "teapot"}],
+)
+def test_unlabelled_text(tmp_path, sample, files):
+    KeywordSelector(20).fit(*sample).vocabulary_.save(write_files(tmp_path, files) / "v.json")
+    done = run("transform", "v.json", next(iter(files)).partition("/")[0], "-o", "out.jsonl", cwd=tmp_path)
+    assert "1 came out empty" in done.stderr
+    assert [json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ["salt", ""]
+
+
+def test_nltk_trains_on_the_feature_sets(sample):
+    vocabulary = KeywordSelector(40).fit(*sample).vocabulary_
+    classifier = nltk.NaiveBayesClassifier.train(vocabulary.featuresets(*sample))
+    assert classifier.classify_many(vocabulary.featuresets(["a planet in orbit", "salt and butter"])) == [
+        "space",
+        "cooking",
+    ]
+
+
+@pytest.mark.parametrize("name", ["m.npz", "m.svm", "m.arff", "m.jsonl", "m.txt", "r.html", "v.json", "p.svg"])
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path, sample, name):
+    KeywordSelector().fit(*sample).vocabulary_.save(vocabulary := tmp_path / "vocab.json")
+    folder = write_files(tmp_path / "out", {name: "old"})
+    arguments = {
+        "m": ["transform", vocabulary, ENGLISH, "-o"],
+        "r": ["report", ENGLISH, "-o"],
+        "v": ["select", ENGLISH, "-o"],
+    }
+    arguments["p"] = ["select", ENGLISH, "--plot"]
+    run(*arguments[name[0]], tmp_path / name)  # it works with room, and any caches are then written
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    assert "cannot write" in refusal(*arguments[name[0]], folder / name, preexec_fn=limit)
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {name: "old"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_the_old_file_whole(tmp_path, sample, stop):
+    KeywordSelector().fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    folder = write_files(tmp_path / "out", {"t.jsonl": "old"})
+    arguments = command("transform", tmp_path / "v.json", "-", "-o", folder / "t.jsonl")
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        while len(os.listdir(folder)) < 2 and process.poll() is None:
+            time.sleep(0.01)
+        process.stdin.write(b"salt and pepper\n" * 10**6)
+        process.stdin.flush()
+        process.send_signal(stop)
+        assert (process.wait(30), process.stderr.read().strip()) == (130, b"textgain: interrupted")
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"t.jsonl": "old"}

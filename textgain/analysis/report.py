@@ -1,0 +1,114 @@
+"""One self-contained HTML page about a corpus and its vocabulary."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from textgain import __version__
+from textgain.analysis.audit import audit_study
+from textgain.analysis.explain import explain_terms
+from textgain.analysis.study import Study
+from textgain.corpus import Corpus, as_batches
+from textgain.corpus.batch import Batch
+from textgain.files import PathLike, check_output, writing
+from textgain.output import explanation
+from textgain.output.tables import json_text
+from textgain.results import Row, readable
+
+# These keep the page to a few megabytes, whatever the corpus.
+MOST_TERMS, MOST_CLASSES, KEYWORDS_EACH, HEAT_TERMS, CLASSES_EXPLAINED, CURVE_POINTS = 1200, 40, 10, 40, 8, 300
+
+
+def report(
+    texts: Any, labels: Any = None, *, path: PathLike | None = None, test: Any = None, **options: Any
+) -> dict[str, Any]:
+    """The report's data, also written as a page if a path is given. `options` are as in KeywordSelector."""
+    corpus = texts if isinstance(texts, Corpus) else None
+    if path is not None:
+        check_output(path, [source for given in (texts, test) if isinstance(given, Corpus) for source in given.paths])
+    study = Study.of(texts, labels, **options)
+    data = report_data(study, corpus, None if test is None else as_batches(test, labelled=False, after=texts))
+    if path is not None:
+        save_report(data, path)
+    return data
+
+
+def report_data(study: Study, corpus: Corpus | None, test: Iterable[Batch] | None) -> dict[str, Any]:
+    counts, vocabulary = study.counts, study.vocabulary
+    ranking = vocabulary.table()[:MOST_TERMS]
+    largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:MOST_CLASSES])
+    keywords: dict[Any, list[Row]] = {counts.classes[at]: [] for at in largest}
+    for row in study.keywords:
+        if row["class"] in keywords and row["rank"] <= KEYWORDS_EACH:
+            keywords[row["class"]].append({"term": row["term"], "score": row["score"]})
+    # Each class's best words in turn make a diagonal; the top of the ranking would show only the large classes.
+    heat = list(
+        dict.fromkeys(row["term"] for rows in keywords.values() for row in rows[: max(HEAT_TERMS // len(keywords), 1)])
+    )
+    shares = counts.of_terms(heat).cells.toarray()[:, largest] / np.maximum(counts.class_sizes[largest], 1)
+    findings = audit_study(study, test)
+    terms = [
+        *(row["term"] for row in ranking),
+        *(row["term"] for rows in keywords.values() for row in rows),
+        *findings.terms[:200],
+    ]
+    terms = list(dict.fromkeys(terms))
+    step = max(200_000 // len(counts.classes), 1)  # terms explained at a time, as each lists every class
+    return {
+        "title": corpus.name if corpus else "Corpus",
+        "version": __version__,
+        "documents": counts.documents,
+        "class_count": len(counts.classes),
+        "terms_seen": len(counts),
+        "terms_kept": len(vocabulary),
+        "method": study.selection.method,
+        "notes": [*(corpus.notes if corpus else ()), *vocabulary.notes],
+        "classes": [
+            {"name": str(name), "documents": int(counts.class_sizes[at]), "keywords": rows}
+            for at, (name, rows) in zip(largest, keywords.items(), strict=True)
+        ],
+        "ranking": ranking,
+        "heat": [{"term": term, "shares": row} for term, row in zip(heat, shares.round(4).tolist(), strict=True)],
+        "curve": _curve(study),
+        "findings": list(findings),
+        "explanations": [
+            _panel(row)
+            for at in range(0, len(terms), step)
+            for row in explain_terms(study, terms[at : at + step], passages=2)
+        ],
+    }
+
+
+def save_report(data: dict[str, Any], path: PathLike) -> None:
+    page, style, script = (
+        files("textgain.output").joinpath(f"report.{part}").read_text("utf-8") for part in ("html", "css", "js")
+    )
+    # The page's policy lets this one script run, and nothing load. With every < escaped, the data cannot end its tag.
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    with writing(path) as file:
+        file.write(page.format(style=style, script=script, digest=digest, data=json_text(data).replace("<", "\\u003c")))
+
+
+def _curve(study: Study) -> list[tuple[int, float]]:
+    """Ranks spaced evenly on a log scale, with their scores: past the cut too, where the method has them."""
+    scores = study.vocabulary.scores
+    if study.scores is not None:
+        scores = np.sort(study.scores[study.selection.eligible(study.counts)])[::-1]
+    ranks = np.unique(np.geomspace(1, max(len(scores), 1), CURVE_POINTS).round().astype(int))
+    return [(int(rank), float(scores[rank - 1])) for rank in ranks[: len(scores)]]
+
+
+def _panel(row: Row) -> Row:
+    table = explanation.class_table(row, CLASSES_EXPLAINED)
+    return {
+        "term": row["term"],
+        "verdict": " ".join([f"{row['reason'][0].upper()}{row['reason'][1:]}.", *explanation.verdict(row)]),
+        "table": [table.columns, *([readable(value) for value in entry.values()] for entry in table)],
+        "more": "".join(table.notes),
+        "arithmetic": "\n".join(explanation.arithmetic(row)),
+        "passages": row["passages"],
+    }
