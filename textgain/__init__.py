@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from textgain.analysis.explain import explain as explain
     from textgain.analysis.report import report as report
     from textgain.corpus import read_corpus as read_corpus
+    from textgain.counting import count_terms as count_terms
+    from textgain.counting import load_counts as load_counts
+    from textgain.counting import save_counts as save_counts
     from textgain.counts import TermCounts as TermCounts
     from textgain.errors import InputError as InputError
     from textgain.estimators import KeywordSelector as KeywordSelector
@@ -22,7 +25,6 @@ if TYPE_CHECKING:
     from textgain.results import Results as Results
     from textgain.scoring import term_entropies as term_entropies
     from textgain.selection import class_keywords as class_keywords
-    from textgain.selection import count_terms as count_terms
     from textgain.tables.ranking import rank_columns as rank_columns
     from textgain.tables.ranking import search_columns as search_columns
     from textgain.tables.selector import ColumnSelector as ColumnSelector
@@ -46,17 +48,19 @@ _MODULES = {
     "chi_square": "estimators",
     "class_keywords": "selection",
     "conditional_entropy": "information",
-    "count_terms": "selection",
+    "count_terms": "counting",
     "entropy": "information",
     "evaluate": "analysis.evaluate",
     "explain": "analysis.explain",
     "export": "output.exports",
     "gini": "information",
     "information_gain": "estimators",
+    "load_counts": "counting",
     "plot": "output.plots",
     "rank_columns": "tables.ranking",
     "read_corpus": "corpus",
     "report": "analysis.report",
+    "save_counts": "counting",
     "search_columns": "tables.ranking",
     "term_entropies": "scoring",
 }

@@ -100,9 +100,11 @@ class TermCounts:
     @staticmethod
     def join(shards: Sequence["TermCounts"]) -> "TermCounts":
         """Put together counts of different terms in the same documents."""
-        first = shards[0]
-        others = [replace(shard, documents=0, class_sizes=0 * shard.class_sizes) for shard in shards[1:]]
-        return TermCounts.stack([first, *others])
+        return TermCounts.stack([shards[0], *(shard.terms_only() for shard in shards[1:])])
+
+    def terms_only(self) -> "TermCounts":
+        """As a summand whose documents another summand counts."""
+        return replace(self, documents=0, class_sizes=0 * self.class_sizes)
 
     def merged(self) -> "TermCounts":
         """Sum the rows that name the same term."""

@@ -1,6 +1,7 @@
 """The scikit-learn face of the term selector: thin wrappers around `selection`."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,13 +14,16 @@ from sklearn.utils.validation import check_is_fitted
 from textgain.arrays import Floats, Sparse, sequences
 from textgain.corpus import as_batches
 from textgain.corpus.memory import clean_labels, label_values
+from textgain.count_files import check_same
+from textgain.counting import count, has_only_counts, tokenizer_for
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError, check_choice, check_whole
 from textgain.matrix import TermMatrix
 from textgain.methods import Selection
 from textgain.parallel import thread_map
 from textgain.scoring import PRIORS, TERM_SCORES
-from textgain.selection import Shards, fit, keywords_beside
+from textgain.selection import fit, keywords_beside, select
+from textgain.tally import Shards, Tally
 from textgain.tokenize import as_tokenizer
 from textgain.tokenize.word_lists import WordList
 from textgain.vocabulary import Vocabulary, finished
@@ -95,7 +99,10 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Choose the terms. X is texts or token lists with their labels y, or a corpus from `read_corpus`."""
+        """Choose the terms. X is texts or token lists with their labels y, or a corpus from `read_corpus`.
+
+        X may also be saved counts from `load_counts`, or a Dask DataFrame, Series or Bag.
+        """
         self._fit(X, y)
         return self
 
@@ -103,25 +110,53 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
         """As `fit` and then `transform`, in one pass over the texts."""
         matrices: list[TermMatrix] = []
         self._fit(X, y, matrices)
+        if not matrices:  # the counting was done elsewhere
+            return self.transform(X)
         terms = self.vocabulary_.counts.terms
         blocks = thread_map(lambda matrix: finished(matrix.restrict(terms), self.binary), matrices, self.n_jobs)
         return self.vocabulary_.stack(blocks)
 
+    def partial_fit(self, X: Any, y: Any = None, classes: Any = None) -> Self:
+        """Add documents to the counts, which are kept. New classes may come at any time, so `classes` is not needed."""
+        selection = self._selection(X)
+        selection.check_counts_suffice()
+        if "vocabulary_" in vars(self) and "_increments" not in vars(self):
+            raise InputError(
+                "partial_fit cannot follow fit, which keeps no counts; use partial_fit from the first batch on"
+            )
+        tally, earlier = vars(self).get("_increments", (Tally(self.n_jobs), selection))
+        check_same(earlier.tokenizer, selection.tokenizer, ("the earlier calls", "this one"))
+        # Counted apart first, so that a bad document leaves the total as it was.
+        new = TermCounts.join(list(count(X, y, selection.tokenizer, self.n_jobs).each()))
+        self._increments: tuple[Tally, Selection] = tally.add([new]), selection
+        for stale in ("vocabulary_", "keywords_"):
+            self.__dict__.pop(stale, None)
+        return self
+
     def transform(self, X: Any) -> Sparse:
         """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
-        return self._fitted().transform(X, binary=self.binary, jobs=self.n_jobs)
+        return self.vocabulary_.transform(X, binary=self.binary, jobs=self.n_jobs)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The terms, best first."""
-        return np.array(self._fitted().terms, dtype=object)
+        return np.array(self.vocabulary_.terms, dtype=object)
+
+    # `fit` sets these two. After `partial_fit` they are worked out on first use, so that many calls stay cheap.
+    @cached_property
+    def vocabulary_(self) -> Vocabulary:
+        return select(*self._so_far())
+
+    @cached_property
+    def keywords_(self) -> dict[Any, list[str]]:
+        return self._keywords(self.vocabulary_, *self._so_far())
 
     @property
     def scores_(self) -> Floats:
-        return self._fitted().scores
+        return self.vocabulary_.scores
 
     @property
     def classes_(self) -> Any:
-        classes = self._fitted().counts.classes
+        classes = self.vocabulary_.counts.classes
         return np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
 
     def set_params(self, **params: Any) -> Self:
@@ -140,27 +175,37 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _selection(self) -> Selection:
+    def __sklearn_is_fitted__(self) -> bool:
+        return "vocabulary_" in vars(self) or "_increments" in vars(self)
+
+    def _selection(self, source: Any) -> Selection:
         check_whole("n_keywords", self.n_keywords, least=0)
-        others = ("binary", "n_keywords", "n_jobs")
+        options = self.get_params(deep=False) | {"tokenizer": tokenizer_for(source, self.tokenizer)}
         return Selection.of(
-            **{name: value for name, value in self.get_params(deep=False).items() if name not in others}
+            **{name: value for name, value in options.items() if name not in ("binary", "n_keywords", "n_jobs")}
         )
 
     def _fit(self, X: Any, y: Any, matrices: list[TermMatrix] | None = None) -> None:
-        selection = self._selection()
-        self._keep(*fit(as_batches(X, y), selection, self.n_jobs, matrices), selection)
+        selection = self._selection(X)
+        if has_only_counts(X):
+            selection.check_counts_suffice()
+            shards = count(X, y, selection.tokenizer, self.n_jobs)
+            vocabulary = select(shards, selection)
+        else:
+            vocabulary, shards = fit(as_batches(X, y), selection, self.n_jobs, matrices)
+        self.vocabulary_, self.keywords_ = vocabulary, self._keywords(vocabulary, shards, selection)
+        self.__dict__.pop("_increments", None)
 
-    def _keep(self, vocabulary: Vocabulary, shards: Shards, selection: Selection) -> None:
+    def _keywords(self, vocabulary: Vocabulary, shards: Shards, selection: Selection) -> dict[Any, list[str]]:
         keywords: dict[Any, list[str]] = {name: [] for name in vocabulary.counts.classes}
         for row in keywords_beside(vocabulary, shards, selection, self.n_keywords) if self.n_keywords else ():
             keywords[row["class"]].append(row["term"])
-        self.vocabulary_, self.keywords_ = vocabulary, keywords
+        return keywords
 
-    def _fitted(self) -> Vocabulary:
-        if not hasattr(self, "vocabulary_"):  # spares one short document the cost of the full check
-            check_is_fitted(self, "vocabulary_")
-        return self.vocabulary_
+    def _so_far(self) -> tuple[Shards, Selection]:
+        check_is_fitted(self)
+        tally, selection = self._increments
+        return tally.total(), selection
 
 
 def information_gain(X: Any, y: Any, *, prior: str = "empirical") -> Floats:

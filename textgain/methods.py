@@ -63,6 +63,13 @@ class Selection:
             return f"--method {self.method}"
         return "-k auto" if self.trimmer.k == "auto" else None
 
+    def check_counts_suffice(self) -> None:
+        if self.matrix_option:
+            raise InputError(
+                f"{self.matrix_option} needs the document-term matrix, which count files, partial_fit and a cluster"
+                f" do not hold; give the corpus on one machine, or a fixed k with {', '.join(COUNT_METHODS)}"
+            )
+
     def eligible(self, counts: TermCounts) -> Mask:
         return self.trimmer.eligible(counts, self.tokenizer)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from scipy import sparse
@@ -64,6 +65,9 @@ class Format:
             OverflowError,
             RecursionError,
             OSError,
+            BadZipFile,
+            EOFError,
+            NotImplementedError,
         ) as error:
             if isinstance(error, OSError) and error.errno:
                 raise unreadable(str(path), error) from None

@@ -1,63 +1,29 @@
 """The pipeline from batches to a vocabulary. The command and the estimators both call it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from textgain.arrays import Ints
-from textgain.corpus import as_batches
 from textgain.corpus.batch import Batch
-from textgain.counts import Membership, TermCounts
+from textgain.counting import count, tokenizer_for
+from textgain.counts import TermCounts
 from textgain.dataset import Dataset
 from textgain.errors import InputError, check_choice
 from textgain.keywords import Keywords, best_keywords, keyword_table
-from textgain.matrix import TermMatrix, term_matrix
+from textgain.matrix import TermMatrix
 from textgain.methods import Choice, Selection, choose, rank, shortlist, with_included
-from textgain.parallel import thread_map
 from textgain.results import Results
 from textgain.scoring import KEYWORD_SCORES
-from textgain.tally import Tally
-from textgain.tokenize import Tokenizer, as_tokenizer
+from textgain.tally import Shards, Tally
+from textgain.tokenize import Tokenizer
 from textgain.trimming import Trimmer
 from textgain.validation import automatic_size
 from textgain.vocabulary import Vocabulary
 
 KEYWORD_MIN_DF = 2  # one document is no evidence that a word belongs to a class
-
-
-@dataclass(frozen=True)
-class Shards:
-    """Counts that are split by term, and the way to run a function on every shard, here or on a cluster."""
-
-    run: Callable[[Callable[[TermCounts], Any]], list[Any]]
-
-    @staticmethod
-    def local(shards: Sequence[TermCounts], jobs: int | None) -> "Shards":
-        return Shards(lambda work: list(thread_map(work, shards, jobs)))
-
-
-def count_batch(batch: Batch, tokenizer: Tokenizer) -> tuple[TermCounts, TermMatrix]:
-    matrix = term_matrix(batch.texts, tokenizer)
-    return TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.labels)), matrix
-
-
-def tally(
-    batches: Iterable[Batch], tokenizer: Tokenizer, total: Tally, matrices: list[TermMatrix] | None = None
-) -> Tally:
-    """Add a stream to a total. Only the counts and a few batches are held, unless `matrices` collects them."""
-    for counts, matrix in thread_map(partial(count_batch, tokenizer=tokenizer), batches, total.jobs):
-        total.add([counts])
-        if matrices is not None:
-            matrices.append(matrix)
-    return total
-
-
-def count_terms(texts: Any, labels: Any = None, *, tokenizer: Any = None, jobs: int | None = None) -> TermCounts:
-    """The document counts of every term, from texts and labels or from `read_corpus`."""
-    return TermCounts.join(tally(as_batches(texts, labels), as_tokenizer(tokenizer), Tally(jobs)).shards())
 
 
 def class_keywords(
@@ -71,9 +37,8 @@ def class_keywords(
     **trimming: Any,
 ) -> Results:
     """Each class's own keywords, as `textgain keywords` prints them. `trimming` is as in KeywordSelector."""
-    tokenizer, trimmer = as_tokenizer(tokenizer), Trimmer(k=k, **{"min_df": KEYWORD_MIN_DF, **trimming})
-    shards = Shards.local(tally(as_batches(texts, labels), tokenizer, Tally(jobs)).shards(), jobs)
-    return pick_keywords(shards, tokenizer, trimmer, method)[0]
+    tokenizer, trimmer = tokenizer_for(texts, tokenizer), Trimmer(k=k, **{"min_df": KEYWORD_MIN_DF, **trimming})
+    return pick_keywords(count(texts, labels, tokenizer, jobs), tokenizer, trimmer, method)[0]
 
 
 def pick_keywords(
@@ -128,7 +93,7 @@ def fit(
         if matrices is not None:
             matrices.append(data.matrix)
         return select_from_matrix(data, selection, jobs), Shards.local([data.counts], jobs)
-    shards = Shards.local(tally(batches, selection.tokenizer, Tally(jobs), matrices).shards(), jobs)
+    shards = Tally(jobs).count(batches, selection.tokenizer, matrices).total()
     return select(shards, selection), shards
 
 

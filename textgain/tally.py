@@ -1,17 +1,34 @@
 """Adds up a stream of counts, in memory that follows the vocabulary and not the corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from textgain import arrays
-from textgain.counts import TermCounts
+from textgain.corpus.batch import Batch
+from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError
+from textgain.matrix import TermMatrix, term_matrix
 from textgain.parallel import thread_count, thread_map
+from textgain.tokenize import Tokenizer
 
 WAITING_CELLS = 2**20  # how much may wait before it is dealt to the shards
 SHARD_TERMS = 2**15
 MOST_SHARDS = 32
+
+
+@dataclass(frozen=True)
+class Shards:
+    """Counts that are split by term, here or on a cluster. Each shard covers every document."""
+
+    run: Callable[[Callable[[TermCounts], Any]], list[Any]]  # a function on every shard, where the shard is
+    each: Callable[[], Iterable[TermCounts]]  # the shards themselves, fetched one at a time
+
+    @staticmethod
+    def local(shards: Sequence[TermCounts], jobs: int | None) -> "Shards":
+        return Shards(lambda work: list(thread_map(work, shards, jobs)), lambda: shards)
 
 
 class Tally:
@@ -23,20 +40,41 @@ class Tally:
         self._waiting_cells = 0
         self._shards: list[list[TermCounts]] = []  # each: its merged counts, then parts not yet merged
 
+    @property
+    def empty(self) -> bool:
+        return not self._waiting and not self._shards
+
+    def count(
+        self, batches: Iterable[Batch], tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None
+    ) -> "Tally":
+        """Add a stream. Only the counts and a few batches are held, unless `matrices` collects theirs."""
+
+        def work(batch: Batch) -> tuple[TermCounts, TermMatrix]:
+            matrix = term_matrix(batch.texts, tokenizer)
+            return TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.labels)), matrix
+
+        for counts, matrix in thread_map(work, batches, self.jobs):
+            self.add([counts])
+            if matrices is not None:
+                matrices.append(matrix)
+        return self
+
     def add(self, parts: Iterable[TermCounts]) -> "Tally":
         for part in parts:
             self._waiting.append(part)
-            self._waiting_cells += max(len(part), part.cells.nnz)
+            self._waiting_cells += max(len(part), part.cells.nnz, 100)
             if self._waiting_cells >= WAITING_CELLS:
                 self._deal(finish=False)
         return self
 
     def shards(self) -> list[TermCounts]:
-        """The total so far. Each shard covers every document, and each term is in one shard."""
-        if not self._waiting and not self._shards:
+        if self.empty:
             raise InputError("there are no documents")
         self._deal(finish=True)
         return [parts[0] for parts in self._shards]
+
+    def total(self) -> Shards:
+        return Shards.local(self.shards(), self.jobs)
 
     def _deal(self, finish: bool) -> None:
         new = TermCounts.stack(self._waiting) if self._waiting else None

@@ -14,7 +14,8 @@ from textgain.dataset import Dataset
 from textgain.methods import Selection
 from textgain.results import Results
 from textgain.scoring import TERM_SCORES
-from textgain.selection import Shards, keywords_beside, select_from_matrix
+from textgain.selection import keywords_beside, select_from_matrix
+from textgain.tally import Shards
 
 
 class Study:

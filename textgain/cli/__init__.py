@@ -9,14 +9,15 @@ from typing import Any, NoReturn
 import click
 
 from textgain import __version__
-from textgain.cli import audit, columns, evaluate, explain, keywords, report, select, transform, tree
+from textgain.cli import audit, columns, count, evaluate, explain, keywords, report, select, transform, tree
 from textgain.errors import InputError
 from textgain.results import printable
 
 
 @click.group(
     commands=[
-        module.command for module in (select, keywords, explain, transform, evaluate, audit, report, columns, tree)
+        module.command
+        for module in (select, keywords, explain, transform, evaluate, audit, report, count, columns, tree)
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

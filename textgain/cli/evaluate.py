@@ -55,7 +55,7 @@ def command(**options: Any) -> None:
     corpus = inputs.open_corpus(options)
     batches = printing.progress(corpus.batches()), inputs.test_batches(options, corpus)
     grid = options["methods"] or DEFAULT_METHODS, options["sizes"] or DEFAULT_SIZES
-    result = evaluate_batches(*batches, shared.selection_of(options), *grid, options["jobs"])
+    result = evaluate_batches(*batches, inputs.selection_of(options), *grid, options["jobs"])
     printing.draw(result, options["plot"])
     printing.show(result, options["form"], top=result)
     printing.say("; ".join([*result.notes[:-1], *corpus.notes]))

@@ -1,16 +1,22 @@
 """From a command's arguments to a corpus, or to its counts."""
 
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from dataclasses import replace
 
 from textgain.analysis.study import Study
-from textgain.cli.options import Options, given, selection_of
+from textgain.cli.options import Options, given, trimmer_of
 from textgain.cli.printing import progress
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
+from textgain.corpus.census import check_spellings
+from textgain.corpus.formats import is_count_file
 from textgain.corpus.options import ReadOptions
-from textgain.selection import Shards, tally
-from textgain.tally import Tally
+from textgain.counting import SavedCounts, load_counts, tokenizer_for
+from textgain.errors import InputError, listed
+from textgain.methods import Selection
+from textgain.tally import Shards, Tally
+from textgain.tokenize import Tokenizer
 
 
 def open_corpus(options: Options, labelled: bool = True) -> Corpus:
@@ -33,7 +39,43 @@ def study(options: Options) -> tuple[Study, Corpus]:
     return Study(progress(corpus.batches()), selection, options["jobs"]), corpus
 
 
-def count(options: Options, tokenizer: Any) -> tuple[Shards, list[str]]:
-    corpus = open_corpus(options)
-    shards = tally(progress(corpus.batches()), tokenizer, Tally(options["jobs"])).shards()
-    return Shards.local(shards, options["jobs"]), corpus.notes
+def tokenizer(options: Options) -> Tokenizer:
+    """From the options; or from the count files, if there are any and the options agree with them."""
+    typed = {name: value for name, value in given(Tokenizer, options).items() if value is not False}
+    if not (saved := _saved(options)):
+        return Tokenizer(**typed)
+    return tokenizer_for(saved, replace(saved.tokenizer, **typed))
+
+
+def selection_of(options: Options) -> Selection:
+    return Selection(tokenizer=tokenizer(options), trimmer=trimmer_of(options, 1000), **given(Selection, options))
+
+
+def has_only_counts(options: Options) -> bool:
+    return bool(options["scheduler"] or _saved(options))
+
+
+@contextmanager
+def counted(options: Options, tokenizer: Tokenizer) -> Iterator[tuple[Shards, list[str]]]:
+    """The counts of all the paths, and the notes on reading them. On a cluster they last as long as the context."""
+    saved = _saved(options)
+    corpus = open_corpus(options | {"corpus": [path for path in options["corpus"] if not is_count_file(path)]})
+    if saved and (options["scheduler"] or options["dedupe"] or options["label_case"] == "fold"):
+        raise InputError("--scheduler, --dedupe and --label-case fold work on documents; give them to `textgain count`")
+    if options["scheduler"]:
+        from textgain import cluster
+
+        with cluster.connected(options["scheduler"]):
+            yield cluster.count_files(corpus, tokenizer), corpus.notes
+        return
+    tally = saved.add_to(Tally(options["jobs"])) if saved else Tally(options["jobs"])
+    if corpus.paths:
+        tally.count(progress(corpus.batches()), tokenizer)
+    if saved and not options["label_case"]:
+        check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(options["corpus"]))
+    yield tally.total(), corpus.notes
+
+
+def _saved(options: Options) -> SavedCounts | None:
+    paths = list(filter(is_count_file, options["corpus"]))
+    return load_counts(*paths) if paths else None

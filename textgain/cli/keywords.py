@@ -13,6 +13,7 @@ from textgain.errors import counted
 @click.option("-o", "--output", metavar="FILE", help="Write .csv, .tsv or .json.")
 @shared.plot
 @shared.form
+@shared.scheduler
 @shared.trimming(min_df=2)
 @shared.tokenizing
 @shared.reading
@@ -30,9 +31,9 @@ def command(**options: Any) -> None:
     from textgain.selection import pick_keywords
 
     shared.check_outputs(options, output=TABLE_SUFFIXES, plot=shared.PLOT_SUFFIXES)
-    tokenizer, trimmer = shared.tokenizer_of(options), shared.trimmer_of(options, 20)
-    shards, notes = inputs.count(options, tokenizer)
-    table, counts, seen = pick_keywords(shards, tokenizer, trimmer, options["method"])
+    tokenizer, trimmer = inputs.tokenizer(options), shared.trimmer_of(options, 20)
+    with inputs.counted(options, tokenizer) as (shards, notes):
+        table, counts, seen = pick_keywords(shards, tokenizer, trimmer, options["method"])
     printing.draw(table, options["plot"])
     if options["output"]:
         save_table(table, options["output"])

@@ -48,6 +48,9 @@ form = option(
 )
 prior = option("--prior", metavar="NAME", help="P(C): empirical, uniform or balanced.  [default: empirical]")
 pool = option("--pool", type=int, metavar="N", help="How many top terms a search chooses from.")
+scheduler = option(
+    "--scheduler", metavar="ADDRESS", help="Count on this Dask cluster, whose workers see the same paths."
+)
 plot = option("--plot", metavar="FILE", help="Draw the result, as .png or .svg.")
 test = option("--test", multiple=True, metavar="CORPUS", help="Held-out documents.")
 validating = group(
@@ -140,12 +143,6 @@ def given(settings: Any, options: Options) -> Options:
     return typed({field.name: options.get(field.name) for field in fields(settings)})
 
 
-def tokenizer_of(options: Options) -> Any:
-    from textgain.tokenize import Tokenizer
-
-    return Tokenizer(**given(Tokenizer, options))
-
-
 def trimmer_of(options: Options, k: int) -> Any:
     from textgain.trimming import Trimmer
 
@@ -153,18 +150,12 @@ def trimmer_of(options: Options, k: int) -> Any:
     return Trimmer(**{"k": k if options.get("min_score") is None else "all", **given(Trimmer, options)})
 
 
-def selection_of(options: Options) -> Any:
-    from textgain.methods import Selection
-
-    return Selection(tokenizer=tokenizer_of(options), trimmer=trimmer_of(options, 1000), **given(Selection, options))
-
-
-def check_outputs(options: Options, **suffixes: Collection[str]) -> None:
+def check_outputs(options: Options, **suffixes: Collection[str] | None) -> None:
     """Refuse a bad output path before any work is done."""
     inputs = [*options.get("corpus", ()), *options.get("test", ())]
     inputs += filter(None, map(options.get, ("stop_words", "user_words", "include", "exclude", "vocabulary")))
     for name, allowed in suffixes.items():
         if (path := options[name]) is not None:
-            if suffix_of(path, allowed) and os.path.isdir(path):
+            if (allowed is None or suffix_of(path, allowed)) and os.path.isdir(path):
                 raise InputError(f"{path} is a folder; give the name of a file")
             check_output(path, inputs)

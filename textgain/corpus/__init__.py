@@ -10,6 +10,7 @@ from textgain.corpus.census import Census
 from textgain.corpus.documents import read_rows
 from textgain.corpus.folders import Folder, read_files
 from textgain.corpus.formats import open_sheet
+from textgain.corpus.frames import is_dask, partition_batches, partitions
 from textgain.corpus.layout import find_layout
 from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.corpus.options import ReadOptions
@@ -30,18 +31,25 @@ class Corpus:
         self.name = listed(map(name_of, self.paths)) if len(self.paths) > 1 else "".join(map(name_of, self.paths))
         self.notes: list[str] = []
         self.seen: set[bytes] = set()
-        if len({os.path.realpath(path) for path in self.paths}) < len(self.paths):
-            raise InputError(f"{self.name}: a path is given twice, which would count its documents twice; give it once")
+        self.check_distinct(self.paths)
+
+    @staticmethod
+    def check_distinct(paths: Sequence[PathLike]) -> None:
+        seen: set[str] = set()
+        for path in paths:
+            if os.path.realpath(path) in seen:
+                raise InputError(f"{path} is given twice, which would count its documents twice; give it once")
+            seen.add(os.path.realpath(path))
 
     def batches(self, after: "Corpus | None" = None) -> Iterator[Batch]:
         """With `dedupe`, the texts of a corpus that was read before, given as `after`, count as seen."""
-        census, notes = Census(self.options, seen=set(after.seen if after else ())), list[str]()
+        census = Census(self.options, seen=set(after.seen if after else ()))
         self.seen = census.seen
         for path in self.paths:
-            yield from (batch for batch in map(census.admit, self._read(path, census, notes)) if batch.texts)
-        self.conclude(census, notes)
+            yield from (batch for batch in map(census.admit, self.read(path, census)) if batch.texts)
+        self.conclude(census)
 
-    def _read(self, path: str, census: Census, notes: list[str]) -> Iterator[Batch]:
+    def read(self, path: str, census: Census) -> Iterator[Batch]:
         if os.path.isdir(path):
             folder = Folder(path)
             yield from read_files(folder.root, folder.files(self.labelled), self.options)
@@ -49,12 +57,12 @@ class Corpus:
         else:
             sheet = open_sheet(path, self.options)
             yield from read_rows(sheet, find_layout(sheet, self.options, self.labelled), self.options, self.labelled)
-            notes += sheet.notes
+            census.remarks += sheet.notes
 
-    def conclude(self, census: Census, notes: list[str]) -> None:
+    def conclude(self, census: Census) -> None:
         only_folders = all(map(os.path.isdir, self.paths))
         census.check(self.name, from_column=self.labelled and not only_folders)
-        self.notes = [*dict.fromkeys(notes), *census.notes("file" if only_folders else "document")]
+        self.notes = census.notes("file" if only_folders else "document")
 
     @property
     def texts(self) -> list[Document]:
@@ -88,6 +96,9 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
 
 def as_batches(texts: Any, labels: Any = None, *, labelled: bool = True, after: Any = None) -> Iterator[Batch]:
     """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
+    if is_dask(texts):
+        computed = ((part.compute(), own if own is None else own.compute()) for part, own in partitions(texts, labels))
+        return (batch for pair in computed for batch in partition_batches(*pair, labelled))
     is_reader = hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader"
     if not is_reader and not isinstance(texts, Corpus):
         if labelled and labels is None:

@@ -19,6 +19,7 @@ class Census:
     counts: Counter[str] = field(default_factory=Counter)
     classes: dict[str, str] = field(default_factory=dict)  # each with the place where it first stands
     seen: set[bytes] = field(default_factory=set)  # the texts so far, if duplicates are dropped
+    remarks: list[str] = field(default_factory=list)  # from the readers
 
     def admit(self, batch: Batch) -> Batch:
         if self.options.dedupe:
@@ -51,6 +52,11 @@ class Census:
         texts, labels, spots = ([part[at] for at in kept] for part in (batch.texts, batch.labels, batch.spots))
         return Batch(texts, labels, batch.source, spots)
 
+    def add(self, other: "Census") -> None:
+        self.counts += other.counts
+        self.remarks += other.remarks
+        self.meet(other.classes.items())
+
     def meet(self, classes: Iterable[tuple[str, str]]) -> None:
         for name, place in classes:
             self.classes.setdefault(name, place)
@@ -80,7 +86,7 @@ class Census:
             "empty": counted(self.counts["empty"], "empty document"),
             "left out": f"{self.counts['left out']:,} left out (hidden, beside the class folders, or empty folders)",
         }
-        return [phrase for name, phrase in phrases.items() if self.counts[name]]
+        return [*dict.fromkeys(self.remarks), *(phrase for name, phrase in phrases.items() if self.counts[name])]
 
 
 def fold(label: str) -> str:

@@ -24,6 +24,7 @@ class Sheet:
     names: list[str] | None = None  # None where only the rows can show whether there is a header
     types: dict[str, str] = field(default_factory=dict)  # as declared: numeric, categorical or text
     notes: list[str] = field(default_factory=list)
+    format: str | None = None
 
     def place(self, number: Any = "") -> str:
         return f"{self.name}, {self.unit} {number}"

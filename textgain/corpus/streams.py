@@ -23,13 +23,16 @@ def name_of(path: str) -> str:
     return "standard input" if path == STANDARD_INPUT else path
 
 
-def text_chunks(path: str, options: ReadOptions) -> Iterator[str]:
+def text_chunks(path: str, options: ReadOptions, span: tuple[int, int] = (0, sys.maxsize)) -> Iterator[str]:
+    """The text of the file, or of a span of its bytes."""
     decoder = codecs.getincrementaldecoder(options.encoding)(options.errors)
-    offset, started = 0, False
+    offset, started = span[0], span[0] > 0
     try:
         with _open(path) as file:
+            if offset:
+                file.seek(offset)
             while True:
-                data = file.read(CHUNK_BYTES)
+                data = file.read(min(CHUNK_BYTES, span[1] - offset))
                 offset += len(data)
                 text = decoder.decode(data, final=not data)
                 yield text if started else text.removeprefix("\ufeff")
@@ -48,7 +51,7 @@ def text_chunks(path: str, options: ReadOptions) -> Iterator[str]:
         raise unreadable(name_of(path), error) from None
 
 
-def lines_of(chunks: Iterable[str], name: str) -> Iterator[str]:
+def lines_of(chunks: Iterable[str], name: str, first: int = 1) -> Iterator[str]:
     """The lines with their ends. Only CR, LF and CRLF end a line: U+2028 and the like are text."""
 
     def blocks() -> Iterator[list[str]]:
@@ -65,7 +68,7 @@ def lines_of(chunks: Iterable[str], name: str) -> Iterator[str]:
                     size, done = len(unfinished[0]), done + len(lines)
                     yield lines
             if size > limits.MAX_DOCUMENT:
-                raise limits.too_large(f"{name}, line {done + 1}")
+                raise limits.too_large(f"{name}, line {done + first}")
         yield io.StringIO("".join(unfinished), newline="").readlines()
 
     return chain.from_iterable(blocks())

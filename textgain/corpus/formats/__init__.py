@@ -24,11 +24,22 @@ TEXT_READERS: dict[str, Callable[[str, Iterator[str], ReadOptions], Sheet]] = {
 }
 BINARY_READERS: dict[str, Callable[[str, ReadOptions], Sheet]] = {"parquet": parquet.read, "xlsx": excel.read}
 ALIASES = {"ndjson": "jsonl", "tab": "tsv", "pq": "parquet", "xlsm": "xlsx", "ft": "fasttext"}
+COUNTS_HEADER = "textgain-counts.json"
 ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst")
+
+
+def is_count_file(path: str) -> bool:
+    """By its content, whatever its name: a zip archive names its first member at byte 30."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        return file.read(30 + len(COUNTS_HEADER))[30:] == COUNTS_HEADER.encode()
 
 
 def format_of(path: str, options: ReadOptions) -> str | None:
     """The format that the options or the file's name declare."""
+    if is_count_file(path):
+        raise InputError(f"{path} holds counts, not documents; only select, keywords and count take it")
     suffix = PurePath(path.lower().removesuffix(".gz")).suffix
     if suffix in (*ARCHIVES, ".xls") and os.path.exists(path):
         raise InputError(f"{path}: {'save it as .xlsx' if suffix == '.xls' else 'this is an archive; unpack it'} first")
@@ -47,6 +58,7 @@ def open_sheet(path: str, options: ReadOptions) -> Sheet:
         if declared in (None, "json", "jsonl"):
             declared = _recognise(start, declared, options)
         sheet = TEXT_READERS[declared or "tsv"](name_of(path), chain([start], chunks), options)
+    sheet.format = declared
     if not sheet.sample():
         raise InputError(f"{sheet.name}: the file is empty: there are no documents or rows in it")
     return sheet

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,9 +18,13 @@ BLANK = re.compile(r"\s*")
 LONGEST_TOKEN = 12  # an error this near the end of the text so far may be a token that is cut in two
 
 
-def read_lines(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
+def read_lines(
+    name: str, chunks: Iterator[str], options: ReadOptions, names: Sequence[str] = (), first: int = 1
+) -> Sheet:
+    """A part of a file starts from the `names` of the whole, and from its own `first` line number."""
+
     def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines_of(chunks, name), 1):
+        for number, line in enumerate(lines_of(chunks, name, first), first):
             if line := line.strip():
                 try:
                     record, end = DECODER.raw_decode(line)
@@ -30,11 +34,11 @@ def read_lines(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
                     raise _broken(f"{name}, line {number}", error) from None
                 yield number, record
 
-    return _sheet(name, "line", records())
+    return _sheet(name, "line", records(), list(names))
 
 
 def read_array(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
-    return _sheet(name, "record", enumerate(_Array(name, chunks).items(), 1))
+    return _sheet(name, "record", enumerate(_Array(name, chunks).items(), 1), [])
 
 
 class _Array:
@@ -112,12 +116,11 @@ class _Array:
         return f"{self.name}, line {self.lines_before + self.text.count(chr(10), 0, at) + 1}"
 
 
-def _sheet(name: str, unit: str, records: Iterator[tuple[int, Any]]) -> Sheet:
+def _sheet(name: str, unit: str, records: Iterator[tuple[int, Any]], names: list[str]) -> Sheet:
     """The names grow as new keys appear, so an early row can be shorter than they are."""
-    names: list[str] = []
 
     def rows() -> Iterator[Row]:
-        known: set[str] = set()
+        known = set(names)
         for number, record in records:
             if type(record) is not dict:
                 raise InputError(f'{name}, {unit} {number}: expected an object such as {{"text": …, "label": …}}')

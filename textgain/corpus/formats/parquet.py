@@ -1,5 +1,6 @@
 """Parquet, a few thousand rows at a time."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import repeat
@@ -32,16 +33,24 @@ def column_names(file: Any) -> list[str]:
     return [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
 
 
-def read(path: str, options: ReadOptions) -> Sheet:
+def group_ranges(path: str, size: int) -> list[range]:
+    """Runs of row groups, each of about this many bytes."""
+    with opened(path) as file:
+        groups = file.num_row_groups
+    step = max(groups * size // os.path.getsize(path), 1)
+    return [range(at, min(at + step, groups)) for at in range(0, groups, step)]
+
+
+def read(path: str, options: ReadOptions, groups: range | None = None) -> Sheet:
     with opened(path) as file:
         names = column_names(file)
     layout = named_layout(names, options, path)
     wanted = [names[at] for at in (*layout.text, layout.label)] if layout.text and layout.label is not None else names
 
     def rows() -> Iterator[Row]:
-        number = 1
         with opened(path) as file:
-            for batch in file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False):
+            number = 1 + sum(file.metadata.row_group(at).num_rows for at in range(groups.start if groups else 0))
+            for batch in file.iter_batches(BATCH_ROWS, groups, columns=wanted, use_threads=False):
                 columns = {name: _cells(batch.column(name), path, number) for name in wanted}
                 yield from enumerate(zip(*(columns.get(name, repeat(None)) for name in names), strict=False), number)
                 number += len(batch)

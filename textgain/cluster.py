@@ -1,0 +1,146 @@
+"""The Dask map: workers count their own parts, and each merges and scores only its share of the terms."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from textgain.corpus import Corpus
+from textgain.corpus.batch import Batch
+from textgain.corpus.census import Census
+from textgain.corpus.frames import partition_batches, partitions
+from textgain.corpus.options import ReadOptions
+from textgain.corpus.parts import Part, split_corpus
+from textgain.counts import TermCounts
+from textgain.errors import InputError
+from textgain.tally import Shards, Tally, shard_rows
+from textgain.tokenize import Tokenizer
+
+try:
+    import dask
+    import distributed
+except ImportError:
+    raise InputError('a cluster needs Dask; in the textgain folder, run: pip install ".[dask]"') from None
+
+CONNECT_SECONDS, WORKER_SECONDS = 5, 20
+MERGE_WIDTH = 32  # one wide merge is several times faster than many in pairs
+PARTS_A_THREAD = 3
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """Send Dask's work to this scheduler, and turn its failures into one line."""
+    logging.disable()  # Dask and asyncio log each failure, and each cancelled task, with a traceback
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError):
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address}; start one with `dask scheduler`, or check the address"
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except (TimeoutError, distributed.exceptions.WorkerStartTimeoutError):
+            raise InputError(f"the scheduler has no workers; start one with `dask worker {address}`") from None
+        try:
+            yield
+        except (CancelledError, OSError, ImportError, RuntimeError, distributed.KilledWorker) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            cause = str(error).strip().partition("\n")[0][:160] or type(error).__name__
+            raise InputError(
+                f"the cluster at {address} failed ({cause}); check that it runs, with enough memory, and with the same"
+                " textgain on every machine"
+            ) from None
+
+
+def count_files(corpus: Corpus, tokenizer: Tokenizer) -> Shards:
+    """Each worker reads its own files, row groups or ranges of lines."""
+    if corpus.options.dedupe:
+        raise InputError("--dedupe compares all the documents, which no one worker holds; run it without --scheduler")
+    census, threads = Census(corpus.options), _threads()
+    parts, width = split_corpus(corpus, census, PARTS_A_THREAD * threads), _shard_count(threads)
+    count = dask.delayed(_count_part, nout=width + 1)
+    results = [tuple(count(_whole(part), _whole(corpus.options), _whole(tokenizer), width)) for part in parts]
+    *shards, censuses = dask.persist(
+        *_merged([result[:-1] for result in results]), dask.delayed([result[-1] for result in results])
+    )
+    for other in censuses.compute():
+        census.add(other)
+    corpus.conclude(census)
+    return _remote(shards)
+
+
+def count_collection(texts: Any, labels: Any, tokenizer: Tokenizer) -> Shards:
+    """Count a Dask DataFrame, Series or Bag, on the current Dask client if there is one."""
+    width = _shard_count(_threads())
+    count = dask.delayed(_count_partition, nout=width)
+    results = [tuple(count(*pair, _whole(tokenizer), width)) for pair in partitions(texts, labels)]
+    return _remote(dask.persist(*_merged(results)))
+
+
+def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Any]:
+    census = Census(options)
+    return [*_dealt(map(census.admit, part(census)), tokenizer, width), census]
+
+
+def _count_partition(texts: Any, labels: Any, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
+    return _dealt(partition_batches(texts, labels, labelled=True), tokenizer, width)
+
+
+def _dealt(batches: Iterable[Batch], tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
+    tally = Tally(jobs=1).count(batches, tokenizer)
+    if tally.empty:
+        return [None] * width
+    counts = TermCounts.join(tally.shards())
+    return [counts.take(rows) for rows in shard_rows(counts, width)]
+
+
+def _merge(*parts: TermCounts | None) -> TermCounts | None:
+    counted = [part for part in parts if part is not None]
+    return TermCounts.stack(counted).merged() if counted else None
+
+
+def _merged(results: Sequence[Sequence[Any]]) -> list[Any]:
+    """For each shard, the sum over all the parts."""
+    if not results:
+        raise InputError("there are no documents")
+    shards = []
+    for parts in map(list, zip(*results, strict=True)):
+        while len(parts) > 1:
+            parts = [dask.delayed(_merge)(*parts[at : at + MERGE_WIDTH]) for at in range(0, len(parts), MERGE_WIDTH)]
+        shards += parts
+    return shards
+
+
+def _remote(shards: Sequence[Any]) -> Shards:
+    def on(shard: TermCounts | None, work: Any) -> Any:
+        if shard is None:
+            raise InputError("there are no documents")
+        return work(shard)
+
+    def run(work: Any) -> list[Any]:
+        return list(dask.compute(*(dask.delayed(on)(shard, _whole(work)) for shard in shards)))
+
+    return Shards(run, lambda: (shard.compute() for shard in shards))
+
+
+def _whole(value: Any) -> Any:
+    """As an argument that Dask does not take apart and build again."""
+    return dask.delayed(_first)(dask.delayed([value], traverse=False))
+
+
+def _first(values: list[Any]) -> Any:
+    return values[0]
+
+
+def _threads() -> int:
+    try:
+        return max(sum(distributed.default_client().nthreads().values()), 1)
+    except ValueError:  # no client: Dask runs on this machine's threads
+        return int(dask.system.CPU_COUNT)
+
+
+def _shard_count(threads: int) -> int:
+    return min(2 * threads, 256)
