@@ -36,6 +36,8 @@ def test_the_matrix_equals_count_vectorizer(sample, binary, copies):
         assert (matrix.format, matrix.dtype, matrix.indices.dtype) == ("csr", np.int64, np.int32)
         assert matrix.has_canonical_format
         assert (matrix != peer.transform(texts)).nnz == 0
+    rows = [selector.transform([text]) for text in texts[:3]]
+    assert [row.toarray().tolist() for row in rows] == [[row] for row in fitted[:3].toarray().tolist()]
     assert selector.transform([]).shape == (0, 300)
     assert (np.diff(selector.scores_) <= 1e-12).all()
 

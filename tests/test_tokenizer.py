@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from textgain import InputError, Tokenizer
 from textgain.matrix import term_matrix
+from textgain.tokenize import words
 
 
 def batch_terms(documents, tokenizer):
@@ -109,6 +110,21 @@ TEXTS = st.lists(
 def test_the_batch_engine_equals_the_tokenizer(options, texts):
     tokenizer = Tokenizer(**options)
     assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+
+
+@pytest.mark.parametrize("keep_case", [False, True])
+def test_the_batch_engine_equals_the_tokenizer_on_every_letter_of_two_bytes(keep_case):
+    tokenizer, characters = Tokenizer(keep_case=keep_case), list(map(chr, range(0x800)))
+    texts = [
+        " ".join(f"{a}{b} Я{a}" for a, b in zip(characters, characters[shift:], strict=False)) for shift in (1, 500)
+    ]
+    assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+
+
+def test_the_quick_test_for_scripts_without_spaces_misses_none():
+    everything = "".join(map(chr, range(0x110000)))
+    letters = words.compiled(rf"[{words.UNSPACED}&&[\p{{L}}\p{{N}}]]").findall(everything)
+    assert words.MAYBE_UNSPACED.findall("".join(letters)) == letters
 
 
 @pytest.mark.parametrize(("corpus", "encoding"), [("20news/train", "latin-1"), ("fudan/train", "gb18030")])

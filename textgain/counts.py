@@ -64,12 +64,14 @@ class TermCounts:
     def of(presence: Sparse, terms: Strings, membership: Membership) -> "TermCounts":
         """Count a documents × terms matrix of 0 and 1."""
         # SciPy multiplies fastest in the layout that the matrix has already.
-        if presence.format == "csc":
+        multilabel, width = membership.multilabel, len(membership.classes)
+        if presence.format == "csc" and not multilabel and len(terms) * width <= presence.nnz:
+            cells = _few_cells(presence, membership.matrix.indices, width)
+        elif presence.format == "csc":
             cells = presence.T @ membership.matrix
             cells.sort_indices()
         else:
             cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
-        multilabel = membership.multilabel
         frequencies = _row_sums(presence.T if multilabel else cells)
         sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
         return TermCounts(terms, membership.classes, cells, frequencies, sizes, presence.shape[0], multilabel)
@@ -152,6 +154,18 @@ class TermCounts:
     def check_terms(seen: int) -> None:
         if not seen:
             raise InputError("the documents hold no terms; check the text and the tokenizer's options")
+
+
+def _few_cells(presence: Sparse, classes: Ints, width: int) -> Sparse:
+    """With few classes, one histogram is three times faster than a sparse product."""
+    starts = np.arange(presence.shape[1] + 1) * width
+    keys = np.repeat(starts[:-1], np.diff(presence.indptr))
+    keys += classes.take(presence.indices)
+    dense = np.bincount(keys, minlength=starts[-1])
+    filled = np.flatnonzero(dense > 0)
+    cells = sequences(filled % width, np.append(0, np.cumsum(dense > 0))[starts], width)
+    cells.data = dense[filled].astype(np.int32)
+    return cells
 
 
 def _row_sums(matrix: Sparse) -> Ints:

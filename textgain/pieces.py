@@ -6,7 +6,7 @@ distinct piece that needs it. This only caches the tokenizer: the result equals 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain import arrays
-from textgain.arrays import Ints, Sparse, Strings, sequences
+from textgain.arrays import Ints, Mask, Sparse, Strings, sequences
 from textgain.corpus.batch import as_text
 from textgain.splitting import PADDING, SPACE, split
 from textgain.tokenize import Tokenizer
@@ -31,51 +31,89 @@ class Pieces:
 
 
 def cut_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
-    if tokenizer.token_pattern or tokenizer.splitter or not set(map(type, documents)) <= {str}:
-        return _from_lists([tokenizer.cut(document) for document in documents])
-    # Plain ASCII letters and digits are one word as they stand.
-    return _cut(documents, tokenizer, tokenizer.space_words, plain_words=True)
+    if not tokenizer.token_pattern and not tokenizer.splitter and (encoded := _encoded(documents)) is not None:
+        return _cut(encoded, tokenizer, tokenizer.space_words, with_plain=True)
+    return _from_lists([tokenizer.cut(document) for document in documents])
 
 
 def cut_characters(documents: Sequence[Any], tokenizer: Tokenizer, size: int) -> Pieces:
-    texts = list(map(as_text, documents))
-    return _cut(texts, tokenizer, lambda text: tokenizer.space_characters(text, size), plain_words=False)
+    encoded = _encoded(list(map(as_text, documents))) or []
+    return _cut(encoded, tokenizer, lambda text: tokenizer.space_characters(text, size), with_plain=False)
 
 
-def _cut(texts: Sequence[str], tokenizer: Tokenizer, space: Callable[[str], str], plain_words: bool) -> Pieces:
-    encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
-    data = b" ".join([b"", *encoded, PADDING]).translate(_table(tokenizer.ascii_in_words, tokenizer.keep_case))
+def _encoded(documents: Sequence[Any]) -> list[bytes] | None:
+    """None if some document is a list of tokens."""
+    try:
+        return list(map(str.encode, documents))
+    except (TypeError, UnicodeEncodeError):
+        is_text = all(isinstance(document, str) for document in documents)
+        return [text.encode(errors="replace") for text in documents] if is_text else None
+
+
+def _cut(encoded: list[bytes], tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> Pieces:
+    data = _blanked(b" ".join([b"", *encoded, PADDING]), tokenizer)
     pieces, ids, offsets = split(data, arrays.offsets_of(arrays.lengths_of(encoded) + 1))
 
-    plain = arrays.to_numpy(pc.ascii_is_alnum(pieces)) & plain_words
+    plain, plain_words = (
+        _plain(pieces, tokenizer.keep_case) if with_plain else (np.zeros(len(pieces), bool), pieces[:0])
+    )
     others = np.flatnonzero(~plain)
-    words, word_ids, word_offsets = _spell(arrays.take(pieces, others), space)
+    others = others[np.argsort(~arrays.to_numpy(pc.string_is_ascii(arrays.take(pieces, others))), kind="stable")]
+    spelled, spelled_ids, word_offsets = _spell(arrays.take(pieces, others), space)
+    words, merged = arrays.encode(arrays.concatenate([spelled, plain_words]))
+    ids_in_order = np.concatenate([merged.take(spelled_ids), merged[len(spelled) :]])
+    spelling = sequences(
+        ids_in_order, np.append(word_offsets, word_offsets[-1] + 1 + np.arange(len(plain_words))), len(words)
+    )
+    rows = np.empty(len(pieces), np.int32)  # each piece's row in the spelling
+    rows[np.concatenate([others, np.flatnonzero(plain)])] = np.arange(len(pieces))
+    return Pieces(ids, offsets, spelling[rows], words)
 
-    own_ids = arrays.find(pieces, words).copy()
-    unlisted = np.flatnonzero(plain & (own_ids < 0))
-    own_ids[unlisted] = np.arange(len(words), len(words) + len(unlisted))
-    words = arrays.concatenate([words, arrays.take(pieces, unlisted)])
-    lengths = np.ones(len(pieces), np.int64)
-    lengths[others] = np.diff(word_offsets)
-    spelling = np.repeat(own_ids, lengths)
-    spelling[np.repeat(~plain, lengths)] = word_ids
-    return Pieces(ids, offsets, sequences(spelling, arrays.offsets_of(lengths), len(words)), words)
+
+def _plain(pieces: Strings, keep_case: bool) -> tuple[Mask, Strings]:
+    """Which pieces are one word as they stand, but for their case; and those words."""
+    plain = arrays.to_numpy(pc.ascii_is_alnum(pieces))
+    data = arrays.string_parts(pieces)[0]
+    if 20 * np.count_nonzero(data >> 5 == 0b110) < len(data):  # too few letters of two bytes to pay for a look
+        return plain, arrays.take(pieces, np.flatnonzero(plain))
+    plain = arrays.to_numpy(pc.match_substring_regex(pieces, _plain_pattern(keep_case)))
+    words = arrays.take(pieces, np.flatnonzero(plain))
+    return plain, words if keep_case else pc.utf8_lower(words)
+
+
+@cache
+def _plain_pattern(keep_case: bool) -> str:
+    """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. None of them composes with another."""
+    letters = list(filter(str.isalnum, map(chr, range(0x800))))
+    expected = letters if keep_case else pc.utf8_lower(arrays.strings(letters)).to_pylist()
+    found = Tokenizer(keep_case=keep_case).space_words("\n".join(letters)).split("\n")
+    same = (letter for letter, word, wanted in zip(letters, found, expected, strict=True) if word.strip() == wanted)
+    return f"^[{''.join(same)}]+$"
 
 
 def _spell(pieces: Strings, space: Callable[[str], str]) -> tuple[Strings, Ints, Ints]:
     """Run the tokenizer over all the pieces in one call, one piece a line."""
     data, offsets = arrays.string_parts(pieces)
-    lines = np.insert(data, offsets[1:], ord("\n")).tobytes().replace(b"\xff", b"\0").decode(errors="replace")
-    spaced = f"\n{space(lines)}".encode()
+    lines = np.insert(data, offsets[1:], ord("\n")).tobytes().replace(b"\xff", b"\0")
+    # The pieces in ASCII, which come first, take the tokenizer's faster path if they go by themselves.
+    cut = lines.rfind(b"\n", 0, int(np.append(np.frombuffer(lines, np.uint8) > 127, True).argmax())) + 1
+    spaced = f"\n{space(lines[:cut].decode())} {space(lines[cut:].decode())}".encode()
     line_starts = np.flatnonzero(np.frombuffer(spaced, np.uint8) == ord("\n"))
     return split(spaced.replace(b"\n", b" ") + PADDING, line_starts)
 
 
+def _blanked(data: bytes, tokenizer: Tokenizer) -> Ints:
+    """With a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
+    pairs = np.frombuffer(data, np.uint16, len(data) // 2)  # `bytes.translate` would hold the GIL
+    return _table(tokenizer.ascii_in_words, tokenizer.keep_case).take(pairs, mode="wrap").view(np.uint8)
+
+
 @lru_cache(16)
-def _table(kept: str, keep_case: bool) -> bytes:
+def _table(kept: str, keep_case: bool) -> Ints:
     table = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in kept else SPACE for byte in range(256))
     # `split` cannot tell NUL from the end of a piece, so it travels as 0xFF, which UTF-8 never uses.
-    return b"\xff" + (table if keep_case else table.lower())[1:]
+    table = b"\xff" + (table if keep_case else table.lower())[1:]
+    return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(table), np.uint16)
 
 
 def _from_lists(lists: list[list[str]]) -> Pieces:

@@ -1,18 +1,20 @@
 """Bytes, cut at spaces, to the distinct pieces and each piece's id. It knows nothing of languages."""
 
+from typing import Any
+
 import numpy as np
 
 from textgain import arrays
 from textgain.arrays import Ints, Strings
 
 SPACE = ord(" ")
-PADDING = b" " * 8
+PADDING = b" " * 9
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # multiplying by 2⁶⁴/φ spreads a key over the high bits
 # For each length, the bytes of an integer that a piece of that length fills. Longer pieces get none.
 MASKS = np.array([2 ** (8 * length) - 1 for length in range(9)] + [0], np.uint64)
 
 
-def split(data: bytes, row_starts: Ints) -> tuple[Strings, Ints, Ints]:
+def split(data: Any, row_starts: Ints) -> tuple[Strings, Ints, Ints]:
     """The distinct pieces, the id of every piece in order, and the offsets of the rows among those ids.
 
     Each row starts with a space, and the data ends with PADDING.

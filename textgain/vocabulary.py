@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,8 @@ class Vocabulary:
 
     def transform(self, texts: Any, *, binary: bool = True, jobs: int | None = None) -> Sparse:
         """A SciPy CSR matrix, documents × terms in rank order: 0 and 1, or counts if not `binary`."""
+        if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) < SMALL_BATCH:
+            return self.rows(texts, binary)
         batches = as_batches(texts, labelled=False)
         return self.stack(thread_map(lambda batch: self.rows(batch.texts, binary), batches, jobs))
 
@@ -87,7 +90,11 @@ class Vocabulary:
             offsets.append(len(columns))
         values = np.ones(len(columns), np.int64) if binary else np.array(repeats, np.int64)
         parts = values, np.array(columns, np.int32), np.array(offsets, np.int32)
-        return sparse.csr_matrix(parts, shape=(len(documents), len(index)))
+        if len(documents) != 1:
+            return sparse.csr_matrix(parts, shape=(len(documents), len(index)))
+        row = copy(self._empty_row)  # SciPy's checks would take longer than the rest of serving one document
+        row.data, row.indices, row.indptr = parts
+        return row
 
     def stack(self, blocks: Iterable[Sparse]) -> Sparse:
         blocks = list(blocks) or [self.rows([], binary=True)]
@@ -133,6 +140,10 @@ class Vocabulary:
     @cached_property
     def _index(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
+
+    @cached_property
+    def _empty_row(self) -> Sparse:
+        return sparse.csr_matrix((1, len(self)), dtype=np.int64)
 
     def __getstate__(self) -> dict[str, Any]:
         return {kept.name: getattr(self, kept.name) for kept in fields(self)}

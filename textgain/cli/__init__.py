@@ -36,6 +36,7 @@ def main() -> NoReturn:
     # Start-up makes many objects and no garbage, and idle BLAS threads would spin on the cores.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # one pool for Arrow and NumPy: a quarter less memory
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     stream: Any = sys.stdout
     stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")

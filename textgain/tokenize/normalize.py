@@ -19,7 +19,7 @@ def normalize(text: str, keep_case: bool = False) -> str:
     text = text.replace("\0", "")
     if text.isascii():
         return text if keep_case else text.lower()
-    text = _nfkc(IGNORABLE.sub("", SURROGATE.sub("\ufffd", _replace(text, BEFORE)), concurrent=False))
+    text = _nfkc(IGNORABLE.sub("", SURROGATE.sub("?", _replace(text, BEFORE)), concurrent=False))
     if not keep_case:
         # Folding gives İ a combining dot, and can undo a composition.
         text = _nfkc(text.casefold().replace("i\u0307", "i"))

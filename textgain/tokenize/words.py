@@ -4,6 +4,7 @@ Each function returns *spaced text*: the words with spaces between them, and eve
 one call can cut many pieces of text, one a line.
 """
 
+import re
 from functools import cache
 from typing import Any
 
@@ -15,10 +16,14 @@ HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
 KANA = r"[[\p{Hiragana}\p{Katakana}ー]&&\p{L}]"
 SOUTHEAST_ASIAN = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 UNSPACED = rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{SOUTHEAST_ASIAN}]"
+MAYBE_UNSPACED = re.compile("[\u0e00-\u19ff\u2e80-\U0001efff\U0001f200\U00020000-\U0003ffff]")  # a quick, wider test
 # The explicit ranges repeat the properties; they settle common letters in one test.
 FIRST = rf"[a-zа-я[[\p{{L}}\p{{N}}]--{UNSPACED}]]"
 INNER = rf"[a-zа-я[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]]"
-WORD = rf"{FIRST}{INNER}*+(?:'{FIRST}{INNER}*+)*+(?:(?<=[\p{{L}}\p{{M}}])(?:\+\+|#)(?![{INNER}+#]))?"
+RULE = r"{first}{inner}*+(?:'{first}{inner}*+)*+(?:(?<={letter})(?:\+\+|#)(?!{inner}|[+#]))?"
+WORD = RULE.format(first=FIRST, inner=INNER, letter=r"[\p{L}\p{M}]")
+# The same rule for ASCII, where the standard library's engine is three times faster.
+ASCII_WORD = re.compile(r"[\n\r]|" + RULE.format(first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", letter="[a-zA-Z]"))
 EMOJI = r"[\p{Extended_Pictographic}--[©®]]\p{Emoji_Modifier}?|\p{Regional_Indicator}{2}"
 # \r marks the place of a word from the user's dictionary.
 PLAIN_WORD = rf"[\n\r]|{WORD}|{EMOJI}"
@@ -38,7 +43,9 @@ def compiled(pattern: str) -> Any:
 
 # concurrent=False throughout: releasing the GIL at every match makes two threads four times slower.
 def space_words(text: str) -> str:
-    if text.isascii() or not compiled(UNSPACED).search(text, concurrent=False):
+    if text.isascii():
+        return " ".join(ASCII_WORD.findall(text))
+    if not MAYBE_UNSPACED.search(text):
         return " ".join(compiled(PLAIN_WORD).findall(text, concurrent=False))
     parts = compiled(f"({HAN_STRETCH})|({PLAIN_WORD})|({ICU_RUN})").split(text, concurrent=False)
     words = parts[2::4]
