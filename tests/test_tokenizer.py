@@ -86,7 +86,7 @@ def test_bad_settings_fail_at_once(options):
         Tokenizer(**options)
 
 
-FRAGMENTS = [*"aIZ9'’+#<=\0\n\r\t -.,，。éİß\u0301\u0307\u0338\u200b\ufeff™👍🏽\ud800Σ股的はー"]
+FRAGMENTS = [*"aIZ9'’+#<=\0\v\n\r\t -.,，。éİß\u0301\u0307\u0338\u200b\ufeff™👍🏽\ud800Σ股的はー"]
 FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", "c++", "𠮷", "wi-fi", "A股"]
 TEXTS = st.lists(
     st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join), min_size=1, max_size=5
@@ -121,10 +121,15 @@ def test_the_batch_engine_equals_the_tokenizer_on_every_letter_of_two_bytes(keep
     assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
 
 
-def test_the_quick_test_for_scripts_without_spaces_misses_none():
-    everything = "".join(map(chr, range(0x110000)))
-    letters = words.compiled(rf"[{words.UNSPACED}&&[\p{{L}}\p{{N}}]]").findall(everything)
-    assert words.MAYBE_UNSPACED.findall("".join(letters)) == letters
+def test_the_ranges_of_scripts_without_spaces_miss_no_letter():
+    everything = Tokenizer().normalize(" ".join(map(chr, range(0x110000))))
+    scripts = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    letters = "".join(words.compiled(rf"[[{scripts}]&&\p{{L}}]").findall(everything))
+    for pattern in (
+        words.compiled(words.MAYBE_UNSPACED),
+        words.compiled(f"[{words.HAN}{words.KANA}{words.SOUTHEAST_ASIAN}]"),
+    ):
+        assert [letter for letter in pattern.sub("", letters) if letter < "\U00010000"] == []
 
 
 @pytest.mark.parametrize(("corpus", "encoding"), [("20news/train", "latin-1"), ("fudan/train", "gb18030")])

@@ -33,8 +33,9 @@ def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2
     # AD > BC, put another way: the term is commoner in the class than in the corpus.
     expected = (counts.frequencies * 1.0).take(rows) * counts.class_sizes.take(classes)
     cells = np.flatnonzero((in_class * float(counts.documents) > expected) & allowed.take(rows))
-    cells = cells[np.argsort(classes[cells].astype(np.min_scalar_type(len(counts.classes))), kind="stable")]
     scores = KEYWORD_SCORES[method](*cell_tables(counts, cells))
+    by_class = np.argsort(classes.take(cells).astype(np.min_scalar_type(len(counts.classes))), kind="stable")
+    cells, scores = cells.take(by_class), scores.take(by_class)
     starts = arrays.offsets_of(np.bincount(classes[cells], minlength=len(counts.classes))).tolist()
     near = np.concatenate([at + contenders(scores[at:end], k) for at, end in pairwise(starts)])
     near = near[ranked(scores[near], counts.terms, len(near), rows[cells[near]])]

@@ -26,13 +26,15 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], jobs: int 
     threads = thread_count(jobs)
     items = iter(items)
     first = list(islice(items, 2))
-    if threads == 1 or len(first) < 2:
-        yield from map(work, chain(first, items))
+    alone, items = threads == 1 or len(first) < 2, chain(iter(first), items)
+    del first  # or the first two would stay in memory to the end
+    if alone:
+        yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
     try:
-        for item in chain(first, items):
+        for item in items:
             running.append(pool.submit(work, item))
             if len(running) > 2 * threads:
                 yield running.popleft().result()

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
-from textgain.analysis.study import Study
 from textgain.cli.options import Options, given, trimmer_of
 from textgain.cli.printing import progress
 from textgain.corpus import Corpus
@@ -34,7 +34,9 @@ def test_batches(options: Options, corpus: Corpus, labelled: bool = True) -> Ite
     return batches() if options["test"] else None
 
 
-def study(options: Options) -> tuple[Study, Corpus]:
+def study(options: Options) -> tuple[Any, Corpus]:
+    from textgain.analysis.study import Study
+
     selection, corpus = selection_of(options), open_corpus(options)
     return Study(progress(corpus.batches()), selection, options["jobs"]), corpus
 

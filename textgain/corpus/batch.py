@@ -24,14 +24,22 @@ class Batch:
         return [f"{self.source}{spot}" for spot in self.spots]
 
 
+def batch_size(first: Document) -> int:
+    """Chinese costs ten times as much a character, so its batches must be smaller to keep every core busy."""
+    start = as_text(first[:60])
+    return BATCH_SIZE // 10 if len(start.encode(errors="replace")) > 2 * len(start) else BATCH_SIZE
+
+
 def batched(records: Iterable[Record], source: str) -> Iterator[Batch]:
     spots, texts, labels, size = [], [], [], 0
     for spot, text, label in records:
+        if not size:
+            limit = batch_size(text)
         spots.append(spot)
         texts.append(text)
         labels.append(label)
         size += len(text) + DOCUMENT_COST
-        if size >= BATCH_SIZE:
+        if size >= limit:
             yield Batch(texts, labels, source, spots)
             spots, texts, labels, size = [], [], [], 0
     if texts:

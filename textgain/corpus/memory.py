@@ -104,14 +104,15 @@ def _values(column: Any, name: str) -> Iterator[Any]:
 
 def _fill(documents: Iterator[Any], start: int) -> list[Document]:
     chunk: list[Document] = []
-    size = 0
-    while size < batch.BATCH_SIZE and (step := list(islice(documents, STEP))):
+    size, limit = 0, 1
+    while size < limit and (step := list(islice(documents, STEP))):
         if set(map(type, step)) != {str}:
             step = [_document(item, row) for row, item in enumerate(step, start + len(chunk))]
         length = sum(map(len, step))
         if length > limits.MAX_DOCUMENT and len(longest := max(step, key=len)) > limits.MAX_DOCUMENT:
             raise limits.too_large(f"document {start + len(chunk) + step.index(longest)}")
         size += length + batch.DOCUMENT_COST * len(step)
+        limit = limit if chunk else batch.batch_size(step[0])
         chunk += step
     return chunk
 

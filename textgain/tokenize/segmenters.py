@@ -3,6 +3,7 @@
 A segmenter takes runs of its script, and returns each run with spaces between its words.
 """
 
+import re
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,8 @@ from textgain.arrays import Ints
 
 SPACE = ord(" ")
 PUNCTUATION = ' ,.:;!?()"、。《》「」『』【】“”‘—'
+# A few thousand words at a time stay in cache, which makes two threads twice as fast as one.
+_SHORT_PART = re.compile(r".{1,10000}[^ \t\n]*", re.DOTALL)
 _IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4000) > 0
 
 
@@ -36,7 +39,7 @@ def segment_han(runs: list[str]) -> list[str]:
     original = _text(characters)
     # The dictionary is in Simplified characters: cut that form, then put the user's characters back.
     simplified = simplify(original)
-    spaced = " ".join(rjieba.cut(simplified))
+    spaced = " ".join([" ".join(rjieba.cut(part)) for part in _SHORT_PART.findall(simplified)])
     if simplified != original:
         restored = _code_points(spaced).copy()
         restored[restored != SPACE] = characters[characters != SPACE]

@@ -5,6 +5,7 @@ one call can cut many pieces of text, one a line.
 """
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -12,57 +13,66 @@ import regex
 
 from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_icu
 
-HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
-KANA = r"[[\p{Hiragana}\p{Katakana}ー]&&\p{L}]"
-SOUTHEAST_ASIAN = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-UNSPACED = rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{SOUTHEAST_ASIAN}]"
-MAYBE_UNSPACED = re.compile("[\u0e00-\u19ff\u2e80-\U0001efff\U0001f200\U00020000-\U0003ffff]")  # a quick, wider test
-# The explicit ranges repeat the properties; they settle common letters in one test.
-FIRST = rf"[a-zа-я[[\p{{L}}\p{{N}}]--{UNSPACED}]]"
-INNER = rf"[a-zа-я[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]]"
-RULE = r"{first}{inner}*+(?:'{first}{inner}*+)*+(?:(?<={letter})(?:\+\+|#)(?!{inner}|[+#]))?"
-WORD = RULE.format(first=FIRST, inner=INNER, letter=r"[\p{L}\p{M}]")
-# The same rule for ASCII, where the standard library's engine is three times faster.
-ASCII_WORD = re.compile(r"[\n\r]|" + RULE.format(first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", letter="[a-zA-Z]"))
-EMOJI = r"[\p{Extended_Pictographic}--[©®]]\p{Emoji_Modifier}?|\p{Regional_Indicator}{2}"
-# \r marks the place of a word from the user's dictionary.
-PLAIN_WORD = rf"[\n\r]|{WORD}|{EMOJI}"
-HAN_RUN = rf"[一-鿿{HAN}]++(?!{KANA})"
+# Scripts without spaces, as ranges: the standard library's engine scans those three times faster.
+HAN = "\u3005\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00016fe3\U00020000-\U0003ffff"
+KANA = "\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\U0001aff0-\U0001b16f"
+SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\uaa7f"
+HAN_RUN = rf"[{HAN}]++(?![{KANA}])"
 # Taking in the punctuation between runs gives a few long matches in place of many short ones.
-HAN_STRETCH = rf"{HAN_RUN}(?:[\n{PUNCTUATION}]++{HAN_RUN})*+"
-ICU_RUN = rf"[{HAN}{KANA}]++|[{SOUTHEAST_ASIAN}&&[\p{{L}}\p{{M}}\p{{N}}]]++"
+HAN_STRETCH = rf"((?<![{HAN}{KANA}]){HAN_RUN}(?:[\n{PUNCTUATION}]++{HAN_RUN})*+)"
+ICU_RUN = rf"([{HAN}{KANA}]++|[[{SOUTHEAST_ASIAN}]&&[\p{{L}}\p{{M}}\p{{N}}]]++)"
+
+RULE = r"{first}{inner}*+(?:'{first}{inner}*+)*+(?:(?<={letter})(?:\+\+|#)(?!{inner}|[+#]))?"
+FIRST, INNER = r"[\p{L}\p{N}]", r"[\p{L}\p{M}\p{N}]"
+EMOJI = r"[\p{Extended_Pictographic}--[©®]]\p{Emoji_Modifier}?|\p{Regional_Indicator}{2}"
+KEPT_BLANKS = r"[\n\r\t\v]"  # the line break, and the three marks of `_around`
+WORD = "|".join([KEPT_BLANKS, RULE.format(first=FIRST, inner=INNER, letter=r"[\p{L}\p{M}]"), EMOJI])
+ASCII_WORD = re.compile(KEPT_BLANKS + "|" + RULE.format(first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", letter="[a-zA-Z]"))
 
 # The ASCII characters that the rule can keep inside a word, or that normalising deletes from one.
 ASCII_IN_WORDS = "'+#\0"
+MAYBE_UNSPACED = "[\u0e00-\u17ff\u3005-\U0001b16f\U00020000-\U0003ffff]"
 
 
 @cache
 def compiled(pattern: str) -> Any:
-    return regex.compile(pattern, regex.V1)
+    """On first use, which English text never comes to. Only Unicode properties need the slower engine."""
+    return regex.compile(pattern, regex.V1) if r"\p{" in pattern else re.compile(pattern)
 
 
-# concurrent=False throughout: releasing the GIL at every match makes two threads four times slower.
 def space_words(text: str) -> str:
-    if text.isascii():
-        return " ".join(ASCII_WORD.findall(text))
-    if not MAYBE_UNSPACED.search(text):
-        return " ".join(compiled(PLAIN_WORD).findall(text, concurrent=False))
-    parts = compiled(f"({HAN_STRETCH})|({PLAIN_WORD})|({ICU_RUN})").split(text, concurrent=False)
-    words = parts[2::4]
-    for runs, segment in ((parts[1::4], segment_han), (parts[3::4], segment_with_icu)):
-        if present := list(filter(None, runs)):
-            cut = iter(segment(present))
-            words = [next(cut) if run else word for run, word in zip(runs, words, strict=True)]
-    return " ".join(words)
+    if text.isascii() or not compiled(MAYBE_UNSPACED).search(text):
+        return _space_plain(text)
+    return _around(compiled(HAN_STRETCH).split(text), segment_han, _space_other_scripts, "\t")
+
+
+def _space_other_scripts(text: str) -> str:
+    # concurrent=False: releasing the GIL at every match makes two threads four times slower.
+    return _around(compiled(ICU_RUN).split(text, concurrent=False), segment_with_icu, _space_plain, "\v")
+
+
+def _space_plain(text: str) -> str:
+    return " ".join(ASCII_WORD.findall(text) if text.isascii() else compiled(WORD).findall(text, concurrent=False))
+
+
+def _around(parts: list[str], segment: Callable[[list[str]], list[str]], space: Callable[[str], str], mark: str) -> str:
+    """Cut the odd parts with a segmenter, and the text around them in one call, with a mark for each gap."""
+    around = mark.join(parts[::2])
+    if around.count(mark) > len(parts) // 2:  # the text holds the mark itself
+        around = mark.join(part.replace(mark, " ") for part in parts[::2])
+    parts[::2] = space(around).split(mark)
+    if len(parts) > 1:
+        parts[1::2] = segment(parts[1::2])
+    return " ".join(parts)
 
 
 def space_characters(text: str, size: int) -> str:
     """Every run of `size` Han characters, overlapping."""
-    return " ".join(compiled(rf"\n|[一-鿿{HAN}]{{{size}}}").findall(text, overlapped=True, concurrent=False))
+    return " ".join(compiled(rf"(?=(\n|[{HAN}]{{{size}}}))").findall(text))
 
 
 def is_han(word: str) -> bool:
-    return not word.isascii() and compiled(f"{HAN}+").fullmatch(word) is not None
+    return not word.isascii() and compiled(f"[{HAN}]+").fullmatch(word) is not None
 
 
 class UserDictionary:
@@ -76,19 +86,17 @@ class UserDictionary:
         self.sizes = {first: sorted(found, reverse=True) for first, found in sizes.items()}
 
     def space_words(self, text: str) -> str:
-        between, matched, done = [], [], 0
+        parts, done = [], 0
         for start in [at for at, character in enumerate(text) if character in self.sizes]:
             if start >= done and (word := self._word_at(text, start)):
-                between.append(text[done:start])
-                matched.append(word)
+                parts += [text[done:start], word]
                 done = start + len(word)
-        between.append(text[done:])
-        spaced = space_words("\r".join(part.replace("\r", " ") for part in between)).split("\r")
-        return " ".join(f"{part} {word}" for part, word in zip(spaced, [*matched, ""], strict=True))
+        return _around([*parts, text[done:]], list, space_words, "\r")
 
     def _word_at(self, text: str, start: int) -> str | None:
         # A股 must not match the end of NBA股.
-        inside_word = compiled(f"(?<={FIRST}{INNER}*){INNER}").match
+        spaced = rf"[{INNER}--[{HAN}{KANA}{SOUTHEAST_ASIAN}]]"
+        inside_word = compiled(f"(?<={spaced}){spaced}").match
         for size in self.sizes[text[start]]:
             word = text[start : start + size]
             if word in self.words and not inside_word(text, start) and not inside_word(text, start + len(word)):
