@@ -2,9 +2,9 @@ import csv
 import json
 
 import pytest
-from conftest import python
+from conftest import ROOT, python
 
-from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary
+from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary, count_terms, load_counts
 
 
 @pytest.fixture
@@ -74,3 +74,14 @@ def test_a_newer_cut_or_missing_file(saved):
             Vocabulary.load(saved)
     with pytest.raises(InputError, match="cannot read"):
         Vocabulary.load(saved.with_name("none.json"))
+
+
+def test_files_of_every_released_version_open_whole(sample):
+    tokenizer = Tokenizer(ngrams=2, stem="english", strip="html")
+    expected = KeywordSelector(6, tokenizer=tokenizer).fit(*sample).vocabulary_
+    vocabulary = Vocabulary.load(ROOT / "tests/saved/vocabulary-1.json")
+    assert (vocabulary.terms, vocabulary.tokenizer) == (expected.terms, tokenizer)
+    assert vocabulary.scores == pytest.approx(expected.scores)
+    assert (vocabulary.counts.cells != expected.counts.cells).nnz == 0
+    counts = count_terms(load_counts(ROOT / "tests/saved/counts-1.counts")).of_terms(["red", "red wine", "白酒"])
+    assert (counts.classes, counts.cells.toarray().tolist()) == (["a", "b"], [[2, 0], [1, 0], [0, 1]])

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from textgain.output.exports import export as export
     from textgain.output.plots import plot as plot
     from textgain.results import Results as Results
+    from textgain.scoring import class_probabilities as class_probabilities
     from textgain.scoring import term_entropies as term_entropies
     from textgain.selection import class_keywords as class_keywords
     from textgain.tables.ranking import rank_columns as rank_columns
@@ -47,6 +48,7 @@ _MODULES = {
     "audit": "analysis.audit",
     "chi_square": "estimators",
     "class_keywords": "selection",
+    "class_probabilities": "scoring",
     "conditional_entropy": "information",
     "count_terms": "counting",
     "entropy": "information",

@@ -16,10 +16,10 @@ from textgain.corpus import as_batches
 from textgain.counts import TermCounts
 from textgain.files import PathLike, suffix_of, writing
 from textgain.matrix import kept_terms, term_matrix
-from textgain.output.tables import TABLE_SUFFIXES, save_table, save_terms
 from textgain.parallel import thread_map
 from textgain.results import Results
 from textgain.scoring import pointed_classes
+from textgain.table_files import TABLE_SUFFIXES, save_table, save_terms
 from textgain.tokenize import Tokenizer
 
 COLUMNS = ("rank", "term", "score", "documents", "class")

@@ -16,8 +16,8 @@ from textgain.corpus import Corpus, as_batches
 from textgain.corpus.batch import Batch
 from textgain.files import PathLike, check_output, writing
 from textgain.output import explanation
-from textgain.output.tables import json_text
 from textgain.results import Row, readable
+from textgain.table_files import json_text
 
 # These keep the page to a few megabytes, whatever the corpus.
 MOST_TERMS, MOST_CLASSES, KEYWORDS_EACH, HEAT_TERMS, CLASSES_EXPLAINED, CURVE_POINTS = 1200, 40, 10, 40, 8, 300

@@ -27,7 +27,7 @@ def command(**options: Any) -> None:
     """
     from textgain.analysis.audit import audit_study
     from textgain.cli import inputs, printing
-    from textgain.output.tables import TABLE_SUFFIXES, save_table, save_terms
+    from textgain.table_files import TABLE_SUFFIXES, save_table, save_terms
 
     shared.check_outputs(options, output=(".txt", *TABLE_SUFFIXES))
     study, corpus = inputs.study(options)

@@ -26,9 +26,9 @@ def command(**options: Any) -> None:
       textgain keywords fudan/train --encoding gb18030 --errors replace -o keywords.csv
     """
     from textgain.cli import inputs, printing
-    from textgain.output.tables import TABLE_SUFFIXES, save_table
     from textgain.results import ROWS_SHOWN, Results
     from textgain.selection import pick_keywords
+    from textgain.table_files import TABLE_SUFFIXES, save_table
 
     shared.check_outputs(options, output=TABLE_SUFFIXES, plot=shared.PLOT_SUFFIXES)
     tokenizer, trimmer = inputs.tokenizer(options), shared.trimmer_of(options, 20)

@@ -7,8 +7,8 @@ from typing import Any
 
 from textgain.errors import counted
 from textgain.keywords import small_classes_note
-from textgain.output.tables import write_table
 from textgain.results import ROWS_SHOWN, Results, printable
+from textgain.table_files import write_table
 
 
 def say(line: str) -> None:

@@ -25,7 +25,7 @@ def command(table: str, algorithm: str, max_depth: Any, min_leaf: int, alpha: fl
       textgain tree corpora/watermelon.csv --algorithm cart --format dot
     """
     from textgain.cli import printing
-    from textgain.output.tables import json_text
+    from textgain.table_files import json_text
     from textgain.tables.tree import DecisionTree
 
     tree = DecisionTree(algorithm, max_depth=max_depth, min_leaf=min_leaf, alpha=alpha)

@@ -1,1 +1,1 @@
-"""Results to terminals and files."""
+"""Exports, plots, explanations in prose, and the parts of the report page."""
