@@ -1,5 +1,6 @@
 import csv
 import itertools
+import json
 import math
 
 import numpy as np
@@ -80,6 +81,24 @@ def test_an_identifier_is_listed_apart_and_never_picked():
         "y": [0, 1] * 50,
     }
     assert {row["column"] for row in rank_columns(table) if row["type"] == "numeric"} == {"price", "weight"}
+
+
+def test_numbers_that_only_look_like_a_counter():
+    table = {"hours": range(1, 11), "age": [23, 21, 25, 22, 24, 20, 29, 26, 28, 27], "y": [0] * 5 + [1] * 5}
+    assert [row["type"] for row in rank_columns(table)] == ["numeric", "identifier"]
+    assert by_name(table, keep_numeric="hours")["hours"]["cut"] == 5.5
+
+
+def test_unusual_data_frames():
+    y = list("abab")
+    frame = pd.DataFrame({"big": [2**60, 2**60 + 1] * 2, "day": pd.to_datetime(["2020-01-01", "2020-01-02"] * 2)})
+    frame["bin"], frame["sparse"] = pd.cut([1, 9, 1, 9], 2), pd.arrays.SparseArray([0, 1.5, 0, 1.5])
+    assert [row["gain"] for row in rank_columns(frame, pd.DataFrame(y), categorical="big")] == [1] * 4
+    assert json.dumps(DecisionTree().fit(frame[["bin", "day"]]).to_dict())
+    assert rank_columns(pd.DataFrame({1: y, 2: y, 0: y}), 2)[1]["column"] == "0"
+    twins = pd.DataFrame([[0, 0], [0, 1], [1, 0], [1, 1]], columns=["x", "x"])
+    assert DecisionTree().fit(twins, y).predict(twins).tolist() == y
+    assert entropy(pd.Series([0, 1, 1, 0], dtype="category")) == conditional_entropy(y, twins.iloc[:, :1]) == 1
 
 
 def test_the_watermelon_table():

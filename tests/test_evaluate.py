@@ -60,6 +60,17 @@ def test_small_classes_are_reported_and_order_changes_nothing(sample):
     assert evaluate(texts[::-1], labels[::-1], k=[5, 20], jobs=1) == result
 
 
+def test_classes_that_cannot_be_learnt_count_in_full():
+    texts = [f"{name} {n}" for name in "ab" for n in range(50)] + [f"rare{n}" for n in range(10)]
+    labels = ["a"] * 50 + ["b"] * 50 + [f"c{n}" for n in range(10)]
+    assert 0.15 < evaluate(texts, labels, method="ig", k=2)[0]["macro_f1"] <= 2 / 12
+
+
+def test_backward_for_many_sizes_equals_each_alone(sample):
+    together = evaluate(*sample, methods="backward", k=[3, 12], pool=30)
+    assert together[1] == evaluate(*sample, methods="backward", k=12, pool=30)[0]
+
+
 def test_the_recommendation_is_a_command_that_runs(tmp_path):
     options = ["-k", "2,30", "--method", "ig,forward", "--stem", "english", "--drop-lines", "a b$", "--keep-case"]
     done = run("evaluate", ENGLISH, *options, "--plot", tmp_path / "curves.svg")

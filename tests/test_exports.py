@@ -129,6 +129,13 @@ def test_unlabelled_text(tmp_path, sample, files):
     assert [json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ["salt", ""]
 
 
+def test_an_unlabelled_document_is_never_overwritten(tmp_path, sample):
+    write_files(tmp_path, {"inbox/a.txt": "salt", "inbox/License to cook.txt": "oven", "inbox/old/c.txt": "goal"})
+    KeywordSelector(20).fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    assert "among the documents" in refusal("transform", "v.json", "inbox", "-o", "inbox/a.txt", cwd=tmp_path)
+    assert run("transform", "v.json", "inbox", "-o", "m.npz", cwd=tmp_path).stderr.startswith("3 documents")
+
+
 def test_nltk_trains_on_the_feature_sets(sample):
     vocabulary = KeywordSelector(40).fit(*sample).vocabulary_
     classifier = nltk.NaiveBayesClassifier.train(vocabulary.featuresets(*sample))

@@ -90,7 +90,7 @@ CLEAN = [("a", "one, two"), ("b", "three"), ("a", "four; five"), ("b", "six")]
         'label,text,\na,"one, two",\nb,three,\na,four; five,\nb,six,\n',
         'label,text\na,"one, two",\nb,three,\na,four; five,\nb,six,\n',
         'sep=;\nlabel;text\na;one, two\nb;three\na;"four; five"\nb;six\n',
-        'label,text\na,"one, two"\nb,three\nlabel,text\na,four; five\nb,six\n',
+        'label,text\na,"one, two"\nb,three\n\ufeffLabel,Text\na,four; five\nb,six\n',
         ',tone,text\n0,a,"one, two"\n1,b,three\n2,a,four; five\n3,b,six\n',
         "编号\t内容\t类别\n1\tone, two\ta\n2\tthree\tb\n3\tfour; five\ta\n4\tsix\tb\n",
         "one, two\ta\nthree\tb\nfour; five\ta\nsix\tb\n",
@@ -154,6 +154,13 @@ def test_options_choose_and_join_columns(read):
     assert read("c.txt", "__label__a x __label__b y\n\n__label__a\n") == [(("a", "b"), "x  y"), ("a", "")]
 
 
+def test_what_pandas_writes_for_lists_and_empty_cells(read):
+    assert read("c.csv", pd.DataFrame({"text": ["x"], "label": [["it's", "b"]]}).to_csv()) == [(("b", "it's"), "x")]
+    content = pd.DataFrame({"text": ["x", None, "y", ""]}).to_csv(index=False)
+    assert [text for _, text in read("c.csv", content, labelled=False)] == ["x", "", "y", ""]
+    assert read("c.txt", "Yes, it is\nNo, not\n", labelled=False) == [(None, "Yes, it is"), (None, "No, not")]
+
+
 def test_sparse_arff_and_comments(read):
     head = "% note\n@RELATION r\n@ATTRIBUTE 'the text' STRING\n@attribute c { no , yes }\n@DATA\n"
     assert read("c.arff", head + "{0 '5% off'}\n{0 x, 1 yes} % why\n?,no\n") == [
@@ -197,6 +204,14 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.parquet", "not parquet", "cannot read as Parquet"),
         ("c.xlsx", "not a workbook", "cannot read as xlsx"),
         ("c.zip", "PK", "unpack"),
+        ("c.csv", 'label,text\na,"open\nb,5"\na,x\nb,y\n', "line 2: .*--no-quotes"),
+        ("c.csv", 'label,text\na,x\nb,y\na,"open\nb,ugh, bad\nb,5"\n', "line 4: .*--no-quotes"),
+        ("c.csv", "id,text\n1,x\n1,y\n2,z\n2,w\n", "add --label"),
+        ("c.csv", "number,label\n1,a\n2,b\n", "add --text"),
+        ("c.csv", "0,1\n" + ROWS.replace("a,", "0,"), "add --header or --no-header"),
+        ("c.jsonl", '{"text": "x", "labels": [1, 0, 1]}', "a row of 0 and 1"),
+        ("c.json", '{"text": ["x", "y"], "label": ["a", "b"]}', "one nested object"),
+        ("c.jsonl", "".join(f'{{"text": "x", "label": "a", "k{n}": 1}}\n' for n in range(2000)), "new keys"),
     ],
     ids=lambda value: str(value)[:30],
 )

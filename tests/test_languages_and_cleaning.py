@@ -25,6 +25,11 @@ from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary
         ({"strip": "headers"}, "From: me\nSubject: a\n b\n\nNote: body", "note body"),
         ({"strip": "headers"}, "Verdict: good\n\nreally", "verdict good really"),
         ({"strip": "headers"}, "【 文献号 】1\n【出处】日报\n【 正 文 】\n经济", "经济"),
+        ({"strip": "headers"}, "Pros: cheap\nCons: loud\n", "pros cheap cons loud"),
+        ({"strip": "headers"}, "From bob Mon\nTo: a\nCc: b\n\nbody", "body"),
+        ({"strip": "headers"}, "【外观】漂亮\n【屏幕】好\n【电池】差", "外观 漂亮 屏幕 好 电池 差"),
+        ({"strip": "html,urls"}, "<td nowrap>awww.so <less than that, and> ok", "awww so less than that and ok"),
+        ({}, "人々", "人々"),
         ({"strip": "quotes"}, "Someone writes:\n> old\n | older\nnew", "new"),
         ({"strip": "urls"}, "see https://example.org/a?b=1，好 www.example.org me@example.org", "see 好"),
         ({"drop_lines": ["^--", "(?i)sent from"]}, "a\r\n-- b\r\nSent from c\r\nd", "a d"),
@@ -59,6 +64,10 @@ def test_include_and_exclude(sample):
     plain = terms()
     assert terms(exclude=[plain[0].upper()])[:3] == plain[1:]
     assert terms(include=["Telescopes", "unseen", plain[3]]) == [plain[0], plain[3], "telescop", "unseen"]
+    stems = KeywordSelector(tokenizer=Tokenizer(stem="english"), include=["pleas"]).fit(["please", "no"], ["a", "b"])
+    assert stems.vocabulary_.terms == ["no", "pleas"]
+    with pytest.raises(InputError, match="cut into 2 words"):
+        terms(include=["e-mail"])
     with pytest.raises(InputError, match="both included and excluded"):
         terms(include=["a"], exclude=["A"])
 

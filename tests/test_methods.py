@@ -65,7 +65,8 @@ def test_keywords_by_each_score_with_a_direction(sample, method, oracle):
 def test_round_robin():
     texts = ["ab a1 a2 all", "ab a1 all", "ab all", "ab all", "c1 c2 all", "c1 all", "c1 all", "c1 all"]
     selector = KeywordSelector(method="round-robin").fit(texts, list("aabbcccc"))
-    assert selector.vocabulary_.terms == ["a1", "ab", "c1", "a2", "c2", "all"]
+    assert selector.vocabulary_.terms == ["c1", "a1", "ab", "c2", "a2", "all"]
+    assert KeywordSelector(method="round-robin").fit(texts, list("zzyyxxxx")).vocabulary_.terms[:2] == ["c1", "a1"]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -3,8 +3,8 @@ import numpy as np
 import oracles
 import pandas as pd
 import pytest
-from conftest import ENGLISH, run
-from nltk.corpus.reader import CategorizedPlaintextCorpusReader
+from conftest import ENGLISH, run, write_files
+from nltk.corpus.reader import CategorizedPlaintextCorpusReader, CategorizedTaggedCorpusReader
 from pytest import approx
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
@@ -52,3 +52,9 @@ def test_an_nltk_reader(sample, monkeypatch):
     monkeypatch.setattr(nltk.data, "path", [str(ENGLISH)])
     reader = CategorizedPlaintextCorpusReader(str(ENGLISH), r".*\.txt", cat_pattern=r"(\w+)/")
     assert KeywordSelector().fit(reader).vocabulary_.table() == KeywordSelector().fit(*sample).vocabulary_.table()
+
+
+def test_the_tags_of_a_tagged_reader_are_no_terms(tmp_path, monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [str(write_files(tmp_path, {"a/1": "Dog/nn", "b/1": "runs/vbz"}))])
+    reader = CategorizedTaggedCorpusReader(str(tmp_path), r"./1", cat_pattern=r"(\w+)/")
+    assert KeywordSelector().fit(reader).vocabulary_.terms == ["dog", "runs"]

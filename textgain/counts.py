@@ -146,6 +146,8 @@ class TermCounts:
     def check_classes(self) -> None:
         if not self.documents:
             raise InputError("there are no documents")
+        if len(set(map(str, self.classes))) < len(self.classes):
+            raise InputError("some labels come both as numbers and as text, such as 1 and '1'; give them all as text")
         if not ((self.class_sizes > 0) & (self.class_sizes < self.documents)).any():
             found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
             raise InputError(f"all the documents have {found}; telling classes apart takes at least two")

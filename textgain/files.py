@@ -29,7 +29,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         if target.exists() and target.samefile(source):
             raise InputError(f"{path} is an input; write to another path")
         # A file beside the class folders is no document, so it may be written.
-        beside_classes = target.parent == source and target.suffix and any(map(Path.is_dir, source.glob("[!.]*")))
+        beside_classes = target.parent == source and target.suffix and sum(map(Path.is_dir, source.glob("[!._]*"))) > 1
         if (source in target.parents or source in Path(os.path.abspath(path)).parents[1:]) and not beside_classes:
             raise InputError(f"{path} lies among the documents of the corpus; write to another folder")
 

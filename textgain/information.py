@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -50,24 +50,32 @@ def _distribution(counts: Any, labels: Any) -> Floats:
     if (counts is None) == (labels is None):
         raise InputError("give either counts or labels")
     values = _values(labels if counts is None else counts.values() if isinstance(counts, Mapping) else counts)
-    if counts is None or any(isinstance(value, str | bool) for value in values):
+    categorical = "category" in str(getattr(counts, "dtype", "")).lower()
+    if counts is None or categorical or any(isinstance(value, str | bool | np.bool_) for value in values):
         values = list(Counter(values).values())
     return _checked(values, dimensions=1)
 
 
 def _values(column: Any) -> list[Any]:
+    if len(getattr(column, "shape", ())) == 2:  # a row of a table is one value
+        return [tuple(_values(row)) for row in np.asarray(column)]
+    if not isinstance(column, Iterable):
+        raise InputError(f"give a list or a column of values, not {column!r}")
     values = next((getattr(column, name)() for name in ("to_pylist", "tolist") if hasattr(column, name)), column)
     return [None if is_missing(value) else value for value in values]
 
 
 def _checked(counts: Any, dimensions: int) -> Floats:
-    array = np.asarray(counts, float)
+    try:
+        array = np.asarray(counts, float)
+    except (TypeError, ValueError):
+        array = np.zeros(0)
     if array.ndim != dimensions or not (np.isfinite(array).all() and (array >= 0).all() and array.sum() > 0):
         raise InputError(f"counts must be a {dimensions}-D array of numbers that are not negative, and not all 0")
     return array
 
 
 def _bits(base: float) -> float:
-    if not base > 0 or base == 1:
-        raise InputError(f"the base of a logarithm must be positive and not 1; got {base}")
+    if not isinstance(base, int | float) or not base > 0 or base == 1:
+        raise InputError(f"the base of a logarithm must be a positive number other than 1; got {base}")
     return math.log2(base)

@@ -80,7 +80,11 @@ class Choice(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def choose(data: Dataset, selection: Selection, k: int) -> Choice:
+# For each size of pool, the terms in the order that a backward search dropped them. A larger k drops the first few.
+Drops = dict[int, list[int]]
+
+
+def choose(data: Dataset, selection: Selection, k: int, drops: Drops | None = None) -> Choice:
     """The k terms of any method. Except under `backward`, a smaller k gives the first of the same terms."""
     if selection.method in COUNT_METHODS:
         return rank(data.counts, selection, k)
@@ -90,8 +94,13 @@ def choose(data: Dataset, selection: Selection, k: int) -> Choice:
     presence, notes = data.presence[:, pool], []
     if selection.method == "compact":
         chosen, scores = compact(presence, data.membership.matrix, k)
+    elif drops and 0 < len(pool) - k <= len(drops.get(len(pool), ())):
+        chosen = np.delete(np.arange(len(pool)), drops[len(pool)][: len(pool) - k])
+        scores = gains[pool[chosen]]
     else:
         features, steps = search(TermGain(presence, data.membership, selection.prior), selection.method, k)
+        if drops is not None and selection.method == "backward":
+            drops.setdefault(len(pool), [step.feature for step in steps])
         chosen, entered = np.array(features, int), [step.change for step in steps if step.added]
         scores = gains[pool[chosen]] if selection.method == "backward" else np.array(entered)
         if len(chosen) < min(k, len(pool)):
@@ -116,7 +125,7 @@ def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
     rows = [rank(shard, selection, k).rows]
     if selection.method == "round-robin":
         rows.append(best_keywords(shard, selection.eligible(shard), k).rows)
-    if included := selection.trimmer.included(selection.tokenizer):
+    if included := selection.trimmer.included(selection.tokenizer, shard):
         rows.append(np.flatnonzero(arrays.find(shard.terms, arrays.strings(included)) >= 0))
     return np.concatenate(rows)
 
@@ -124,7 +133,7 @@ def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
 def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: int) -> tuple[TermCounts, Floats]:
     """The counts and scores of the first k chosen terms. Included terms not among them take the last places."""
     kept, scores = counts.take(choice.rows[:k]), choice.scores[:k]
-    if not (included := selection.trimmer.included(selection.tokenizer)):
+    if not (included := selection.trimmer.included(selection.tokenizer, counts)):
         return kept, scores
     forced = arrays.find(kept.terms, arrays.strings(included)) >= 0
     stay = np.flatnonzero(forced | (np.cumsum(~forced) <= k - len(included)))
@@ -151,7 +160,13 @@ def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Choice:
     passing = selection.trimmer.passing(found.scores)
     pairs = list(zip(found.rows[passing].tolist(), found.scores[passing].tolist(), strict=True))
     starts = np.searchsorted(found.classes[passing], np.arange(len(counts.classes) + 1))
-    queues = [iter(pairs[start:end]) for start, end in pairwise(starts)]
+    # The largest class goes first, and a name never decides: a small k leaves the last classes without a term.
+    terms = arrays.take(counts.terms, found.rows[passing]).to_pylist()
+    spans = sorted(
+        zip((-counts.class_sizes).tolist(), pairwise(starts), strict=True),
+        key=lambda own: (own[0], terms[slice(*own[1])]),
+    )
+    queues = [iter(pairs[start:end]) for _, (start, end) in spans]
     taken: dict[int, float] = {}
     while queues and len(taken) < k:
         turns, queues = queues, []

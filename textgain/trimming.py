@@ -39,11 +39,27 @@ class Trimmer:
         for name in ("include", "exclude"):
             object.__setattr__(self, name, read_list(getattr(self, name), f"--{name}"))
 
-    def included(self, tokenizer: Tokenizer) -> list[str]:
-        terms = spellings(self.include, tokenizer)
-        if both := set(terms) & set(self.excluded(tokenizer)):
+    def included(self, tokenizer: Tokenizer, counts: TermCounts | None = None) -> list[str]:
+        """An entry that is a term of the counts as it stands is not stemmed again: it may be a stem already."""
+        entries = list(read_list(self.include, "--include"))
+        if not entries:
+            return []
+        known = (
+            np.zeros(len(entries), bool) if counts is None else arrays.find(arrays.strings(entries), counts.terms) >= 0
+        )
+        terms = {
+            entry if as_is else spelling(entry, tokenizer) for entry, as_is in zip(entries, known, strict=True)
+        } - {""}
+        if both := terms & set(self.excluded(tokenizer)):
             raise InputError(f"{min(both)!r} is both included and excluded; take it off one list")
-        return terms
+        if counts is None and not (tokenizer.token_pattern or tokenizer.splitter):
+            for entry in entries:
+                if entry.isascii() and not 0 < len(words := tokenizer.cut(entry)) <= tokenizer.ngrams:
+                    raise InputError(
+                        f"--include: {entry!r} is cut into {len(words)} words, so it never occurs;"
+                        " add --ngrams or --user-words"
+                    )
+        return sorted(terms)
 
     def excluded(self, tokenizer: Tokenizer) -> list[str]:
         # A list that textgain wrote holds stems, and stemming a stem can change it.
@@ -93,7 +109,8 @@ def spellings(entries: WordList, tokenizer: Tokenizer) -> list[str]:
 
 def spelling(entry: str, tokenizer: Tokenizer) -> str:
     parts = tokenizer.normalize(entry).split()
-    if len(cut := tokenizer.cut(entry)) == 1 == len(parts):  # punctuation around one word
+    # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
+    if len(cut := tokenizer.cut(entry)) == 1 or (entry.isascii() and not tokenizer.splitter):
         parts = cut
     return " ".join(tokenizer.refine(part) or part for part in parts)
 

@@ -12,7 +12,7 @@ from textgain.arrays import Ints, Sparse, sequences
 from textgain.dataset import Dataset
 from textgain.errors import InputError, listed
 from textgain.measures import ratio
-from textgain.methods import COUNT_METHODS, Selection, choose, with_included
+from textgain.methods import COUNT_METHODS, Drops, Selection, choose, with_included
 from textgain.parallel import thread_map
 from textgain.results import Row
 
@@ -23,9 +23,13 @@ Fold = tuple[Ints, Ints]  # the documents to learn from, and those to judge by
 
 
 class Outcome(NamedTuple):
-    macro_f1: float
-    accuracy: float
-    empty: float  # the share of the judged documents that hold no kept term
+    """Counts for one fold. They add over the folds, so that a class that most folds lack still counts in full."""
+
+    hits: Ints  # for each class, the right guesses
+    claims: Ints  # for each class, its guesses and its true documents
+    documents: int
+    right: int  # documents with every label right
+    empty: int  # documents that hold no kept term
     terms: int
 
 
@@ -44,14 +48,14 @@ def make_folds(data: Dataset, count: int) -> tuple[list[Fold], list[str]]:
     homes = (np.argsort(np.argsort(group_strata, kind="stable")) % count)[members]
     order = np.lexsort((strata, keys))
     small = [name for name, size in zip(data.membership.classes, sizes, strict=True) if size < count]
-    notes = [f"with fewer documents than folds, and so judged in only some: {listed(small)}"] if small else []
+    notes = [f"with fewer documents than folds, and so hard to learn: {listed(small)}"] if small else []
     return [(order[homes[order] != fold], order[homes[order] == fold]) for fold in range(count)], notes
 
 
 def validate(
     data: Dataset, folds: Sequence[Fold], selection: Selection, methods: Sequence[str], sizes: Sequence[int], jobs: Any
 ) -> list[Row]:
-    """A row for each method and size, with the mean over the folds. ALL_TERMS and MAJORITY count as methods."""
+    """A row for each method and size, over all the folds. ALL_TERMS and MAJORITY count as methods."""
     presence, labels, multilabel = (
         data.presence.tocsr().astype(float),
         data.membership.matrix,
@@ -71,8 +75,7 @@ def validate(
             if (key := columns.tobytes()) not in outcomes:
                 known, unknown = (matrix[:, columns].tocsr() for matrix in matrices)
                 guesses = _predict(selection.classifier, known, labels[learn], unknown, multilabel)
-                empty = float(np.mean(np.diff(unknown.indptr) == 0))
-                outcomes[key] = Outcome(*_grade(guesses, labels[judge]), empty, len(columns))
+                outcomes[key] = _grade(guesses, labels[judge], unknown)
             found.append((method, k, outcomes[key]))
         return found
 
@@ -82,15 +85,11 @@ def validate(
             gathered.setdefault((method, k), []).append(outcome)
     rows: dict[tuple[str, int], Row] = {}
     for (method, _), outcomes in gathered.items():
-        f1, accuracy, empty, terms = np.array(outcomes).T
-        row = {
-            "method": method,
-            "k": int(terms.max()),
-            "macro_f1": float(f1.mean()),
-            "accuracy": float(accuracy.mean()),
-        }
-        spread = float(f1.std(ddof=1)) if len(folds) > 1 else None
-        rows.setdefault((method, int(terms.max())), row | {"spread": spread, "empty": float(empty.mean())})
+        total = Outcome._make(map(sum, zip(*outcomes, strict=True)))
+        terms = max(outcome.terms for outcome in outcomes)
+        row = {"method": method, "k": terms, "macro_f1": _macro_f1(total), "accuracy": total.right / total.documents}
+        spread = float(np.std(list(map(_macro_f1, outcomes)), ddof=1)) if len(folds) > 1 else None
+        rows.setdefault((method, terms), row | {"spread": spread, "empty": total.empty / total.documents})
     return list(rows.values())
 
 
@@ -124,8 +123,9 @@ def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequen
         return
     selection = replace(selection, method=method)
     longest = None if method == "backward" else choose(training, selection, max(sizes))
+    drops: Drops = {}
     for k in sizes:
-        choice = longest or choose(training, selection, k)
+        choice = longest or choose(training, selection, k, drops)
         if selection.trimmer.include:
             columns = arrays.find(with_included(counts, choice, selection, k)[0].terms, counts.terms)
             yield k, columns[columns >= 0]
@@ -158,8 +158,14 @@ def _model(classifier: str) -> Any:
     return LinearSVC(C=0.1, dual=False) if classifier == "svm" else LogisticRegression(max_iter=1000)
 
 
-def _grade(guesses: Sparse, truth: Sparse) -> tuple[float, float]:
-    """Macro-F1 over the classes that are true or guessed somewhere, and the share of wholly right documents."""
-    both = guesses.sum(0) + truth.sum(0)
-    f1 = ratio(2 * (guesses * truth).sum(0), both)[both > 0]
-    return float(f1.mean()) if len(f1) else 1.0, float(np.mean(abs(guesses - truth).sum(1) == 0))
+def _grade(guesses: Sparse, truth: Sparse, judged: Sparse) -> Outcome:
+    right, empty = int(np.sum(abs(guesses - truth).sum(1) == 0)), int(np.sum(np.diff(judged.indptr) == 0))
+    return Outcome(
+        (guesses * truth).sum(0), guesses.sum(0) + truth.sum(0), truth.shape[0], right, empty, judged.shape[1]
+    )
+
+
+def _macro_f1(outcome: Outcome) -> float:
+    """Over the classes that are true or guessed somewhere."""
+    f1 = ratio(2 * outcome.hits, outcome.claims)[outcome.claims > 0]
+    return float(f1.mean()) if len(f1) else 1.0

@@ -44,6 +44,7 @@ def evaluate(
     >>> evaluate(read_corpus("corpora/english"), methods=["ig"], k=[2, 30]).recommended["k"]
     30
     """
+    methods = options.pop("method", methods)
     held_out = None if test is None else as_batches(test, test_labels, after=texts)
     return evaluate_batches(as_batches(texts, labels), held_out, Selection.of(**options), methods, k, jobs)
 
@@ -51,7 +52,10 @@ def evaluate(
 def evaluate_batches(
     batches: Iterable[Batch], test: Iterable[Batch] | None, selection: Selection, methods: Any, k: Any, jobs: int | None
 ) -> Evaluation:
-    methods, sizes = list(dict.fromkeys([methods] if isinstance(methods, str) else methods)), np.ravel(k).tolist()
+    methods, sizes = (
+        list(dict.fromkeys([methods] if isinstance(methods, str) else methods)),
+        np.ravel(np.array(k, object)).tolist(),
+    )
     if not methods or not sizes:
         raise InputError("give at least one method and one k")
     for method in methods:

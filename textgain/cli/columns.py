@@ -25,7 +25,9 @@ def command(table: str, sort: Any, search: Any, k: Any, form: Any, **options: An
     from textgain.tables.ranking import rank_columns, search_columns
 
     if (search and sort) or (k is not None and not search):
-        raise InputError("--sort goes with a ranking, and -k goes with --search; leave one out")
+        raise InputError(
+            "a search has no order to --sort; leave it out" if search else "-k limits a search; add --search"
+        )
     if search:
         results = search_columns(table, direction=search, k=k, **shared.typed(options))
     else:

@@ -33,4 +33,9 @@ def command(words: tuple[str, ...], **options: Any) -> None:
         printing.emit(str(explanations))
     else:
         printing.show(explanations, options["form"])
-    printing.summarize_selection(study.vocabulary, corpus.notes)
+    hints = [
+        f"{word} was taken as a term; for the folder, write {word}{os.sep}"
+        for word in words[paths:-1]
+        if os.path.isdir(word)
+    ]
+    printing.summarize_selection(study.vocabulary, [*corpus.notes, *hints])

@@ -85,6 +85,9 @@ tables = group(
     option("--target-type", metavar="classes|numeric", help="How to read the target.  [default: by its values]"),
     option("--numeric", metavar="best|mdl", help="Cut numbers at the best threshold, or by MDL.  [default: best]"),
     option("--categorical", multiple=True, metavar="COLUMN", help="Take this column's values as categories."),
+    option(
+        "--keep-numeric", multiple=True, metavar="COLUMN", help="Use this column although it looks like a row counter."
+    ),
     option("--missing", multiple=True, metavar="TEXT", help="A cell that means missing, beside ? and an empty one."),
     option("--decimal", metavar=".|,", help="The decimal mark, where 1,234 could be either."),
     files,
@@ -100,7 +103,9 @@ tokenizing = group(
     option("--simplify", is_flag=True, help="Merge Traditional Chinese into Simplified."),
     option("--char-ngrams", type=int, metavar="N", help="Also take runs of one to N Chinese characters."),
     option("--chars-only", is_flag=True, help="Take those runs instead of Chinese words."),
-    option("--token-pattern", metavar="REGEX", help="What a word is; '\\S+' suits segmented text."),
+    option(
+        "--token-pattern", metavar="REGEX", help="What a word is, in the case-folded text; '\\S+' suits segmented text."
+    ),
     option("--strip", multiple=True, metavar="LIST", help="Remove any of html,headers,quotes,urls first."),
     option("--drop-lines", multiple=True, metavar="REGEX", help="Remove the lines that hold a match first."),
 )

@@ -1,8 +1,10 @@
 """Files, or texts in memory, to batches of documents."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from textgain.corpus.batch import Batch, Document, Label
@@ -35,11 +37,10 @@ class Corpus:
 
     @staticmethod
     def check_distinct(paths: Sequence[PathLike]) -> None:
-        seen: set[str] = set()
-        for path in paths:
-            if os.path.realpath(path) in seen:
+        real = Counter(Path(os.path.realpath(path)) for path in paths)
+        for path, times in real.items():
+            if times > 1 or any(parent in real for parent in path.parents):
                 raise InputError(f"{path} is given twice, which would count its documents twice; give it once")
-            seen.add(os.path.realpath(path))
 
     def batches(self, after: "Corpus | None" = None) -> Iterator[Batch]:
         """With `dedupe`, the texts of a corpus that was read before, given as `after`, count as seen."""
@@ -55,7 +56,7 @@ class Corpus:
             yield from read_files(folder.root, folder.files(self.labelled), self.options)
             census.counts["left out"] += folder.left_out
         else:
-            sheet = open_sheet(path, self.options)
+            sheet = open_sheet(path, self.options, maybe_plain=not self.labelled)
             yield from read_rows(sheet, find_layout(sheet, self.options, self.labelled), self.options, self.labelled)
             census.remarks += sheet.notes
 

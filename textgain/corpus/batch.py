@@ -59,6 +59,11 @@ def classes_of(label: Label) -> tuple[Any, ...]:
     return label if isinstance(label, tuple) else () if label is None else (label,)
 
 
+def is_indicator_row(label: Sequence[Any]) -> bool:
+    """A list of classes names none twice, so [1, 0, 1] must mean something else."""
+    return len(label) > len(set(map(str, label))) and set(map(str, label)) <= {"0", "1", "0.0", "1.0", "True", "False"}
+
+
 def sorted_classes(classes: Iterable[Any]) -> list[Any]:
     """Sums run over classes in this order, so that rounding cannot depend on the order of documents."""
     return sorted(set(classes), key=lambda name: (isinstance(name, str), name))

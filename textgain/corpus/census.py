@@ -66,7 +66,7 @@ class Census:
         """Judge the labels, once all are in."""
         documents = self.counts["documents"]
         if not documents:
-            raise InputError(f"{name}: there are no documents")
+            raise InputError(f"{name}: there are no documents{' but duplicates' * bool(self.counts['duplicates'])}")
         if (
             from_column
             and not self.counts["several"]

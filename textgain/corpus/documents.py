@@ -1,14 +1,18 @@
 """A sheet's rows to documents."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 from unicodedata import normalize
 
-from textgain.corpus.batch import Batch, Label, Record, batched
+from textgain.corpus.batch import Batch, Label, Record, batched, is_indicator_row
 from textgain.corpus.layout import Layout
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Cells, Sheet
 from textgain.errors import InputError
+
+QUOTED = r"""'[^'\\]*'|"[^"\\]*\""""
+WRITTEN_LIST = re.compile(rf"\[(?:(?:{QUOTED}),? ?)*\]")  # as pandas writes a list into a cell
 
 
 def read_rows(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> Iterator[Batch]:
@@ -45,8 +49,12 @@ def _text(cells: Cells, layout: Layout, place: str) -> Any:
 
 
 def _label(cell: Any, options: ReadOptions, place: str) -> Label:
+    if isinstance(cell, str) and WRITTEN_LIST.fullmatch(cell):
+        cell = [name[1:-1] for name in re.findall(QUOTED, cell)]
     if cell == []:
         return ()
+    if isinstance(cell, list) and is_indicator_row(cell):
+        raise InputError(f"{place}: the label is a row of 0 and 1; list the names of the document's classes instead")
     names: list[str] = []
     for part in cell if isinstance(cell, list) else [cell]:
         if isinstance(part, list | dict):

@@ -15,7 +15,7 @@ SPLIT_NAME = re.compile(
     r"(?<![a-z])(train(ing)?|test(ing)?|dev|val|valid(ation)?|eval|holdout)(set|data)?(?![a-z])|训练|訓練|测试|測試|验证|驗證",
     re.IGNORECASE,
 )
-ABOUT = re.compile(r"readme|licen[cs]e|vocab", re.IGNORECASE)
+PACKED = (".gz", ".zip", ".parquet", ".xlsx")
 READ_SIZE = 2**16
 
 File = tuple[str, str | None]  # the path below the corpus folder, and the class
@@ -30,17 +30,16 @@ class Folder:
 
     def files(self, labelled: bool = True) -> Iterator[File]:
         loose, classes = self._entries("")
-        if not classes and not labelled:
-            yield from ((name, None) for name in loose)
+        if len(classes) < 2 and not labelled:  # no classes, so every file is a document
+            self.left_out = 0
+            yield from ((path, None) for path in self._walk("", set()))
             return
         if not classes:
             raise InputError(
                 f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class"
             )
         self._check_level(classes)
-        if not labelled:  # without labels, a file beside the folders is a document too, unless it describes them
-            yield from ((name, None) for name in loose if not ABOUT.match(name))
-        self.left_out += sum(1 for name in loose if labelled or ABOUT.match(name))
+        self.left_out += len(loose)
         for name in classes:
             found = False
             for path in self._walk(name + os.sep, {os.path.realpath(self.root)}):
@@ -72,7 +71,12 @@ class Folder:
         if real in ancestors:
             raise InputError(f"{self.root}{below[:-1]}: a symbolic link loops back to {real}; remove the link")
         files, folders = self._entries(below)
-        yield from (below + name for name in files)
+        for name in files:
+            if name.endswith(PACKED):
+                raise InputError(
+                    f"{self.root}{below}{name} is no plain text; unpack it, or give such files as the corpus"
+                )
+            yield below + name
         for name in folders:
             yield from self._walk(below + name + os.sep, ancestors | {real})
 
@@ -87,7 +91,12 @@ class Folder:
         inner = {name: Folder(self.root)._entries(name + os.sep)[1] for name in splits or names}
         parts = [name for name, folders in inner.items() if len(folders) > 1]
         if splits:
-            too_high = len(parts) > 1 or (parts and splits == names)
+            flat = not any(Folder(self.root)._entries(name + os.sep)[1] for name in names if name not in splits)
+            too_high = len(parts) > 1 or (parts and flat)
+            if not parts and splits == names and len(names) > 1:
+                raise InputError(
+                    f"{self.root}: {listed(names)} are parts of a corpus, not classes; give what is inside one"
+                )
         else:
             too_high = parts == names and len(set(map(tuple, inner.values()))) == 1
         if too_high:

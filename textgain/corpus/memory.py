@@ -7,7 +7,7 @@ from typing import Any
 
 from textgain import limits
 from textgain.corpus import batch
-from textgain.corpus.batch import Batch, Document, Label, Record, batched, sorted_classes
+from textgain.corpus.batch import Batch, Document, Label, Record, batched, is_indicator_row, sorted_classes
 from textgain.errors import InputError
 
 STEP = 64  # documents taken at a time: checks on a slice run in C
@@ -37,7 +37,9 @@ def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
     def records() -> Iterator[Record]:
         for row, name in enumerate(reader.fileids()):
             classes = _label(reader.categories(name) or None, row) if labelled else None
-            yield name, reader.raw(name), classes[0] if classes and len(classes) == 1 else classes
+            # The raw text of a tagged corpus holds the tags.
+            text: Any = list(reader.words(name)) if hasattr(reader, "tagged_words") else reader.raw(name)
+            yield name, text, classes[0] if classes and len(classes) == 1 else classes
 
     return batched(records(), "")
 
@@ -76,6 +78,10 @@ def _label(label: Any, row: int) -> Label:
     if hasattr(label, "tolist"):
         label = label.tolist()
     if isinstance(label, list | tuple | set | frozenset):
+        if is_indicator_row(list(label)):
+            raise InputError(
+                f"document {row} has a row of 0 and 1 as its label; give an indicator matrix as a NumPy array"
+            )
         return tuple(sorted_classes(_label(name, row) for name in label))
     if is_missing(label) or label == "":
         raise InputError(f"document {row} has no label; label it or leave it out")
@@ -87,7 +93,9 @@ def _label(label: Any, row: int) -> Label:
 def _values(column: Any, name: str) -> Iterator[Any]:
     if isinstance(column, list):
         return iter(column)
-    if isinstance(column, str | bytes | Mapping) or not (isinstance(column, Iterable) or hasattr(column, "__len__")):
+    if isinstance(column, str | bytes | Mapping | set) or not (
+        isinstance(column, Iterable) or hasattr(column, "__len__")
+    ):
         raise InputError(f"{name} must be a list or column with one item a document, not one {type(column).__name__}")
     shape: Any = getattr(column, "shape", ())
     if len(shape) > 1:

@@ -14,6 +14,7 @@ Row = tuple[int, Cells]  # with its line, row or record number
 SAMPLE_ROWS = 5000
 SAMPLE_SIZE = 2**22
 MOST_TITLE_ROWS = 10
+LONGEST_TITLE = 40
 
 
 @dataclass
@@ -69,10 +70,12 @@ class Sheet:
         return header is not None
 
     def _checked(self, rows: Iterator[Row], width: int, header: Cells | None) -> Iterator[Row]:
-        repeats = 0
+        repeats, titles = 0, list(map(name_key, header)) if header and width > 1 else None
         for row in rows:
             number, cells = row
             if len(cells) != width:
+                if not filled(cells):
+                    continue
                 if len(cells) < width or filled(cells[width:]):
                     raise InputError(
                         f"{self.place(number)}: {counted(len(cells), 'cell')} where the table has {width};"
@@ -80,11 +83,21 @@ class Sheet:
                         " or add --delimiter"
                     )
                 row = number, cells[:width]
-            if row[1] == header and width > 1:
+            if (
+                titles
+                and len(cells[width - 1]) < LONGEST_TITLE
+                and name_key(cells[width - 1]) == titles[-1]
+                and list(map(name_key, row[1])) == titles
+            ):
                 repeats += 1
             else:
                 yield row
         self.notes += [f"{counted(repeats, 'repeat')} of the header passed over"] if repeats else []
+
+
+def name_key(cell: str) -> str:
+    """Joined files leave a byte-order mark before a repeated header."""
+    return cell.strip(' \t\ufeff"').casefold()
 
 
 def filled(cells: Cells) -> int:

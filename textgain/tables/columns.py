@@ -1,6 +1,5 @@
 """A table's columns, as arrays that are ready to be split."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +9,12 @@ import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Ints
+from textgain.corpus.layout import IDENTIFIER_NAME
 from textgain.tables.numbers import whole
 
 NEARLY_ALL = 0.9
 FEWEST_ROWS = 5  # below this, any column looks like an identifier
-IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號|^$")
+SHUFFLED_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,20 @@ class Column:
     categories: Any = None  # an Arrow array, or None for a numeric column
 
     @staticmethod
-    def from_arrow(name: str, array: Any) -> "Column":
+    def from_arrow(name: str, array: Any, categorical: bool = False) -> "Column":
         """Numbers are numeric, and every other type is categorical."""
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-        if pa.types.is_integer(array.type) or pa.types.is_floating(array.type) or pa.types.is_decimal(array.type):
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+            raise pa.ArrowNotImplementedError(kind)
+        if (
+            pa.types.is_floating(array.type)
+            or pa.types.is_decimal(array.type)
+            or (pa.types.is_integer(array.type) and not categorical)
+        ):
             return Column(name, array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-        return Column.of_categories(name, array)
+        as_text = pa.types.is_temporal(kind) or "binary" in str(kind)
+        return Column.of_categories(name, array.cast(pa.large_string()) if as_text else array)
 
     @staticmethod
     def of_categories(name: str, array: Any) -> "Column":
@@ -87,7 +95,9 @@ class Column:
         if len(numbers) < NEARLY_ALL * rows or not whole(numbers):
             return False
         counts_rows = NEARLY_ALL * np.ptp(numbers) < rows <= (np.ptp(numbers) + 1) / NEARLY_ALL
-        named = IDENTIFIER_NAME.search(self.name) is not None
+        # A few distinct ages can lie as close as row numbers do, but not also in order.
+        counts_rows = counts_rows and (rows >= SHUFFLED_ROWS or (np.diff(numbers) >= 0).mean() >= 0.8)
+        named = not self.name or IDENTIFIER_NAME.search(self.name) is not None
         return bool(counts_rows or named) and _distinct(numbers) >= (1 + NEARLY_ALL) / 2 * len(numbers)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from textgain.errors import InputError, check_choice, counted, listed
 from textgain.parallel import thread_map
 from textgain.tables.columns import Column
 from textgain.tables.numbers import whole
-from textgain.tables.reading import Table, TableOptions, column_of, load_table
+from textgain.tables.reading import column_of, load_table
+from textgain.tables.table import Table, TableOptions
 from textgain.tables.targets import Classes, Quantity, Target
 
 FEW_CLASSES = 20
@@ -36,16 +38,23 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     check_choice("numeric", numeric, ("best", "mdl"))
     if target_type is not None:
         check_choice("target_type", target_type, ("classes", "numeric"))
-    table = load_table(data, TableOptions(**reading), target)
-    if reading.get("dedupe"):
+    options: Any = TableOptions(**reading)
+    if isinstance(target, Integral):  # a data frame may have numbers for names
+        titles = list(data.columns) if hasattr(data, "iloc") and hasattr(data, "columns") else []
+        target = titles.index(target) + 1 if target in titles else int(target)
+    elif len(getattr(target, "shape", ())) > 1:
+        if target.shape[1:] != (1,):
+            raise InputError(f"the target must be one column, not {target.shape[1]}")
+        target = np.asarray(target).ravel()
+    table = load_table(data, options, target)
+    if options.dedupe:
         if not (target is None or isinstance(target, str | int)):
             raise InputError("dedupe compares whole rows, so the target must be a column of the table")
         table.drop_duplicates()
     if not table.columns or not len(table.columns[0].values):
         raise InputError(f"{table.name}: the table is empty; it needs rows of data")
-    rows, position = len(table.columns[0].values), None
+    rows, position, names = len(table.columns[0].values), None, [column.name for column in table.columns]
     if target is None or isinstance(target, str | int):
-        names = [column.name for column in table.columns]
         position = len(names) - 1 if target is None else column_position(target, names, "--target", table.name)
         answers = table.columns[position]
     elif len((answers := column_of(str(getattr(target, "name", None) or "y"), target)).values) != rows:
@@ -57,15 +66,18 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     if numeric == "mdl" and isinstance(goal, Quantity):
         raise InputError(f"--numeric mdl needs classes, and {answers.name} is numeric; add --target-type classes")
 
-    identifiers = list(
-        thread_map(lambda at: at not in table.categorical and table.columns[at].is_identifier(), features, None)
-    )
+    meant = table.categorical | {
+        column_position(name, names, "--keep-numeric", table.name) for name in options.keep_numeric
+    }
+    identifiers = list(thread_map(lambda at: at not in meant and table.columns[at].is_identifier(), features, None))
     kind = "a number" if isinstance(goal, Quantity) else counted(len(goal.names), "class")
     notes = [f"{counted(rows, 'row')}, {counted(len(features), 'column')}; target {answers.name}, read as {kind}"]
     notes[0] += " (--target-type changes that)" if answers.numeric and target_type is None else ""
     problem = Problem([table.columns[at] for at in features], identifiers, goal, numeric == "mdl", notes + table.notes)
     if names := [column.name for column, flag in zip(problem.columns, identifiers, strict=True) if flag]:
-        problem.notes.append(f"set apart as identifiers, unless --categorical names them: {listed(names)}")
+        problem.notes.append(
+            f"set apart as identifiers, unless --categorical or --keep-numeric names them: {listed(names)}"
+        )
     return problem
 
 

@@ -23,7 +23,7 @@ def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **o
     table : a path, a pandas, Polars or Arrow table, or a dict of columns.
     target : a column's name or 1-based number, or the values themselves; the last column by default.
     sort : the measure to rank by; gain, or variance_reduction for a numeric target, by default.
-    options : numeric ("best" or "mdl"), categorical, target_type ("classes" or "numeric"), and how to read a file.
+    options : numeric ("best" or "mdl"), categorical, keep_numeric, target_type, and how to read a file.
 
     >>> [(row["column"], round(row["gain"], 3)) for row in rank_columns("corpora/weather.tsv")[:2]]
     [('Outlook', 0.247), ('Humidity', 0.152)]

@@ -1,68 +1,19 @@
-"""A file or a data frame to typed columns."""
+"""A file or a data frame to a table."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Strings
-from textgain.corpus.census import check_spellings, fold
 from textgain.corpus.formats import format_of, open_sheet, parquet
 from textgain.corpus.memory import is_missing
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Cells, Sheet, column_position
-from textgain.errors import InputError, check_choice, counted, listed
+from textgain.errors import InputError
 from textgain.parallel import thread_map
-from textgain.tables import numbers
+from textgain.tables.cells import sheet_table
 from textgain.tables.columns import Column
-
-MISSING = ("", "?")
-NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|null|none|-|–|—|\.)$"  # missing too, in a column of numbers
-MANY_NUMBERS, FEW_WORDS = 10, 2
-BLOCK_ROWS = 2**14
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableOptions(ReadOptions):
-    categorical: str | int | Sequence[str | int] = ()
-    missing: str | Sequence[str] = ()
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.decimal is not None:
-            check_choice("decimal", self.decimal, numbers.STYLES)
-        for name in ("categorical", "missing"):
-            given = getattr(self, name)
-            object.__setattr__(self, name, (given,) if isinstance(given, str | int) else tuple(given or ()))
-
-
-@dataclass
-class Table:
-    name: str
-    columns: list[Column]
-    categorical: set[int]  # the columns that the user named
-    declared_numeric: set[str] = field(default_factory=set)
-    notes: list[str] = field(default_factory=list)
-    unit: str = "row"
-    row_numbers: Sequence[int] | None = None
-
-    def drop_duplicates(self) -> None:
-        if self.columns:
-            codes = np.column_stack([column.as_categories().values for column in self.columns])
-            kept = np.sort(np.unique(codes, axis=0, return_index=True)[1])
-            self.notes.append(counted(len(codes) - len(kept), "duplicate row") + " dropped")
-            self.columns = [column.take(kept) for column in self.columns]
-            self.row_numbers = np.array(self.row_numbers or range(1, len(codes) + 1))[kept].tolist()
-
-    def place(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {row + 1 if self.row_numbers is None else self.row_numbers[row]}"
+from textgain.tables.table import Table, TableOptions, named_categorical, unique_names
 
 
 def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Table:
@@ -73,7 +24,7 @@ def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Tabl
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; give a table file, or use `textgain select` for folders of text")
     if format_of(path, options) != "parquet":
-        return _sheet_table(open_sheet(path, options), options, known_name)
+        return sheet_table(open_sheet(path, options), options, known_name)
     with parquet.opened(path) as file:
         names = parquet.column_names(file)
         stored = file.read(names)
@@ -82,24 +33,28 @@ def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Tabl
     return table
 
 
-def column_of(name: str, values: Any) -> Column:
-    if isinstance(dtype := getattr(values, "dtype", None), np.dtype) and dtype.kind in "fiu":
-        return Column(name, np.asarray(values, float))
-    try:
-        if not isinstance(values, pa.Array | pa.ChunkedArray):
-            values = values.to_arrow() if hasattr(values, "to_arrow") else pa.array(values, from_pandas=True)
-        return Column.from_arrow(name, values)
-    except pa.ArrowException:  # mixed or nested values
-        cells = values.to_pylist() if hasattr(values, "to_pylist") else values
-        return Column.from_arrow(name, pa.array([None if is_missing(cell) else str(cell) for cell in cells]))
+def column_of(name: str, values: Any, categorical: bool = False) -> Column:
+    if hasattr(values, "sparse"):
+        values = values.sparse.to_dense()
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in ("f" if categorical else "fiu"):
+        column = Column(name, np.asarray(values, float))
+    else:
+        try:
+            array = values.to_arrow() if hasattr(values, "to_arrow") else values
+            array = array if isinstance(array, pa.Array | pa.ChunkedArray) else pa.array(array, from_pandas=True)
+            column = Column.from_arrow(name, array, categorical)
+        except (pa.ArrowException, OverflowError):  # mixed, nested or unusual values go by their spelling
+            cells = values.to_pylist() if hasattr(values, "to_pylist") else values
+            column = Column.from_arrow(name, pa.array([None if is_missing(cell) else str(cell) for cell in cells]))
+    return column.as_categories() if categorical else column
 
 
 def _named_arrays(data: Any) -> list[tuple[str, Any]]:
-    if isinstance(data, Mapping) or hasattr(data, "iloc"):
+    if isinstance(data, Mapping) or (hasattr(data, "iloc") and hasattr(data, "columns")):
         return [(str(name), values) for name, values in data.items()]
-    if hasattr(data, "__arrow_c_stream__"):
-        table = pa.table(data)
-        return list(zip(table.column_names, table.columns, strict=True))
+    if hasattr(data, "columns"):
+        return [(name, data[name]) for name in getattr(data, "column_names", data.columns)]
     grid = data if isinstance(data, np.ndarray) else np.array(data, dtype=object)
     if grid.ndim != 2:
         raise InputError("a table must be a path, a data frame, a dict of columns or a 2-D array")
@@ -107,137 +62,13 @@ def _named_arrays(data: Any) -> list[tuple[str, Any]]:
 
 
 def _typed_table(name: str, named: list[tuple[str, Any]], options: TableOptions) -> Table:
+    if any(isinstance(values, str) or not hasattr(values, "__len__") for _, values in named):
+        raise InputError(f"{name}: each column must be a list of values, even for one row")
     if len({len(values) for _, values in named}) > 1:
         raise InputError(f"{name}: the columns differ in length")
-    columns = list(thread_map(lambda pair: column_of(*pair), named, None))
-    forced = _forced([column.name for column in columns], options, name)
-    return Table(
-        name, [column.as_categories() if at in forced else column for at, column in enumerate(columns)], forced
-    )
-
-
-def _forced(names: list[str], options: TableOptions, place: str) -> set[int]:
-    wanted: Any = options.categorical
-    return {column_position(name, names, "--categorical", place) for name in wanted}
-
-
-def _sheet_table(sheet: Sheet, options: TableOptions, known_name: Any) -> Table:
-    if sheet.names is None and not sheet.settle(lambda rows: _is_header(rows, options, known_name, sheet.name)):
-        sheet.notes.append("no header")
-    row_numbers, blocks = list[int](), []
-    while block := list(islice(sheet.rows, BLOCK_ROWS)):
-        spots, rows = zip(*block, strict=True)
-        row_numbers += spots
-        blocks.append((len(rows), [_strings(cells) for cells in zip_longest(*rows)]))
-    names = sheet.names or []
-    declared = {name for name, kind in sheet.types.items() if kind == "numeric"}
-    table = Table(sheet.name, [], _forced(names, options, sheet.name), declared, sheet.notes, sheet.unit, row_numbers)
-    if not blocks:
-        return table
-
-    def read(at: int) -> Column:
-        parts = [block[at] if at < len(block) else arrays.strings([""] * size) for size, block in blocks]
-        distinct, codes = arrays.encode(pc.utf8_trim_whitespace(arrays.concatenate(parts)))
-        return Column(names[at], codes, distinct)
-
-    raw = list(thread_map(read, range(len(names)), None))
-    guess = [
-        at not in table.categorical and sheet.types.get(name, "numeric") == "numeric" for at, name in enumerate(names)
-    ]
-    markers = arrays.strings([*([""] if sheet.types else MISSING), *options.missing])
-    table.columns = list(_with_types(raw, guess, markers, table, options))
-    if not sheet.types:
-        table.columns = [_one_spelling(column, table, options) for column in table.columns]
-    return table
-
-
-def _strings(cells: Sequence[Any]) -> Strings:
-    if set(map(type, cells)) != {str}:
-        cells = ["" if cell is None else str(cell) for cell in cells]
-    return arrays.strings(cells)
-
-
-def _with_types(raw: list[Column], guess: list[bool], markers: Strings, table: Table, options: TableOptions) -> Any:
-    """Each column as numbers if all its cells are. One column's decimal commas settle a doubt in another."""
-    blank = [arrays.find(column.categories, markers) >= 0 for column in raw]
-    marks = list(
-        thread_map(lambda at: _decimal_marks(raw[at], blank[at], table) if guess[at] else "", range(len(raw)), None)
-    )
-    shown = set(marks) & set(numbers.STYLES)
-    for column, empty, fitting in zip(raw, blank, marks, strict=True):
-        if not fitting:
-            cells = pc.if_else(
-                arrays.to_arrow(empty.view(np.uint8)).cast(pa.bool_()),
-                pa.nulls(len(empty), pa.large_string()),
-                column.categories,
-            )
-            yield Column(column.name, column.values, pc.utf8_normalize(cells, "NFC")).tidied()
-            continue
-        present = np.flatnonzero(~empty & ~numbers.matches(column.categories, NOT_A_NUMBER))
-        cells = numbers.bare(arrays.take(column.categories, present))
-        mark = fitting if len(fitting) == 1 else options.decimal or (min(shown) if len(shown) == 1 else None)
-        if mark is None and (commas := np.flatnonzero(numbers.matches(cells, ","))).size:
-            cell = column.categories[present[commas[0]]].as_py()
-            raise InputError(
-                f"{_place_of(cell, column, table)}: {cell} in column {column.name} may hold a decimal comma or"
-                " a thousands mark; add --decimal , or --decimal ."
-            )
-        values = np.full(len(empty), np.nan)
-        values[present] = numbers.parse(cells, mark or ".")
-        yield Column(column.name, values.take(column.values))
-
-
-def _decimal_marks(column: Column, blank: Any, table: Table) -> str:
-    """The decimal marks under which every cell is a number: both, one, or none for a categorical column."""
-    present = np.flatnonzero(~blank & ~numbers.matches(column.categories, NOT_A_NUMBER))
-    cells = numbers.bare(arrays.take(column.categories, present))
-    declared = column.name in table.declared_numeric
-    fits = {mark: numbers.matches(cells, style) for mark, style in numbers.STYLES.items()}
-    marks = "".join(mark for mark, fit in fits.items() if fit.all())
-    if marks:
-        return marks if declared or (len(cells) and not numbers.matches(cells, numbers.CODE).any()) else ""
-    best = max(fits.values(), key=np.sum)
-    words = arrays.take(column.categories, present[~best])
-    if declared or (best.sum() >= MANY_NUMBERS and len(words) <= FEW_WORDS) or (fits["."] | fits[","]).all():
-        cell = words[0].as_py()
-        raise InputError(
-            f"{_place_of(cell, column, table)}: column {column.name} holds numbers, but also {listed([cell])!r};"
-            f" correct it, or add --missing with that text, or --categorical {column.name!r}"
-        )
-    return ""
-
-
-def _one_spelling(column: Column, table: Table, options: TableOptions) -> Column:
-    if column.numeric or options.label_case == "keep" or column.is_identifier():
-        return column
-    values = column.categories.to_pylist()
-    if options.label_case == "fold":
-        return Column(column.name, column.values, arrays.strings(list(map(fold, values)))).tidied()
-    check_spellings(values, lambda cell: f"{_place_of(cell, column, table)}, column {column.name}")
-    return column
-
-
-def _place_of(cell: str, column: Column, table: Table) -> str:
-    return table.place(int(np.argmax(column.values == column.categories.to_pylist().index(cell))))
-
-
-def _is_header(rows: list[Cells], options: TableOptions, known_name: Any, place: str) -> bool:
-    if options.header is not None:
-        return options.header
-    first, rest = [cell.strip() for cell in rows[0]], [cells for cells in rows[1:200] if cells != rows[0]]
-    if isinstance(known_name, str) and not known_name.isdigit() and fold(known_name) in map(fold, first):
-        return True
-    is_data = is_doubtful = False
-    for at, cell in enumerate(first):
-        below = [cells[at].strip() for cells in rest if len(cells) > at and cells[at].strip() not in MISSING]
-        if numbers.is_number(cell):
-            is_data, is_doubtful = is_data or not cell.isdigit(), True
-        elif cell in below:
-            is_data = True
-        elif cell not in MISSING and below and all(map(numbers.is_number, below[:10])):
-            return True  # a word above numbers
-    if is_doubtful and not is_data:
-        raise InputError(
-            f"{place}: cannot tell whether the first row ({listed(first)}) is a header; add --header or --no-header"
-        )
-    return not is_data
+    if options.missing:
+        raise InputError(f"{name} has types of its own, so --missing does not apply; make those cells null")
+    names = unique_names([title for title, _ in named])
+    forced = named_categorical(names, options, name)
+    columns = thread_map(lambda at: column_of(names[at], named[at][1], at in forced), range(len(names)), None)
+    return Table(name, list(columns), forced)

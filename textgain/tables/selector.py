@@ -22,7 +22,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     k : how many columns to keep at most; None keeps all, or as many as the search finds.
     criterion : a measure of `rank_columns`; gain, or variance_reduction for a numeric target, by default.
     search : "forward", "backward" or "bidirectional", to choose by joint gain and not by rank.
-    numeric, categorical, target_type : as in `rank_columns`.
+    numeric, categorical, keep_numeric, target_type : as in `rank_columns`.
 
     Attributes
     ----------
@@ -41,6 +41,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         search: str | None = None,
         numeric: str = "best",
         categorical: Any = None,
+        keep_numeric: Any = None,
         target_type: str | None = None,
     ) -> None:
         self.k = k
@@ -48,6 +49,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         self.search = search
         self.numeric = numeric
         self.categorical = categorical
+        self.keep_numeric = keep_numeric
         self.target_type = target_type
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -60,7 +62,14 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         else:
             X = validate_data(self, _as_objects(X), dtype=None, ensure_all_finite=False)
         y = y if hasattr(y, "name") else column_or_1d(y, warn=True)
-        problem = pose(X, y, numeric=self.numeric, categorical=self.categorical, target_type=self.target_type)
+        problem = pose(
+            X,
+            y,
+            numeric=self.numeric,
+            categorical=self.categorical,
+            keep_numeric=self.keep_numeric,
+            target_type=self.target_type,
+        )
         measure, splits = sort_key(problem, self.criterion), own_splits(problem)
         if self.search is None:
             kept = ordered(problem, splits, measure)[: len(problem.usable)][: self.k]

@@ -14,9 +14,10 @@ from textgain.parallel import thread_map
 from textgain.tables import drawing
 from textgain.tables.columns import Column
 from textgain.tables.problem import Problem, pose
-from textgain.tables.reading import TableOptions, load_table
+from textgain.tables.reading import load_table
 from textgain.tables.rules import RULES
 from textgain.tables.splits import Split, Splitter
+from textgain.tables.table import TableOptions
 
 THREADED_ROWS = 20_000
 
@@ -73,8 +74,11 @@ class DecisionTree:
                     raise InputError(f"the tree grows past {depth} levels; add --max-depth or --min-leaf")
                 parts = _divide(rows, node.split.route(problem.columns[node.column].values[rows]), node.split.size)
                 waiting += [(node, part, depth + 1) for part in reversed(parts)]
-        if len(self.nodes) == 1 and self.algorithm == "chaid" and self.max_depth != 0:
-            self.notes.append(f"no split is significant at --alpha {self.alpha}")
+        if len(self.nodes) == 1 and self.max_depth != 0:
+            chaid = self.algorithm == "chaid"
+            self.notes.append(
+                f"no split is significant at --alpha {self.alpha}" if chaid else "no one split gains anything"
+            )
         return self
 
     def predict(self, table: Any, **reading: Any) -> Any:
@@ -82,6 +86,8 @@ class DecisionTree:
         used = {node.column: self.columns[node.column] for node in self._grown() if node.split}
         named = [column.name for column in used.values() if not column.numeric]
         given = load_table(table, TableOptions(categorical=named, **reading), next(iter(named), None)).columns
+        if isinstance(table, np.ndarray | list) and len(given) != len(self.columns):
+            raise InputError(f"the array has {len(given)} columns, but the tree was grown on {len(self.columns)}")
         values = {at: _like(column, given) for at, column in used.items()}
         reached = np.zeros(len(given[0].values), np.intp)
         waiting = [(0, np.arange(len(reached)))]

@@ -11,13 +11,17 @@ from textgain.errors import InputError
 # Each pattern stops at the next opening mark, so that unclosed markup takes linear time.
 TAG = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b[^<>]*+>(?:(?!<\1\b).)*?</\1\s*>"
-    r"|<[/!?]?[a-z][\w:-]*+(?:[\s/][^<>]*+)?>",
+    r"|<[!?][a-z][^<>]*+>|</?[a-z][\w:-]*+(?:\s++(?:(?=[^<>]*=)[^<>]*+|[\w-]*+\s*+))?/?>",
     re.DOTALL | re.IGNORECASE,
 )
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
-URL = re.compile(r"(?:https?://|ftp://|www\.)[!#-;=?-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++", re.ASCII | re.I)
+URL = re.compile(
+    r"(?:https?://|ftp://|\bwww\.(?=\w))[!#-;=?-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++", re.ASCII | re.I
+)
 QUOTE = re.compile(r"^(?:[ \t]*+(?:\w{0,3}>|\|)|In article <|[^\n]*\b(?:writes|wrote):[ \t\r]*$)[^\n]*", re.MULTILINE)
-MAIL_HEADER = re.compile(r"\s*+(?:[A-Za-z][\w.-]*+:[^\n]*+(?:\n[ \t]++\S[^\n]*+)*+(?:\n|\Z)){2,}+")
+MAIL_HEADER = re.compile(
+    r"\s*+(?:From [^\n]*+\n)?(?:[A-Za-z][\w.-]*+:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+){2,}+[ \t\r]*+\n"
+)
 FIELD_LINE = re.compile(r"^[ \t\u3000]*+【[^【】\n]{1,20}】([^\n]*+)", re.MULTILINE)
 SHORT_FIELD = 40
 
@@ -27,10 +31,10 @@ def strip_html(text: str) -> str:
 
 
 def strip_headers(text: str) -> str:
-    """Remove a leading block of `Name: value` lines, or of `【name】value` lines as in Chinese archives."""
+    """Remove a leading block of `Name: value` lines and a blank one, or `【name】value` lines above a body."""
     if header := MAIL_HEADER.match(text):
         return text[header.end() :]
-    if text.lstrip().startswith("【") and len(FIELD_LINE.findall(text)) > 2:
+    if text.lstrip().startswith("【") and len(FIELD_LINE.findall(text)) > 2 and FIELD_LINE.sub("", text).strip():
         # A long value is an abstract or the start of the body, so only its label goes.
         return FIELD_LINE.sub(lambda line: line[1] if len(line[1]) > SHORT_FIELD else "", text)
     return text

@@ -35,5 +35,5 @@ def _replace(text: str, table: dict[str, str]) -> str:
 def _nfkc(text: str) -> str:
     if unicodedata.is_normalized("NFKC", text):
         return text
-    # Seven times faster than unicodedata on Chinese, and it releases the GIL.
+    # Seven times faster than unicodedata on Chinese, and it releases the GIL. Before pyarrow 26 it did not compose.
     return str(pc.utf8_normalize(strings([text]), "NFKC")[0].as_py())

@@ -110,6 +110,8 @@ class Tokenizer:
             found: Iterable[str] = map(self.normalize, document)
         elif self.splitter:
             found = self.splitter(self.normalize(document))
+            if isinstance(found, str):
+                raise InputError("the tokenizer function returned a string; it must return a list of words")
         elif not self._pattern:
             return self.space_words(document).split()
         elif self._pattern.groups:

@@ -7,9 +7,10 @@ from itertools import chain
 from pathlib import PurePath
 
 from textgain.corpus.formats import arff, delimited, excel, fasttext, json_records, parquet
+from textgain.corpus.layout import TEXT_NAMES
 from textgain.corpus.options import FORMATS, ReadOptions
-from textgain.corpus.sheet import Sheet
-from textgain.corpus.streams import name_of, text_chunks
+from textgain.corpus.sheet import Sheet, name_key
+from textgain.corpus.streams import STANDARD_INPUT, name_of, text_chunks
 from textgain.errors import InputError
 
 # Readers of text take the file's name, its chunks of text and the options.
@@ -47,9 +48,12 @@ def format_of(path: str, options: ReadOptions) -> str | None:
     return declared if declared in FORMATS else None
 
 
-def open_sheet(path: str, options: ReadOptions) -> Sheet:
+def open_sheet(path: str, options: ReadOptions, maybe_plain: bool = False) -> Sheet:
+    """With `maybe_plain`, a file of no declared format may be lines of prose, commas and all."""
     declared = format_of(path, options)
     if declared in BINARY_READERS:
+        if path == STANDARD_INPUT:
+            raise InputError(f"{declared} cannot be read from a pipe; give the file's path")
         sheet = BINARY_READERS[declared](path, options)
     else:
         chunks, start = text_chunks(path, options), ""
@@ -57,6 +61,13 @@ def open_sheet(path: str, options: ReadOptions) -> Sheet:
             start += more
         if declared in (None, "json", "jsonl"):
             declared = _recognise(start, declared, options)
+            cells = set(map(name_key, re.split("[,;|]", start.lstrip().partition("\n")[0].strip())))
+            if (
+                maybe_plain
+                and declared == "csv"
+                and not (options.text or options.delimiter or cells & set().union(*TEXT_NAMES))
+            ):
+                declared = "lines"
         sheet = TEXT_READERS[declared or "tsv"](name_of(path), chain([start], chunks), options)
     sheet.format = declared
     if not sheet.sample():

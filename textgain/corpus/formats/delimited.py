@@ -20,13 +20,18 @@ TSV_CELL = re.compile(r'"((?:[^"]|"")*+)"(?:\t|$)|([^\t]*+)(?:\t|$)')
 SAMPLE_ROWS = 200
 SHORT_CELL = 60
 
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT))
+
 
 def read_csv(name: str, chunks: Iterator[str], options: ReadOptions, usual: str = ",") -> Sheet:
     start = next(chunks)
     hint = DELIMITER_LINE.match(start)
     delimiter = options.delimiter or (hint[1] if hint else find_delimiter(start, usual))
     lines = lines_of(chain([start[hint.end() if hint else 0 :]], chunks), name)
-    return Sheet(name, "line", _rows(name, lines, delimiter, options.quotes))
+    # The short cells of the first rows, labels among them, each with its column.
+    rows = islice(csv.reader(io.StringIO(start, newline=""), delimiter=delimiter), SAMPLE_ROWS)
+    seen = {(at, cell) for cells in rows for at, cell in enumerate(cells) if 0 < len(cell) <= SHORT_CELL}
+    return Sheet(name, "line", _rows(name, lines, delimiter, options.quotes, seen))
 
 
 def read_tsv(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
@@ -35,7 +40,6 @@ def read_tsv(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
 
 def find_delimiter(start: str, usual: str, least: float = 0.5) -> str:
     """The delimiter that cuts the most rows into one same number of cells, if it does so for `least` of them."""
-    csv.field_size_limit(limits.MAX_DOCUMENT)
 
     def agreement(delimiter: str) -> tuple[float, bool, bool]:
         quoting = [csv.QUOTE_MINIMAL, csv.QUOTE_NONE] if delimiter == "\t" else [csv.QUOTE_MINIMAL]
@@ -53,11 +57,11 @@ def find_delimiter(start: str, usual: str, least: float = 0.5) -> str:
     return best if scores and scores[best][0] >= least else usual
 
 
-def _rows(name: str, lines: Iterator[str], delimiter: str, quotes: bool | None) -> Iterator[Row]:
-    csv.field_size_limit(limits.MAX_DOCUMENT)
+def _rows(
+    name: str, lines: Iterator[str], delimiter: str, quotes: bool | None, seen: set[tuple[int, str]]
+) -> Iterator[Row]:
     quoting = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
     done = 0
-    seen: set[tuple[int, str]] = set()  # the short cells of the first rows, each with its column
     # `behind` holds the lines of the row in hand, for a second look.
     ahead, behind = tee(lines)
     while True:
@@ -67,7 +71,7 @@ def _rows(name: str, lines: Iterator[str], delimiter: str, quotes: bool | None) 
             for cells in reader:
                 first, done = done + 1, skipped + reader.line_num
                 if first == done:
-                    next(behind)
+                    line = next(behind)
                 else:
                     own = list(islice(behind, done - first + 1))
                     if quotes is None and _look_like_rows(own, len(cells), delimiter, seen):
@@ -75,9 +79,8 @@ def _rows(name: str, lines: Iterator[str], delimiter: str, quotes: bool | None) 
                             f"{name}, line {first}: a quoted cell runs to line {done}, but each of its lines looks"
                             " like a whole row; add --quotes if it is one cell, or --no-quotes if they are rows"
                         )
-                if first <= SAMPLE_ROWS:
-                    seen.update((at, cell) for at, cell in enumerate(cells) if 0 < len(cell) <= SHORT_CELL)
-                if cells and (cells[0].strip() or "".join(cells).strip()):
+                # A blank row is nothing, but "" alone is an empty cell of a table with one column.
+                if cells and (cells[0].strip() or "".join(cells).strip() or (first == done and line.strip() == '""')):
                     yield first, cells
             return
         except csv.Error as error:
@@ -105,10 +108,11 @@ def _tsv_cells(line: str) -> Cells:
 
 def _look_like_rows(lines: list[str], width: int, delimiter: str, seen: set[tuple[int, str]]) -> bool:
     """Whether two stray quotes may have swallowed the rows between them."""
-    if width < 2 or not all(line.count(delimiter) == width - 1 for line in lines if line.strip("\r\n")):
+    rows = [line.rstrip("\r\n").split(delimiter) for line in lines if line.strip("\r\n")]
+    if width < 2 or min(map(len, rows)) < width:
         return False
-    if delimiter == "\t":
+    if delimiter == "\t" and max(map(len, rows)) == width:
         return True
     # Prose has commas too, so the lines must also repeat a value, such as a label, of the rows around.
-    cells = [set(enumerate(line.rstrip("\r\n").split(delimiter))) for line in lines if line.strip("\r\n")]
+    cells = [{*enumerate(row), (width - 1, row[-1])} for row in rows]
     return all(own & (seen | cells[at - 1]) for at, own in enumerate(cells))

@@ -15,6 +15,7 @@ from textgain.errors import InputError
 # Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 BLANK = re.compile(r"\s*")
+MOST_OTHER_KEYS = 1000
 LONGEST_TOKEN = 12  # an error this near the end of the text so far may be a token that is cut in two
 
 
@@ -127,6 +128,10 @@ def _sheet(name: str, unit: str, records: Iterator[tuple[int, Any]], names: list
             if not known.issuperset(record):
                 names.extend(key for key in record if key not in known)
                 known.update(record)
+                if len(names) > MOST_OTHER_KEYS + 2 * len(record):
+                    raise InputError(
+                        f"{name}, {unit} {number}: the records keep bringing new keys; give them the same ones"
+                    )
             yield number, list(map(record.get, names))
 
     sheet = Sheet(name, unit, rows(), names)
