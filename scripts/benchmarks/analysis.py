@@ -1,14 +1,18 @@
-"""The other commands on 20 Newsgroups, beside `select`"""
+"""The other commands on 20 Newsgroups, beside `select`; and their library calls, beside `fit`"""
 
 from pathlib import Path
 
-from benchmarks.harness import Corpora, textgain, within
+from benchmarks.harness import Corpora, seconds, textgain, within
+from textgain import KeywordSelector, audit, explain, export, report
 
 
 def run(corpora: Corpora, scratch: Path) -> None:
     corpus, vocabulary = (corpora.root / "20news/train", "--encoding", "latin-1"), scratch / "vocab.json"
     select = textgain("select", *corpus, "-o", vocabulary).seconds
     within("`keywords`", textgain("keywords", *corpus).seconds, select, None)
+    within("`count`", textgain("count", *corpus, "-o", scratch / "counts", runs=3).seconds, select, None)
+    within("`select` from that count file", textgain("select", scratch / "counts", runs=3).seconds, select, None)
+    within("`evaluate --method ig`", textgain("evaluate", *corpus, "--method", "ig", runs=1).seconds, select, None)
     within("`explain`", textgain("explain", *corpus, "hockey", "geb", "teapot").seconds, select, 1.5)
     for suffix in ("npz", "svm", "arff", "jsonl", "txt"):
         ours = textgain("transform", vocabulary, *corpus, "-o", scratch / f"out.{suffix}", runs=3)
@@ -22,3 +26,14 @@ def run(corpora: Corpora, scratch: Path) -> None:
         1,
         lambda size: f"{size / 1e6:.1f} MB",
     )
+
+    news, selector = corpora.news, KeywordSelector()
+    fit = seconds(lambda: selector.fit(*news), 1)
+    for name, call in {
+        "partial_fit": lambda: KeywordSelector().partial_fit(*news).vocabulary_,
+        "explain": lambda: explain(*news, terms="hockey"),
+        "export": lambda: export(selector.vocabulary_, *news, path=scratch / "out.npz"),
+        "audit": lambda: audit(*news),
+        "report": lambda: report(*news),
+    }.items():
+        within(f"`{name}()`", seconds(call, 1), fit, None)

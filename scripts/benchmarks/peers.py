@@ -1,5 +1,6 @@
 """What people run today. As a script: peers.py FOLDER ENCODING"""
 
+import importlib
 import sys
 from typing import Any
 
@@ -22,5 +23,8 @@ def polars_counts(texts: list[str], labels: list[Any]) -> Any:
 
 
 if __name__ == "__main__":
-    files = load_files(sys.argv[1], encoding=sys.argv[2])
-    vectorize_and_select(files.data, files.target)
+    files = load_files(sys.argv[1], encoding=sys.argv[2], decode_error="replace")
+    chinese = (
+        {"tokenizer": importlib.import_module("rjieba").cut, "token_pattern": None} if sys.argv[2] == "gb18030" else {}
+    )
+    vectorize_and_select(files.data, files.target, **chinese)

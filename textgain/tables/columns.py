@@ -57,10 +57,8 @@ class Column:
     def tidied(self) -> "Column":
         """With each category once, in order; a null among them is missing."""
         categories = self.categories.drop_null().unique().sort()
-        moved = np.append(
-            arrays.filled(pc.index_in(self.categories, value_set=categories), len(categories)), len(categories)
-        )
-        moved = moved.astype(np.min_scalar_type(-len(categories) - 2))
+        moved = np.full(len(self.categories) + 1, len(categories), np.min_scalar_type(-len(categories) - 2))
+        moved[:-1] = arrays.filled(pc.index_in(self.categories, value_set=categories), len(categories))
         return Column(self.name, moved.take(self.values), categories)
 
     @property

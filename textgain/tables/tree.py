@@ -169,4 +169,4 @@ def _like(trained: Column, given: list[Column]) -> Ints:
             pc.utf8_lower(text) if fold else text for text in (new.cast("large_string"), known.cast("large_string"))
         )
     codes = arrays.find(new, known)
-    return np.append(np.where(codes < 0, len(known) + 1, codes), len(known))[column.values]
+    return np.append(np.where(codes < 0, len(known) + 1, codes), [len(known)])[column.values]
