@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -81,6 +82,11 @@ def test_output_never_lands_on_an_input(tmp_path):
     write_files(tmp_path, {"c/a/1.txt": "x", "c/b/1.txt": "y", "stop.txt": "z"})
     for output in ("c/a/1.txt", "c/a/new.txt", "stop.txt", "none/v.json", "v.docx"):
         assert output in refusal("select", "c", "--stop-words", "stop.txt", "-o", output, cwd=tmp_path)
+    table = write_files(tmp_path, {"t.csv": "label,text\na,x\nb,y\n"}) / "t.csv"
+    with table.open() as redirected:
+        assert "is an input" in refusal("select", "-", "-o", table, stdin=redirected)
+    os.mkfifo(tmp_path / "pipe")
+    assert "a device or a pipe" in refusal("count", table, "-o", tmp_path / "pipe")
     run("select", ".", "-o", "v.json", cwd=tmp_path / "c")
     assert (tmp_path / "c/a/1.txt").read_text() + (tmp_path / "stop.txt").read_text() == "xz"
 

@@ -132,6 +132,13 @@ def test_compact_spends_nothing_on_synonyms(labels):
     assert (set(terms[:4]), terms[4:]) == ({"big", "bee", "cat", "dog"}, ["huge", "large"])
 
 
+def test_compact_with_a_minimum_score(sample):
+    everything = KeywordSelector("all", method="compact").fit(*sample).vocabulary_.table()
+    expected = [row["term"] for row in everything if row["score"] >= 0.01]
+    assert 3 < len(expected) < 50
+    assert KeywordSelector("all", method="compact", min_score=0.01).fit(*sample).vocabulary_.terms == expected
+
+
 def test_compact_beats_information_gain_with_two_thirds_of_the_terms(news, real):
     test = read_corpus(real / "20news/test", encoding="latin-1")
 

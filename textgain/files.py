@@ -25,8 +25,11 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise InputError(f"{path}: the folder {Path(path).parent} does not exist; create it first")
-    for source in (Path(os.path.realpath(source)) for source in inputs if os.path.exists(source)):
-        if target.exists() and target.samefile(source):
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise InputError(f"{path} is a device or a pipe; give the name of a file")
+    paths = ("/dev/stdin" if source == "-" else source for source in inputs)  # it may be redirected from the file
+    for source in (Path(os.path.realpath(source)) for source in paths if os.path.exists(source)):
+        if target.exists() and source.exists() and target.samefile(source):
             raise InputError(f"{path} is an input; write to another path")
         # A file beside the class folders is no document, so it may be written.
         beside_classes = target.parent == source and target.suffix and sum(map(Path.is_dir, source.glob("[!._]*"))) > 1

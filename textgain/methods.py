@@ -93,7 +93,7 @@ def choose(data: Dataset, selection: Selection, k: int, drops: Drops | None = No
     pool = _best(data.counts, gains, selection.eligible(data.counts), selection.pool or max(least, 2 * k))
     presence, notes = data.presence[:, pool], []
     if selection.method == "compact":
-        chosen, scores = compact(presence, data.membership.matrix, k)
+        chosen, scores = compact(presence, data.membership.matrix, k, selection.trimmer.min_score)
     elif drops and 0 < len(pool) - k <= len(drops.get(len(pool), ())):
         chosen = np.delete(np.arange(len(pool)), drops[len(pool)][: len(pool) - k])
         scores = gains[pool[chosen]]

@@ -9,6 +9,7 @@ from textgain import limits
 from textgain.corpus import batch
 from textgain.corpus.batch import Batch, Document, Label, Record, batched, is_indicator_row, sorted_classes
 from textgain.errors import InputError
+from textgain.parallel import thread_count
 
 STEP = 64  # documents taken at a time: checks on a slice run in C
 COLUMN_SLICE = 8192
@@ -18,8 +19,8 @@ def memory_batches(texts: Any, labels: Any = None) -> Iterator[Batch]:
     """Cut texts into batches. Without labels the batches are unlabelled."""
     documents = _values(texts, "texts")
     answers = repeat(None) if labels is None else label_values(labels)
-    start = 0
-    while chunk := _fill(documents, start):
+    start, limit = 0, _even_size(texts)
+    while chunk := _fill(documents, start, limit):
         given = list(islice(answers, len(chunk)))
         if len(given) < len(chunk):
             raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
@@ -110,17 +111,30 @@ def _values(column: Any, name: str) -> Iterator[Any]:
     return iter(column)
 
 
-def _fill(documents: Iterator[Any], start: int) -> list[Document]:
+def _even_size(texts: Any) -> int | None:
+    """A list's size is known, so every core can get the same number of batches, and larger ones."""
+    if type(texts) is not list or len(texts) <= STEP or type(texts[0]) is not str:
+        return None
+    try:
+        total = sum(map(len, texts)) + batch.DOCUMENT_COST * len(texts)
+    except TypeError:
+        return None
+    usual, cores = batch.batch_size(texts[0]), thread_count(None)
+    rounds = -(-total // (2 * usual * cores))
+    return max(total // (rounds * cores) + 1, usual // 4)
+
+
+def _fill(documents: Iterator[Any], start: int, limit: int | None) -> list[Document]:
     chunk: list[Document] = []
-    size, limit = 0, 1
-    while size < limit and (step := list(islice(documents, STEP))):
+    size = 0
+    while size < (limit or 1) and (step := list(islice(documents, STEP))):
         if set(map(type, step)) != {str}:
             step = [_document(item, row) for row, item in enumerate(step, start + len(chunk))]
         length = sum(map(len, step))
         if length > limits.MAX_DOCUMENT and len(longest := max(step, key=len)) > limits.MAX_DOCUMENT:
             raise limits.too_large(f"document {start + len(chunk) + step.index(longest)}")
         size += length + batch.DOCUMENT_COST * len(step)
-        limit = limit if chunk else batch.batch_size(step[0])
+        limit = limit or batch.batch_size(step[0])
         chunk += step
     return chunk
 

@@ -24,8 +24,11 @@ GROWTH = 0.25  # the model is refitted each time the set has grown by this share
 REFIT_STEPS = 8
 
 
-def compact(presence: Sparse, labels: Sparse, k: int) -> tuple[Ints, Floats]:
-    """Up to k columns in the order chosen, each with the squared error per document that it removed."""
+def compact(presence: Sparse, labels: Sparse, k: int, least: float | None = None) -> tuple[Ints, Floats]:
+    """Up to k columns in the order chosen, each with the squared error per document that it removed.
+
+    It stops early once no term of a whole round has removed `least`.
+    """
     documents, classes = labels.shape
     if documents * classes > limits.MAX_MODEL_CELLS:
         raise InputError(
@@ -39,7 +42,9 @@ def compact(presence: Sparse, labels: Sparse, k: int) -> tuple[Ints, Floats]:
     while len(gains) < (k := min(k, presence.shape[1])):
         if gains:
             model.refit()
-        gains += model.grow(min(max(1, int(GROWTH * len(gains))), k - len(gains)))
+        gains += (added := model.grow(min(max(1, int(GROWTH * len(gains))), k - len(gains))))
+        if least is not None and max(added) < least * documents:
+            break
     return np.array(model.chosen, int), np.array(gains) / documents
 
 

@@ -108,9 +108,9 @@ def _tsv_cells(line: str) -> Cells:
 
 def _look_like_rows(lines: list[str], width: int, delimiter: str, seen: set[tuple[int, str]]) -> bool:
     """Whether two stray quotes may have swallowed the rows between them."""
-    rows = [line.rstrip("\r\n").split(delimiter) for line in lines if line.strip("\r\n")]
-    if width < 2 or min(map(len, rows)) < width:
+    if width < 2 or any(line.count(delimiter) < width - 1 and line.strip("\r\n") for line in lines):
         return False
+    rows = [line.rstrip("\r\n").split(delimiter) for line in lines if line.strip("\r\n")]
     if delimiter == "\t" and max(map(len, rows)) == width:
         return True
     # Prose has commas too, so the lines must also repeat a value, such as a label, of the rows around.
