@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
 ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
+CASES = ROOT / "tests/cases"
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -35,6 +36,13 @@ def needs(available, what):
 @pytest.fixture(scope="session")
 def real():
     return Path(needs(os.environ.get("TEXTGAIN_CORPORA"), "the real corpora, in $TEXTGAIN_CORPORA"))
+
+
+@pytest.fixture(scope="session")
+def published(real):
+    return needs((real / "published").is_dir(), "the published data sets, in $TEXTGAIN_CORPORA/published") and (
+        real / "published"
+    )
 
 
 def read_folders(path, encoding="utf-8"):
@@ -65,7 +73,7 @@ def command(*arguments):
 
 def run(*arguments, status=0, **options):
     done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
-    assert done.returncode == status, done.stderr
+    assert status in (None, done.returncode), done.stderr
     return done
 
 

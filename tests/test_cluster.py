@@ -15,15 +15,14 @@ import writers
 from conftest import ENGLISH, command, refusal, rows_of, run
 from distributed import Client, LocalCluster
 
-from textgain import InputError, KeywordSelector, read_corpus
-from textgain.corpus import parts
+from textgain import InputError, KeywordSelector, cluster, read_corpus
 from textgain.corpus.census import Census
 
 
 @pytest.fixture(scope="module")
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local, Client(local) as client:
         yield client
 
 
@@ -43,7 +42,7 @@ def files(news, tmp_path_factory):
 def test_the_result_is_identical(scheduler, files, real, kind):
     source = [real / "20news/train", "--encoding", "latin-1"] if kind == "folder" else [files[kind]]
     corpus = read_corpus(source[0])
-    assert len(parts.split_corpus(corpus, Census(corpus.options), 6)) > 2
+    assert len(cluster.split_corpus(corpus, Census(corpus.options), 6)) > 2
     here, there = run("select", *source), run("select", *source, *scheduler)
     assert (there.stdout, there.stderr) == (here.stdout, here.stderr)
 

@@ -181,7 +181,7 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.txt", "__label__a x\nno label\n", "line 2: the label is missing"),
         ("c.csv", f"label,text\n{ROWS}a,x,y\n", "line 32: 3 cells"),
         ("c.csv", f"label,text\n{ROWS}a\n", "line 32: 1 cell "),
-        ("c.csv", f"A title\n{ROWS}", "line 1: 1 cell .* title"),
+        ("c.csv", f"A title\n{ROWS}", "line 1: .* a title .* --skip-rows 1"),
         ("c.csv", f'label,text\na,"open\n{ROWS}', "line 2: a quote"),
         ("c.csv", 'label,text\nb,x\na,y\na,"open\nb,z\na,5"\n', "line 4: .*--no-quotes"),
         ("c.csv", f"v1,v2\n{ROWS}", r"1 \(v1\), 2 \(v2\); add --header or --no-header"),

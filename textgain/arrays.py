@@ -12,6 +12,7 @@ from scipy import sparse
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[Any]
 Mask = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
 Strings = Any  # a pyarrow.LargeStringArray: its 64-bit offsets hold more than 2 GiB
 Sparse = Any  # a SciPy sparse matrix, CSR unless the place says otherwise
 
@@ -49,7 +50,11 @@ def strings_at(data: Any, offsets: Ints) -> Strings:
 
 
 def strings(texts: Sequence[str]) -> Strings:
-    encoded = [text.encode(errors="replace") for text in texts]
+    """A lone surrogate, which JSON and file names can carry, becomes a question mark."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:
+        encoded = [text.encode(errors="replace") for text in texts]
     return strings_at(b"".join(encoded), offsets_of(lengths_of(encoded)))
 
 
@@ -57,7 +62,31 @@ def string_parts(array: Strings) -> tuple[Ints, Ints]:
     """The bytes and the offsets of a string array: the reverse of `strings_at`."""
     _, offsets, data = array.buffers()
     offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
-    return np.frombuffer(data, np.uint8)[: offsets[-1]], offsets
+    return np.frombuffer(data or b"", np.uint8)[: offsets[-1]], offsets
+
+
+def string(text: str) -> pa.Scalar:
+    return strings([text])[0]
+
+
+def byte_lengths(array: Strings) -> Ints:
+    return np.diff(string_parts(array)[1])
+
+
+def as_strings(array: pa.Array) -> Strings:
+    """Plain values of any type as text. A null, and the NaN that stands for one, become empty."""
+    texts = array.cast(pa.large_string())
+    if pa.types.is_floating(array.type):
+        texts = pc.if_else(pc.is_nan(array), string(""), texts)
+    return pc.coalesce(texts, string("")) if texts.null_count else texts
+
+
+def is_blank(array: Strings) -> Mask:
+    return (byte_lengths(array) == 0) | to_numpy(pc.utf8_is_space(array))
+
+
+def matches(array: Strings, pattern: str) -> Mask:
+    return to_numpy(pc.match_substring_regex(array, pattern))
 
 
 def to_arrow(numbers: Ints) -> Any:

@@ -1,17 +1,21 @@
 """The Dask map: workers count their own parts, and each merges and scores only its share of the terms."""
 
 import logging
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.census import Census
 from textgain.corpus.frames import partition_batches, partitions
+from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.parts import Part, split_corpus
+from textgain.corpus.sources import DocumentFiles, RowFile, Source, sources_of
+from textgain.corpus.streams import STANDARD_INPUT, Share
 from textgain.counts import TermCounts
 from textgain.errors import InputError
 from textgain.tally import Shards, Tally, shard_rows
@@ -26,6 +30,8 @@ except ImportError:
 CONNECT_SECONDS, WORKER_SECONDS = 5, 20
 MERGE_WIDTH = 32  # one wide merge is several times faster than many in pairs
 PARTS_A_THREAD = 3
+SMALLEST_PART, LARGEST_PART = 2**22, 2**30  # bytes
+FEWEST_FILES, MOST_FILES = 500, 100_000
 
 
 @contextmanager
@@ -80,9 +86,36 @@ def count_collection(texts: Any, labels: Any, tokenizer: Tokenizer) -> Shards:
     return _remote(dask.persist(*_merged(results)))
 
 
-def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Any]:
+def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Source]:
+    """About so many parts: runs of a folder's files, shares of a Parquet or JSON Lines file, or other files whole."""
+    if STANDARD_INPUT in corpus.paths:
+        raise InputError("workers cannot read standard input; give files that they can reach")
+    total = sum(os.path.getsize(path) for path in corpus.paths if os.path.isfile(path))
+    size = min(max(total // wanted + 1, SMALLEST_PART), LARGEST_PART)
+    parts: list[Source] = []
+    for source in sources_of(list(map(os.path.abspath, corpus.paths)), census, Columns()):
+        if isinstance(source, DocumentFiles):
+            files = list(source.files)
+            step = min(max(len(files) // wanted + 1, FEWEST_FILES), MOST_FILES)
+            parts += [replace(source, files=files[at : at + step]) for at in range(0, len(files), step)]
+        else:
+            source = replace(source, label_file=source.label_file and os.path.abspath(source.label_file))
+            count = os.path.getsize(source.path) // size + 1 if os.path.isfile(source.path) else 1
+            count = count if count > 1 and source.open().is_divisible else 1
+            parts += [replace(source, share=Share(number, count)) for number in range(count)]
+    return parts
+
+
+def _count_part(part: Source, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Any]:
     census = Census(options)
-    return [*_dealt(map(census.admit, part(census)), tokenizer, width), census]
+    try:
+        return [*_dealt(filter(len, part.batches(census)), tokenizer, width), census]
+    except InputError:
+        if isinstance(part, RowFile) and part.share.number:
+            # The lines before this share are worth counting only to name the bad one, which then fails again.
+            for _ in replace(part, share=part.share._replace(counts_lines=True)).batches(Census(options)):
+                pass
+        raise
 
 
 def _count_partition(texts: Any, labels: Any, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:

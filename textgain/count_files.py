@@ -8,6 +8,7 @@ import numpy as np
 
 from textgain import arrays, saved
 from textgain.corpus.formats import COUNTS_HEADER
+from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
 from textgain.errors import InputError
 from textgain.files import PathLike, replacing
@@ -17,14 +18,17 @@ FORMAT = saved.Format("textgain-counts", version=1, noun="count file", command="
 ARRAYS = ("term_bytes", "term_offsets", "frequencies", "cell_counts", "cell_classes", "cell_offsets")
 
 
-def write_counts(shards: Iterable[TermCounts], tokenizer: Tokenizer, path: PathLike) -> tuple[TermCounts, int]:
+def write_counts(
+    shards: Iterable[TermCounts], tokenizer: Tokenizer, columns: Columns, path: PathLike
+) -> tuple[TermCounts, int]:
     """Write the shards one at a time. Returns the last of them, and the number of terms."""
     terms = 0
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for number, shard in enumerate(shards):
             if not number:
                 archive.writestr(
-                    COUNTS_HEADER, saved.to_json(FORMAT.header(shard, tokenizer)).encode(errors="backslashreplace")
+                    COUNTS_HEADER,
+                    saved.to_json(FORMAT.header(shard, tokenizer, columns)).encode(errors="backslashreplace"),
                 )
             cells, terms = shard.cells, terms + len(shard)
             values = (*arrays.string_parts(shard.terms), shard.frequencies, cells.data, cells.indices, cells.indptr)
@@ -35,9 +39,10 @@ def write_counts(shards: Iterable[TermCounts], tokenizer: Tokenizer, path: PathL
     return shard, terms
 
 
-def read_tokenizer(path: PathLike) -> Tokenizer:
+def read_settings(path: PathLike) -> tuple[Tokenizer, Columns]:
     with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
-        return saved.tokenizer_from(FORMAT.parse(archive.read(COUNTS_HEADER), path))
+        header = FORMAT.parse(archive.read(COUNTS_HEADER), path)
+        return saved.tokenizer_from(header), saved.columns_from(header)
 
 
 def read_counts(path: PathLike) -> Iterator[TermCounts]:

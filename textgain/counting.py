@@ -7,6 +7,7 @@ from typing import Any
 from textgain import count_files
 from textgain.corpus import Corpus, as_batches
 from textgain.corpus.frames import is_dask
+from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
 from textgain.files import PathLike, check_output
 from textgain.tally import Shards, Tally
@@ -19,6 +20,7 @@ class SavedCounts:
 
     paths: Sequence[PathLike]
     tokenizer: Tokenizer
+    columns: Columns
 
     def add_to(self, tally: Tally) -> Tally:
         return tally.add(part for path in self.paths for part in count_files.read_counts(path))
@@ -27,25 +29,31 @@ class SavedCounts:
 def load_counts(*paths: PathLike) -> SavedCounts:
     """Open files from `save_counts` or `textgain count`, which must share their tokenizer settings."""
     Corpus.check_distinct(paths)
-    first, *others = map(count_files.read_tokenizer, paths)
-    for path, other in zip(paths[1:], others, strict=True):
+    (first, columns), *others = map(count_files.read_settings, paths)
+    for path, (other, _) in zip(paths[1:], others, strict=True):
         count_files.check_same(first, other, (paths[0], path))
-    return SavedCounts(paths, first)
+    return SavedCounts(paths, first, columns)
 
 
 def save_counts(
     texts: Any, labels: Any = None, *, path: PathLike, tokenizer: Any = None, jobs: int | None = None
 ) -> None:
     """Count a corpus once, to select from it later, alone or with other counts."""
-    check_output(path, getattr(texts, "paths", ()))
+    check_output(path, texts.files if isinstance(texts, Corpus) else getattr(texts, "paths", ()))
     tokenizer = tokenizer_for(texts, tokenizer)
     tokenizer.settings()  # refuses, before the work, a tokenizer that cannot be saved
-    count_files.write_counts(count(texts, labels, tokenizer, jobs).each(), tokenizer, path)
+    shards = count(texts, labels, tokenizer, jobs)
+    count_files.write_counts(shards.each(), tokenizer, columns_read(texts), path)
 
 
 def count_terms(texts: Any, labels: Any = None, *, tokenizer: Any = None, jobs: int | None = None) -> TermCounts:
     """The document counts of every term."""
     return TermCounts.join(list(count(texts, labels, tokenizer_for(texts, tokenizer), jobs).each()))
+
+
+def columns_read(source: Any) -> Columns:
+    """The columns of the files that a source came from, once it has been read."""
+    return source.columns if isinstance(source, Corpus | SavedCounts) else Columns()
 
 
 def has_only_counts(source: Any) -> bool:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from textgain import arrays, limits
 from textgain.arrays import Ints, Sparse, Strings, sequences
-from textgain.corpus.batch import Label, classes_of, sorted_classes
+from textgain.corpus.labels import Labels, classes_of, sorted_classes
 from textgain.errors import InputError
 
 
@@ -22,15 +22,14 @@ class Membership:
     classes: list[Any]
 
     @staticmethod
-    def of(labels: Sequence[Label]) -> "Membership":
-        distinct = {label: position for position, label in enumerate(dict.fromkeys(labels))}
-        groups = [classes_of(label) for label in distinct]
+    def of(labels: Labels) -> "Membership":
+        groups = list(map(classes_of, labels.values))
         classes = sorted_classes(name for group in groups for name in group)
         limits.check_class_limit(len(classes))
         column = {name: position for position, name in enumerate(classes)}
         columns = np.array([column[name] for group in groups for name in group], np.int32)
         by_group = sequences(columns, arrays.offsets_of(arrays.lengths_of(groups)), len(classes))
-        return Membership(by_group[np.fromiter(map(distinct.__getitem__, labels), np.int32, len(labels))], classes)
+        return Membership(by_group[labels.codes], classes)
 
     @property
     def multilabel(self) -> bool:

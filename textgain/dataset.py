@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Ints, Sparse
-from textgain.corpus.batch import Batch, Label
+from textgain.corpus.batch import Batch
+from textgain.corpus.labels import Labels
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError
 from textgain.matrix import TermMatrix, term_matrix
@@ -25,13 +26,15 @@ class Dataset:
 
     @staticmethod
     def of(batches: Iterable[Batch], tokenizer: Tokenizer, jobs: int | None) -> "Dataset":
-        parts, labels = [], list[Label]()
-        for part, own in thread_map(lambda batch: (term_matrix(batch.texts, tokenizer), batch.labels), batches, jobs):
+        parts, labels = [], list[Labels]()
+        for part, own in thread_map(
+            lambda batch: (term_matrix(batch.text_column, tokenizer), batch.label_column), batches, jobs
+        ):
             parts.append(part)
-            labels += own
+            labels.append(own)
         if not parts:
             raise InputError("there are no documents")
-        return Dataset(TermMatrix.stack(parts), Membership.of(labels))
+        return Dataset(TermMatrix.stack(parts), Membership.of(Labels.concatenate(labels)))
 
     def __len__(self) -> int:
         return int(self.membership.matrix.shape[0])

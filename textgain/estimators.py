@@ -13,9 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from textgain.arrays import Floats, Sparse, sequences
 from textgain.corpus import as_batches
-from textgain.corpus.memory import clean_labels, label_values
+from textgain.corpus.memory import label_reader
 from textgain.count_files import check_same
-from textgain.counting import count, has_only_counts, tokenizer_for
+from textgain.counting import columns_read, count, has_only_counts, tokenizer_for
 from textgain.counts import Membership, TermCounts
 from textgain.errors import InputError, check_choice, check_whole
 from textgain.matrix import TermMatrix
@@ -193,6 +193,7 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
             vocabulary = select(shards, selection)
         else:
             vocabulary, shards = fit(as_batches(X, y), selection, self.n_jobs, matrices)
+        vocabulary.columns = columns_read(X)
         self.vocabulary_, self.keywords_ = vocabulary, self._keywords(vocabulary, shards, selection)
         self.__dict__.pop("_increments", None)
 
@@ -231,7 +232,7 @@ def chi_square(X: Any, y: Any, *, prior: str = "empirical") -> Floats:
 def _score_columns(X: Any, y: Any, method: str, prior: str) -> Floats:
     check_choice("prior", prior, PRIORS)
     matrix = sparse.csr_array(check_array(X, accept_sparse="csr"))
-    labels = clean_labels(list(label_values(y)))
+    labels = label_reader(y)(2**62)
     if len(labels) != matrix.shape[0]:
         raise InputError(f"X and y differ in length: {matrix.shape[0]:,} rows and {len(labels):,} labels")
     if not matrix.has_canonical_format:

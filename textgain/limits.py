@@ -2,8 +2,10 @@
 
 from textgain.errors import InputError
 
-MAX_DOCUMENT = 64 * 2**20  # bytes of a file in a folder; characters of a row, after decompression
+MAX_DOCUMENT = 64 * 2**20  # bytes of a file in a folder, or of a row after decompression
 MAX_WORKBOOK = 2 * 2**30  # bytes of an xlsx file once unpacked
+MAX_EMPTY_CELLS = 5_000_000  # of a worksheet, beyond one for each byte that it takes unpacked
+MAX_COLUMNS = 100_000
 MAX_NGRAM = 8
 MAX_CLASSES = 100_000
 MAX_MODEL_CELLS = 200_000_000  # documents × classes, for --method compact

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,6 +10,7 @@ from scipy import sparse
 
 from textgain import arrays
 from textgain.arrays import Ints, Mask, Sparse, Strings, sequences
+from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.pieces import Pieces, cut_characters, cut_words
 from textgain.tokenize import Tokenizer
 
@@ -45,10 +45,9 @@ class TermMatrix:
         return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms)
 
 
-def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer) -> TermMatrix:
+def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     """The matrix of one batch. Its terms are those that occur in it, in no set order."""
-    if tokenizer.strip or tokenizer.drop_lines:
-        documents = [tokenizer.clean(document) for document in documents]
+    documents = _cleaned(documents, tokenizer)
     pieces = _refined_words(documents, tokenizer)
     counted = ~_gaps(pieces.words)
     if tokenizer.char_ngrams:
@@ -70,19 +69,25 @@ def term_matrix(documents: Sequence[Any], tokenizer: Tokenizer) -> TermMatrix:
     return TermMatrix(occurrences, terms)
 
 
-def kept_terms(documents: Sequence[Any], tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
+def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
     """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
     if tokenizer.ngrams > 1 or tokenizer.char_ngrams:
         wanted = set(terms.to_pylist()).__contains__
-        return [list(filter(wanted, tokenizer(document))) for document in documents]
-    pieces = _refined_words([tokenizer.clean(document) for document in documents], tokenizer)
+        return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
+    pieces = _refined_words(_cleaned(documents, tokenizer), tokenizer)
     in_order = pieces.spelling[pieces.ids]
     kept = np.flatnonzero((arrays.find(pieces.words, terms) >= 0).take(in_order.indices))
     flat = np.array(pieces.words.to_pylist(), object)[in_order.indices[kept]].tolist()
     return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, in_order.indptr[pieces.offsets]).tolist())]
 
 
-def _refined_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
+def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
+    if tokenizer.strip or tokenizer.drop_lines:
+        return as_texts(list(map(tokenizer.clean, documents_of(documents))))
+    return documents
+
+
+def _refined_words(documents: Texts, tokenizer: Tokenizer) -> Pieces:
     pieces = cut_words(documents, tokenizer)
     return _refined(pieces, tokenizer.refine) if tokenizer.refines else pieces
 

@@ -4,18 +4,17 @@ Text is cut at the ASCII bytes that can never be inside a word, and the tokenize
 distinct piece that needs it. This only caches the tokenizer: the result equals `Tokenizer()(text)`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textgain import arrays
-from textgain.arrays import Ints, Mask, Sparse, Strings, sequences
-from textgain.corpus.batch import as_text
+from textgain.arrays import Bytes, Ints, Mask, Sparse, Strings, sequences
+from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.splitting import PADDING, SPACE, split
 from textgain.tokenize import Tokenizer
 
@@ -30,29 +29,20 @@ class Pieces:
     words: Strings
 
 
-def cut_words(documents: Sequence[Any], tokenizer: Tokenizer) -> Pieces:
-    if not tokenizer.token_pattern and not tokenizer.splitter and (encoded := _encoded(documents)) is not None:
-        return _cut(encoded, tokenizer, tokenizer.space_words, with_plain=True)
-    return _from_lists([tokenizer.cut(document) for document in documents])
+def cut_words(documents: Texts, tokenizer: Tokenizer) -> Pieces:
+    if tokenizer.token_pattern or tokenizer.splitter or isinstance(documents, list):
+        return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
+    return _cut(documents, tokenizer, tokenizer.space_words, with_plain=True)
 
 
-def cut_characters(documents: Sequence[Any], tokenizer: Tokenizer, size: int) -> Pieces:
-    encoded = _encoded(list(map(as_text, documents))) or []
-    return _cut(encoded, tokenizer, lambda text: tokenizer.space_characters(text, size), with_plain=False)
+def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> Pieces:
+    return _cut(strings_of(documents), tokenizer, lambda text: tokenizer.space_characters(text, size), with_plain=False)
 
 
-def _encoded(documents: Sequence[Any]) -> list[bytes] | None:
-    """None if some document is a list of tokens."""
-    try:
-        return list(map(str.encode, documents))
-    except (TypeError, UnicodeEncodeError):
-        is_text = all(isinstance(document, str) for document in documents)
-        return [text.encode(errors="replace") for text in documents] if is_text else None
-
-
-def _cut(encoded: list[bytes], tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> Pieces:
-    data = _blanked(b" ".join([b"", *encoded, PADDING]), tokenizer)
-    pieces, ids, offsets = split(data, arrays.offsets_of(arrays.lengths_of(encoded) + 1))
+def _cut(texts: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> Pieces:
+    spaced = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
+    data, row_starts = arrays.string_parts(spaced)
+    pieces, ids, offsets = split(_blanked(data, tokenizer), row_starts)
 
     plain, plain_words = (
         _plain(pieces, tokenizer.keep_case) if with_plain else (np.zeros(len(pieces), bool), pieces[:0])
@@ -102,9 +92,10 @@ def _spell(pieces: Strings, space: Callable[[str], str]) -> tuple[Strings, Ints,
     return split(spaced.replace(b"\n", b" ") + PADDING, line_starts)
 
 
-def _blanked(data: bytes, tokenizer: Tokenizer) -> Ints:
-    """With a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
-    pairs = np.frombuffer(data, np.uint16, len(data) // 2)  # `bytes.translate` would hold the GIL
+def _blanked(data: Bytes, tokenizer: Tokenizer) -> Bytes:
+    """Padded, with a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
+    padding = np.full(len(PADDING) + (len(data) + len(PADDING)) % 2, SPACE, np.uint8)
+    pairs = np.concatenate([data, padding]).view(np.uint16)  # `bytes.translate` would hold the GIL
     return _table(tokenizer.ascii_in_words, tokenizer.keep_case).take(pairs, mode="wrap").view(np.uint8)
 
 

@@ -13,6 +13,7 @@ from scipy import sparse
 from textgain import arrays
 from textgain.arrays import Ints, Strings
 from textgain.corpus.decoding import unreadable
+from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
 from textgain.errors import InputError
 from textgain.files import PathLike
@@ -28,11 +29,12 @@ class Format:
     noun: str
     command: str  # that writes it
 
-    def header(self, counts: TermCounts, tokenizer: Tokenizer) -> dict[str, Any]:
+    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns) -> dict[str, Any]:
         return {
             "format": self.name,
             "version": self.version,
             "tokenizer": tokenizer.settings(),
+            "columns": columns._asdict(),
             "documents": counts.documents,
             "multilabel": counts.multilabel,
             "classes": counts.classes,
@@ -90,6 +92,11 @@ def tokenizer_from(stored: dict[str, Any]) -> Tokenizer:
         return Tokenizer(**settings)
     except InputError as error:
         raise ValueError(error) from None
+
+
+def columns_from(stored: dict[str, Any]) -> Columns:
+    """The key is optional."""
+    return Columns(**{role: tuple(map(str, names)) for role, names in stored.get("columns", {}).items()})
 
 
 def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells: tuple[Ints, ...]) -> TermCounts:

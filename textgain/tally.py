@@ -50,8 +50,8 @@ class Tally:
         """Add a stream. Only the counts and a few batches are held, unless `matrices` collects theirs."""
 
         def work(batch: Batch) -> tuple[TermCounts, TermMatrix]:
-            matrix = term_matrix(batch.texts, tokenizer)
-            return TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.labels)), matrix
+            matrix = term_matrix(batch.text_column, tokenizer)
+            return TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.label_column)), matrix
 
         for counts, matrix in thread_map(work, batches, self.jobs):
             self.add([counts])

@@ -13,6 +13,8 @@ from scipy import sparse
 from textgain import arrays, saved
 from textgain.arrays import Floats, Sparse
 from textgain.corpus import as_batches
+from textgain.corpus.batch import Texts, documents_of, sizes_of
+from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
 from textgain.files import PathLike, suffix_of, writing
 from textgain.matrix import kept_terms, term_matrix
@@ -39,6 +41,7 @@ class Vocabulary:
     selection: dict[str, Any]  # the method and the trimming options, for the record
     terms_seen: int
     notes: list[str] = field(default_factory=list)
+    columns: Columns = Columns()  # of the file that it was chosen from, to take again from new files  # noqa: RUF009
 
     @cached_property
     def terms(self) -> list[str]:
@@ -60,25 +63,28 @@ class Vocabulary:
     def transform(self, texts: Any, *, binary: bool = True, jobs: int | None = None) -> Sparse:
         """A SciPy CSR matrix, documents × terms in rank order: 0 and 1, or counts if not `binary`."""
         if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) < SMALL_BATCH:
-            return self.rows(texts, binary)
-        batches = as_batches(texts, labelled=False)
-        return self.stack(thread_map(lambda batch: self.rows(batch.texts, binary), batches, jobs))
+            return self._few_rows(texts, binary)
+        batches = as_batches(texts, labelled=False, columns=self.columns)
+        return self.stack(thread_map(lambda batch: self.rows(batch.text_column, binary), batches, jobs))
 
     def featuresets(self, texts: Any, labels: Any = None) -> list[Any]:
         """For NLTK's classifiers: {term: True} for each text, paired with its label if it has one."""
         sets: list[Any] = []
-        for batch in as_batches(texts, labels, labelled=False):
+        for batch in as_batches(texts, labels, labelled=False, columns=self.columns):
             for terms, label in zip(
-                kept_terms(batch.texts, self.tokenizer, self.counts.terms), batch.labels, strict=True
+                kept_terms(batch.text_column, self.tokenizer, self.counts.terms), batch.label_column, strict=True
             ):
                 features = dict.fromkeys(terms, True)
                 sets.append(features if label is None else (features, label))
         return sets
 
-    def rows(self, documents: Sequence[Any], binary: bool) -> Sparse:
+    def rows(self, documents: Texts, binary: bool) -> Sparse:
         """The matrix of one batch."""
-        if len(documents) + sum(map(len, documents)) > SMALL_BATCH:
+        if len(documents) + sizes_of(documents).sum() > SMALL_BATCH:
             return finished(term_matrix(documents, self.tokenizer).restrict(self.counts.terms), binary)
+        return self._few_rows(documents_of(documents), binary)
+
+    def _few_rows(self, documents: Sequence[Any], binary: bool) -> Sparse:
         columns: list[int] = []
         repeats: list[int] = []
         offsets, index = [0], self._index
@@ -113,7 +119,7 @@ class Vocabulary:
     def _save_json(self, path: PathLike) -> None:
         cells = self.counts.cells
         pairs, offsets = np.column_stack([cells.indices, cells.data]).tolist(), cells.indptr.tolist()
-        head = FORMAT.header(self.counts, self.tokenizer)
+        head = FORMAT.header(self.counts, self.tokenizer, self.columns)
         head |= {"selection": self.selection, "terms_seen": self.terms_seen, "notes": self.notes}
         rows = (row | {"counts": pairs[offsets[at] : offsets[at + 1]]} for at, row in enumerate(self.table()))
         with writing(path) as file:
@@ -135,7 +141,7 @@ class Vocabulary:
             frequencies = np.array([row["documents"] for row in rows], np.int64)
             counts = saved.counts_from(stored, arrays.strings(terms), frequencies, (pairs[:, 1], pairs[:, 0], offsets))
             record = dict(stored["selection"]), int(stored["terms_seen"]), list(map(str, stored["notes"]))
-            return Vocabulary(counts, scores, saved.tokenizer_from(stored), *record)
+            return Vocabulary(counts, scores, saved.tokenizer_from(stored), *record, saved.columns_from(stored))
 
     @cached_property
     def _index(self) -> dict[str, int]:

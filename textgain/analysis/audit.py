@@ -9,7 +9,8 @@ from textgain.analysis.boilerplate import TopTerms, boilerplate_findings, markup
 from textgain.analysis.findings import COLUMNS, finding
 from textgain.analysis.study import Study
 from textgain.corpus import as_batches
-from textgain.corpus.batch import Batch, as_text, classes_of, fingerprint
+from textgain.corpus.batch import Batch, fingerprint, strings_of
+from textgain.corpus.labels import classes_of
 from textgain.errors import counted, listed
 from textgain.keywords import SMALL_CLASS, small_classes
 from textgain.results import Results, Row
@@ -79,8 +80,8 @@ def _unlike(study: Study, group: list[int]) -> list[int]:
 def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Row]:
     found, total = [], 0
     for batch in test:
-        total += len(batch.texts)
-        keys = (fingerprint(as_text(text)) for text in batch.texts)
+        total += len(batch)
+        keys = map(fingerprint, strings_of(batch.text_column).to_pylist())
         found += [(place, copies[key][0]) for place, key in zip(batch.places(), keys, strict=True) if key in copies]
     if found:
         place, at = found[0]

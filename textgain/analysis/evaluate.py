@@ -67,7 +67,7 @@ def evaluate_batches(
     def both() -> Iterator[Batch]:
         nonlocal learning
         for batch in batches:
-            learning += len(batch.texts)
+            learning += len(batch)
             yield batch
         yield from test or ()
 

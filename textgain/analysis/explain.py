@@ -9,7 +9,7 @@ import numpy as np
 from textgain import arrays
 from textgain.analysis.passages import PassageFinder
 from textgain.analysis.study import Study
-from textgain.corpus.batch import classes_of
+from textgain.corpus.labels import classes_of
 from textgain.errors import counted, listed
 from textgain.measures import rounded, signed_chi_square
 from textgain.output.explanation import explanation_text

@@ -29,7 +29,7 @@ def report(
     """The report's data, also written as a page if a path is given. `options` are as in KeywordSelector."""
     corpus = texts if isinstance(texts, Corpus) else None
     if path is not None:
-        check_output(path, [source for given in (texts, test) if isinstance(given, Corpus) for source in given.paths])
+        check_output(path, [source for given in (texts, test) if isinstance(given, Corpus) for source in given.files])
     study = Study.of(texts, labels, **options)
     data = report_data(study, corpus, None if test is None else as_batches(test, labelled=False, after=texts))
     if path is not None:

@@ -9,7 +9,8 @@ import numpy as np
 from textgain import arrays
 from textgain.arrays import Floats, Ints
 from textgain.corpus import as_batches
-from textgain.corpus.batch import Batch, Label, as_text
+from textgain.corpus.batch import Batch, strings_of
+from textgain.corpus.labels import Label
 from textgain.dataset import Dataset
 from textgain.methods import Selection
 from textgain.results import Results
@@ -34,8 +35,8 @@ class Study:
 
     def _kept(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
-            self.texts += map(as_text, batch.texts)
-            self.labels += batch.labels
+            self.texts += strings_of(batch.text_column).to_pylist()
+            self.labels += batch.label_column
             self.places += batch.places()
             yield batch
 

@@ -25,6 +25,6 @@ def command(**options: Any) -> None:
 
     shared.check_outputs(options, output=None)
     tokenizer = inputs.tokenizer(options)
-    with inputs.counted(options, tokenizer) as (shards, notes):
-        counts, terms = write_counts(shards.each(), tokenizer, options["output"])
+    with inputs.counted(options, tokenizer) as (shards, notes, columns):
+        counts, terms = write_counts(shards.each(), tokenizer, columns, options["output"])
     printing.summarize(counts, f"{counted(terms, 'term')} in {options['output']}", notes=notes)

@@ -9,9 +9,10 @@ from textgain.cli.options import Options, given, trimmer_of
 from textgain.cli.printing import progress
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.census import check_spellings
 from textgain.corpus.formats import is_count_file
+from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
+from textgain.corpus.spellings import check_spellings
 from textgain.counting import SavedCounts, load_counts, tokenizer_for
 from textgain.errors import InputError, listed
 from textgain.methods import Selection
@@ -20,14 +21,19 @@ from textgain.tokenize import Tokenizer
 
 
 def open_corpus(options: Options, labelled: bool = True) -> Corpus:
-    return Corpus(options["corpus"], ReadOptions(**given(ReadOptions, options)), labelled)
+    label_files = options["label_file"]
+    if options.get("test"):  # those of the test corpus come last
+        label_files = label_files[: len(options["corpus"])]
+    reading = given(ReadOptions, options | {"label_file": label_files, "classes": ",".join(options["classes"]) or None})
+    return Corpus(options["corpus"], ReadOptions(**reading), labelled)
 
 
 def test_batches(options: Options, corpus: Corpus, labelled: bool = True) -> Iterator[Batch] | None:
     """The documents of --test, to be read after the corpus. What is noticed about them joins its notes."""
 
     def batches() -> Iterator[Batch]:
-        test = open_corpus(options | {"corpus": options["test"]}, labelled)
+        label_files = options["label_file"][len(corpus.paths) :]
+        test = open_corpus(options | {"corpus": options["test"], "test": (), "label_file": label_files}, labelled)
         yield from progress(test.batches(after=corpus))
         corpus.notes += [f"test: {note}" for note in test.notes if note not in corpus.notes or note[0].isdigit()]
 
@@ -58,24 +64,26 @@ def has_only_counts(options: Options) -> bool:
 
 
 @contextmanager
-def counted(options: Options, tokenizer: Tokenizer) -> Iterator[tuple[Shards, list[str]]]:
-    """The counts of all the paths, and the notes on reading them. On a cluster they last as long as the context."""
+def counted(options: Options, tokenizer: Tokenizer) -> Iterator[tuple[Shards, list[str], Columns]]:
+    """The counts of all the paths, the notes on reading them and their columns. A cluster keeps them in the context."""
     saved = _saved(options)
     corpus = open_corpus(options | {"corpus": [path for path in options["corpus"] if not is_count_file(path)]})
-    if saved and (options["scheduler"] or options["dedupe"] or options["label_case"] == "fold"):
-        raise InputError("--scheduler, --dedupe and --label-case fold work on documents; give them to `textgain count`")
+    if saved and (options["scheduler"] or options["dedupe"] or options["classes"] or options["label_case"] == "fold"):
+        raise InputError(
+            "--scheduler, --dedupe, --classes and --label-case fold work on documents; give them to `textgain count`"
+        )
     if options["scheduler"]:
         from textgain import cluster
 
         with cluster.connected(options["scheduler"]):
-            yield cluster.count_files(corpus, tokenizer), corpus.notes
+            yield cluster.count_files(corpus, tokenizer), corpus.notes, corpus.columns
         return
     tally = saved.add_to(Tally(options["jobs"])) if saved else Tally(options["jobs"])
     if corpus.paths:
         tally.count(progress(corpus.batches()), tokenizer)
     if saved and not options["label_case"]:
         check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(options["corpus"]))
-    yield tally.total(), corpus.notes
+    yield tally.total(), corpus.notes, saved.columns if saved else corpus.columns
 
 
 def _saved(options: Options) -> SavedCounts | None:

@@ -32,7 +32,7 @@ def command(**options: Any) -> None:
 
     shared.check_outputs(options, output=TABLE_SUFFIXES, plot=shared.PLOT_SUFFIXES)
     tokenizer, trimmer = inputs.tokenizer(options), shared.trimmer_of(options, 20)
-    with inputs.counted(options, tokenizer) as (shards, notes):
+    with inputs.counted(options, tokenizer) as (shards, notes, _):
         table, counts, seen = pick_keywords(shards, tokenizer, trimmer, options["method"])
     printing.draw(table, options["plot"])
     if options["output"]:

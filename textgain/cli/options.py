@@ -60,23 +60,35 @@ validating = group(
 )
 include = option("--include", metavar="FILE", help="Terms always to keep, one a line.")
 decoding = group(
-    option("--encoding", metavar="NAME", help="Such as latin-1, gb18030 or big5.  [default: utf-8]"),
+    option("--encoding", metavar="NAME", help="Such as cp1252, gb18030 or big5.  [default: utf-8]"),
     option("--errors", metavar="strict|replace", help="Stop at damaged bytes, or replace them.  [default: strict]"),
 )
 files = group(
     decoding,
-    option("--input-format", metavar="NAME", help="csv, tsv, json, jsonl, parquet, xlsx, arff, fasttext or lines."),
+    option(
+        "--input-format",
+        metavar="NAME",
+        help="csv, tsv, json, jsonl, parquet, arrow, xlsx, arff, fasttext or lines; text for a document a file.",
+    ),
+    option("--skip-rows", type=int, metavar="N", help="Lines above the table, such as a title."),
     option("--header/--no-header", default=None, help="Whether the first row names the columns."),
     option("--delimiter", metavar="CHAR|tab", help="What separates cells.  [default: found in the file]"),
     option("--quotes/--no-quotes", default=None, help='Whether " quotes a cell, or is text.'),
+    option("--quote-char", metavar="CHAR", help='What quotes a cell.  [default: "]'),
+    option("--escape-char", metavar="CHAR", help="What makes the next character text, such as a backslash."),
+    option("--skip-unlabelled", is_flag=True, help="Leave out the rows with no label or target."),
     option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     option("--label-case", metavar="fold|keep", help="For labels that differ only in letter case."),
     option("--dedupe", is_flag=True, help="Keep only the first of documents, or table rows, that are the same."),
 )
 reading = group(
     option("--text", multiple=True, metavar="COLUMN", help="A name or a 1-based number; repeat it to join columns."),
-    option("--label", metavar="COLUMN", help="A name or a 1-based number."),
-    option("--label-separator", metavar="TEXT", help="What separates several labels in one cell."),
+    option("--label", multiple=True, metavar="COLUMN", help="A name or a number; repeat it for columns of 0 and 1."),
+    option("--label-from", metavar="path", help="Each file or folder that is given is one class."),
+    option("--label-file", multiple=True, metavar="FILE", help="One label a line, beside a file of one text a line."),
+    option("--line-pattern", metavar="REGEX", help="Matches a whole line, with the groups text and label."),
+    option("--label-separator", metavar="TEXT|none", help="What separates several labels in one cell."),
+    option("--classes", multiple=True, metavar="A,B", help="Only the documents of these classes."),
     files,
     jobs,
 )
@@ -157,7 +169,7 @@ def trimmer_of(options: Options, k: int) -> Any:
 
 def check_outputs(options: Options, **suffixes: Collection[str] | None) -> None:
     """Refuse a bad output path before any work is done."""
-    inputs = [*options.get("corpus", ()), *options.get("test", ())]
+    inputs = [*options.get("corpus", ()), *options.get("test", ()), *options.get("label_file", ())]
     inputs += filter(None, map(options.get, ("stop_words", "user_words", "include", "exclude", "vocabulary")))
     for name, allowed in suffixes.items():
         if (path := options[name]) is not None:

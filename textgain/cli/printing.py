@@ -71,4 +71,4 @@ def progress(batches: Iterable[Any]) -> Iterator[Any]:
     with tqdm(unit=" documents", delay=1, leave=False) as bar:
         for batch in batches:
             yield batch
-            bar.update(len(batch.texts))
+            bar.update(len(batch))

@@ -28,11 +28,13 @@ def command(**options: Any) -> None:
     selection = inputs.selection_of(options)
     if inputs.has_only_counts(options):
         selection.check_counts_suffice()
-        with inputs.counted(options, selection.tokenizer) as (shards, notes):
+        with inputs.counted(options, selection.tokenizer) as (shards, notes, columns):
             vocabulary = select(shards, selection)
     else:
         corpus = inputs.open_corpus(options)
         vocabulary, notes = fit(printing.progress(corpus.batches()), selection, options["jobs"])[0], corpus.notes
+        columns = corpus.columns
+    vocabulary.columns = columns
     printing.draw(vocabulary, options["plot"])
     if options["output"]:
         vocabulary.save(options["output"])

@@ -28,9 +28,14 @@ def command(**options: Any) -> None:
 
     shared.check_outputs(options, output=SUFFIXES)
     vocabulary, corpus = Vocabulary.load(options["vocabulary"]), inputs.open_corpus(options, labelled=False)
-    sources, output = [*corpus.paths, options["vocabulary"]], options["output"]
+    sources, output = [*corpus.files, options["vocabulary"]], options["output"]
     done = export_batches(
-        vocabulary, printing.progress(corpus.batches()), output, sources, not options["counts"], options["jobs"]
+        vocabulary,
+        printing.progress(corpus.batches(columns=vocabulary.columns)),
+        output,
+        sources,
+        not options["counts"],
+        options["jobs"],
     )
     summary = f"{counted(done.documents, 'document')} × {counted(len(vocabulary), 'term')} in {output}"
     printing.say("; ".join([summary, f"{done.empty:,} came out empty", *corpus.notes]))

@@ -1,4 +1,8 @@
-"""Files, or texts in memory, to batches of documents."""
+"""Files, or texts in memory, to batches of documents.
+
+A path becomes `sources`. A file of rows goes through its reader in `formats` to a `sheet`, whose `layout` says
+which columns make the `documents`. The `census` then keeps those that count, and judges the labels.
+"""
 
 import os
 from collections import Counter
@@ -7,15 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from textgain.corpus.batch import Batch, Document, Label
+from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census
-from textgain.corpus.documents import read_rows
-from textgain.corpus.folders import Folder, read_files
-from textgain.corpus.formats import open_sheet
 from textgain.corpus.frames import is_dask, partition_batches, partitions
-from textgain.corpus.layout import find_layout
+from textgain.corpus.labels import Label
+from textgain.corpus.layout import Columns
 from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.corpus.options import ReadOptions
+from textgain.corpus.sources import sources_of
 from textgain.corpus.streams import name_of
 from textgain.errors import InputError, listed
 from textgain.files import PathLike
@@ -32,6 +35,7 @@ class Corpus:
         self.options, self.labelled = options, labelled
         self.name = listed(map(name_of, self.paths)) if len(self.paths) > 1 else "".join(map(name_of, self.paths))
         self.notes: list[str] = []
+        self.columns = Columns()
         self.seen: set[bytes] = set()
         self.check_distinct(self.paths)
 
@@ -42,28 +46,26 @@ class Corpus:
             if times > 1 or any(parent in real for parent in path.parents):
                 raise InputError(f"{path} is given twice, which would count its documents twice; give it once")
 
-    def batches(self, after: "Corpus | None" = None) -> Iterator[Batch]:
-        """With `dedupe`, the texts of a corpus that was read before, given as `after`, count as seen."""
-        census = Census(self.options, seen=set(after.seen if after else ()))
+    @property
+    def files(self) -> list[str]:
+        """Every path that is read."""
+        return [*self.paths, *self.options.label_files]
+
+    def batches(self, after: "Corpus | None" = None, columns: Columns | None = None) -> Iterator[Batch]:
+        """The documents, a few megabytes at a time.
+
+        after : the training corpus, if this is the test. With `dedupe`, its texts count as seen.
+        columns : those to take where a file has them and the options name none; by default, those of `after`.
+        """
+        census = Census(self.options, self.labelled, seen=set(after.seen if after else ()))
         self.seen = census.seen
-        for path in self.paths:
-            yield from (batch for batch in map(census.admit, self.read(path, census)) if batch.texts)
-        self.conclude(census)
+        for source in sources_of(self.paths, census, columns or (after.columns if after else Columns())):
+            yield from filter(len, source.batches(census))
+        self.conclude(census, is_test=after is not None)
 
-    def read(self, path: str, census: Census) -> Iterator[Batch]:
-        if os.path.isdir(path):
-            folder = Folder(path)
-            yield from read_files(folder.root, folder.files(self.labelled), self.options)
-            census.counts["left out"] += folder.left_out
-        else:
-            sheet = open_sheet(path, self.options, maybe_plain=not self.labelled)
-            yield from read_rows(sheet, find_layout(sheet, self.options, self.labelled), self.options, self.labelled)
-            census.remarks += sheet.notes
-
-    def conclude(self, census: Census) -> None:
-        only_folders = all(map(os.path.isdir, self.paths))
-        census.check(self.name, from_column=self.labelled and not only_folders)
-        self.notes = census.notes("file" if only_folders else "document")
+    def conclude(self, census: Census, is_test: bool = False) -> None:
+        census.check(self.name, needs_every_class=not is_test)
+        self.notes, self.columns = census.notes(), census.columns or Columns()
 
     @property
     def texts(self) -> list[Document]:
@@ -77,15 +79,17 @@ class Corpus:
 
     @cached_property
     def _loaded(self) -> tuple[list[Document], list[Label]]:
-        batches = list(self.batches())
-        return [text for b in batches for text in b.texts], [label for b in batches for label in b.labels]
+        texts, labels = list[Document](), list[Label]()
+        for batch in self.batches():
+            texts += batch.texts
+            labels += batch.labels
+        return texts, labels
 
 
 def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
-    """Open class folders or files as one corpus; "-" is standard input.
+    """Open class folders, folders of part files, or files as one corpus; "-" is standard input.
 
-    The options are those of the command: encoding, errors, text, label, header, label_separator,
-    label_case, delimiter, quotes, sheet, input_format and dedupe. With `labelled=False`, labels may be absent.
+    The options are the command's options for reading, with underscores. With `labelled=False`, labels may be absent.
 
     >>> corpus = read_corpus("corpora/english")
     >>> len(corpus.texts), corpus.labels[0]
@@ -95,19 +99,21 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
     return Corpus(given, ReadOptions(**options), labelled)
 
 
-def as_batches(texts: Any, labels: Any = None, *, labelled: bool = True, after: Any = None) -> Iterator[Batch]:
+def as_batches(
+    texts: Any, labels: Any = None, *, labelled: bool = True, after: Any = None, columns: Columns | None = None
+) -> Iterator[Batch]:
     """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
     if is_dask(texts):
         computed = ((part.compute(), own if own is None else own.compute()) for part, own in partitions(texts, labels))
         return (batch for pair in computed for batch in partition_batches(*pair, labelled))
-    is_reader = hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader"
-    if not is_reader and not isinstance(texts, Corpus):
-        if labelled and labels is None:
-            raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
+    if isinstance(texts, Corpus):
+        batches = texts.batches(after if isinstance(after, Corpus) else None, columns)
+    elif hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader":
+        batches = nltk_batches(texts, labels is None and (labelled or hasattr(texts, "categories")))
+    elif labelled and labels is None:
+        raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
+    else:
         return memory_batches(texts, labels)
-    batches = (
-        nltk_batches(texts, labels is None and (labelled or hasattr(texts, "categories")))
-        if is_reader
-        else texts.batches(after if isinstance(after, Corpus) else None)
-    )
-    return batches if labels is None else memory_batches((text for b in batches for text in b.texts), labels)
+    if labels is None:
+        return batches
+    return memory_batches((text for batch in batches for text in batch.texts), labels)

@@ -3,47 +3,117 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from itertools import pairwise
+
+import numpy as np
+
+from textgain import arrays, limits
+from textgain.arrays import Ints, Strings
+from textgain.corpus.labels import Label, Labels
 
 Document = str | Sequence[str]  # text, or ready tokens
-Label = Any  # one class, or a tuple of classes; None for unlabelled text
-Record = tuple[Any, str, Label]  # spot, text, label
+Texts = Strings | list[Document]  # one Arrow array; a list only where some document is ready tokens
 
-BATCH_SIZE = 2**21  # characters: large enough that most words repeat, small enough to share among cores
+BATCH_SIZE = 2**21  # bytes: large enough that most words repeat, small enough to share among cores
 DOCUMENT_COST = 16  # counted for each document, so that empty ones also fill a batch
 
 
-@dataclass
+@dataclass(frozen=True)
 class Batch:
-    texts: Sequence[Any]
-    labels: Sequence[Label]
-    source: str  # with a spot, it names a document: "news/" and "sport/1.txt", or "sms.tsv:" and 12
-    spots: Sequence[Any]
+    """Some documents, as columns."""
+
+    text_column: Texts
+    label_column: Labels
+    source: str  # with a spot, it names a document: "news/" and "sport/1.txt", or "sms.tsv, line " and 12
+    spots: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.text_column)
+
+    @property
+    def texts(self) -> list[Document]:
+        """As Python strings, which the engine never needs."""
+        return documents_of(self.text_column)
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self.label_column)
+
+    def place(self, row: int) -> str:
+        return f"{self.source}{self.spots[row]}"
 
     def places(self) -> list[str]:
-        return [f"{self.source}{spot}" for spot in self.spots]
+        return [f"{self.source}{spot}" for spot in self.spots.tolist()]
+
+    def take(self, rows: Ints) -> "Batch":
+        if len(rows) == len(self):
+            return self
+        texts = self.text_column
+        texts = [texts[row] for row in rows] if isinstance(texts, list) else arrays.take(texts, rows)
+        return Batch(texts, self.label_column.take(rows), self.source, self.spots[rows])
+
+    def divided(self, at_least: int = 1) -> Iterator["Batch"]:
+        """In equal batches of about `at_least` times the usual size. A document past the limit is refused here."""
+        sizes = sizes_of(self.text_column)
+        if not len(sizes):
+            return
+        if sizes.max() > limits.MAX_DOCUMENT:
+            raise limits.too_large(self.place(int(sizes.argmax())))
+        size = at_least * batch_size(documents_of(self.text_column[:1])[0])
+        ends = np.cumsum(sizes + DOCUMENT_COST)
+        count = max(round(ends[-1] / size), 1)
+        cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count)
+        for start, end in pairwise(sorted({0, *cuts.tolist(), len(self)})):
+            rows = slice(start, end)
+            yield Batch(self.text_column[rows], self.label_column.take(rows), self.source, self.spots[rows])
+
+
+def as_texts(documents: list[Document]) -> Texts:
+    try:
+        return arrays.strings(documents)  # type: ignore[arg-type]
+    except (TypeError, AttributeError):  # some document is a list of tokens
+        return documents
+
+
+def documents_of(texts: Texts) -> list[Document]:
+    return texts if isinstance(texts, list) else texts.to_pylist()
+
+
+def strings_of(texts: Texts) -> Strings:
+    """With ready tokens joined by blanks."""
+    return arrays.strings(list(map(as_text, texts))) if isinstance(texts, list) else texts
+
+
+def sizes_of(texts: Texts) -> Ints:
+    return arrays.lengths_of(texts) if isinstance(texts, list) else arrays.byte_lengths(texts)
 
 
 def batch_size(first: Document) -> int:
-    """Chinese costs ten times as much a character, so its batches must be smaller to keep every core busy."""
+    """Chinese costs several times as much a byte, so its batches must be smaller to keep every core busy."""
     start = as_text(first[:60])
-    return BATCH_SIZE // 10 if len(start.encode(errors="replace")) > 2 * len(start) else BATCH_SIZE
+    is_chinese = len(start.encode(errors="replace")) > 2 * len(start)
+    return BATCH_SIZE // 4 if is_chinese else BATCH_SIZE
 
 
-def batched(records: Iterable[Record], source: str) -> Iterator[Batch]:
-    spots, texts, labels, size = [], [], [], 0
-    for spot, text, label in records:
-        if not size:
-            limit = batch_size(text)
-        spots.append(spot)
-        texts.append(text)
+def batched(records: Iterable[tuple[str, Document, Label]], source: str) -> Iterator[Batch]:
+    """Gather documents that come one at a time, each as its name, its text and its label."""
+    names: list[str] = []
+    documents: list[Document] = []
+    labels: list[Label] = []
+    size = 0
+
+    def gathered() -> Iterator[Batch]:
+        return Batch(as_texts(documents), Labels.of(labels), source, np.array(names, object)).divided()
+
+    for name, document, label in records:
+        names.append(name)
+        documents.append(document)
         labels.append(label)
-        size += len(text) + DOCUMENT_COST
-        if size >= limit:
-            yield Batch(texts, labels, source, spots)
-            spots, texts, labels, size = [], [], [], 0
-    if texts:
-        yield Batch(texts, labels, source, spots)
+        size += len(document) + DOCUMENT_COST
+        if size >= BATCH_SIZE:
+            yield from gathered()
+            names, documents, labels, size = [], [], [], 0
+    yield from gathered()
 
 
 def as_text(document: Document) -> str:
@@ -53,17 +123,3 @@ def as_text(document: Document) -> str:
 def fingerprint(text: str) -> bytes:
     """A short stand-in for a text; nothing for a blank one, as those are no copies of each other."""
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() if text.strip() else b""
-
-
-def classes_of(label: Label) -> tuple[Any, ...]:
-    return label if isinstance(label, tuple) else () if label is None else (label,)
-
-
-def is_indicator_row(label: Sequence[Any]) -> bool:
-    """A list of classes names none twice, so [1, 0, 1] must mean something else."""
-    return len(label) > len(set(map(str, label))) and set(map(str, label)) <= {"0", "1", "0.0", "1.0", "True", "False"}
-
-
-def sorted_classes(classes: Iterable[Any]) -> list[Any]:
-    """Sums run over classes in this order, so that rounding cannot depend on the order of documents."""
-    return sorted(set(classes), key=lambda name: (isinstance(name, str), name))

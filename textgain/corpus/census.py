@@ -1,14 +1,20 @@
-"""What is noticed about a corpus while it is read: for the summary, and to refuse labels that cannot be meant."""
+"""Which documents of a corpus count, and what is noticed about them on the way."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
-from textgain import limits
-from textgain.corpus.batch import Batch, Label, as_text, classes_of, fingerprint
+import numpy as np
+import pyarrow.compute as pc
+
+from textgain import arrays, limits
+from textgain.corpus.batch import Batch, fingerprint, strings_of
+from textgain.corpus.labels import Label, classes_of, label_of
+from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError, counted
+from textgain.corpus.spellings import check_separators, check_spellings, fold
+from textgain.errors import InputError, counted, listed
 
 FEWEST_FOR_IDENTIFIER = 20
 
@@ -16,62 +22,71 @@ FEWEST_FOR_IDENTIFIER = 20
 @dataclass
 class Census:
     options: ReadOptions
+    labelled: bool = True
+    seen: set[bytes] = field(default_factory=set)  # the texts so far, if duplicates are dropped
     counts: Counter[str] = field(default_factory=Counter)
     classes: dict[str, str] = field(default_factory=dict)  # each with the place where it first stands
-    seen: set[bytes] = field(default_factory=set)  # the texts so far, if duplicates are dropped
-    remarks: list[str] = field(default_factory=list)  # from the readers
+    other_classes: set[str] = field(default_factory=set)  # some of those that --classes leaves out
+    # From the readers:
+    remarks: list[str] = field(default_factory=list)
+    columns: Columns | None = None  # of the first file that has any
+    has_label_cells: bool = False
 
     def admit(self, batch: Batch) -> Batch:
+        """The documents of the batch that the options keep."""
+        if self.options.label_case == "fold":
+            batch = replace(batch, label_column=batch.label_column.map(_folded))
+        batch = self._with_labels(batch)
+        if self.options.class_names:
+            batch = self._of_wanted_classes(batch)
         if self.options.dedupe:
             batch = self._without_duplicates(batch)
-        if self.options.label_case == "fold":
-            folded = {label: _folded(label) for label in set(batch.labels)}
-            batch = replace(batch, labels=[folded[label] for label in batch.labels])
-        if any(name not in self.classes for label in set(batch.labels) for name in classes_of(label)):
-            first = dict(zip(reversed(batch.labels), reversed(batch.spots), strict=True))
-            self.meet(
-                (name, f"{batch.source}{first[label]}")
-                for label in dict.fromkeys(batch.labels)
-                for name in classes_of(label)
-            )
-        texts = batch.texts if set(map(type, batch.texts)) == {str} else list(map(as_text, batch.texts))
-        self.counts["documents"] += len(texts)
-        self.counts["empty"] += texts.count("") + sum(map(str.isspace, texts))
-        self.counts["several"] += tuple in set(map(type, batch.labels))
+        labels, texts = batch.label_column, strings_of(batch.text_column)
+        if any(name not in self.classes for label in labels.values for name in classes_of(label)):
+            firsts = zip(labels.values, labels.first_rows(), strict=True)
+            self._meet((name, batch.place(row)) for label, row in firsts for name in classes_of(label))
+        self.counts["documents"] += len(batch)
+        self.counts["empty"] += int(arrays.is_blank(texts).sum())
+        self.counts["several"] += any(isinstance(label, tuple) for label in labels.values)
         if self.options.errors == "replace":
-            self.counts["damaged"] += sum("\ufffd" in text for text in texts)
+            self.counts["damaged"] += int(arrays.to_numpy(pc.match_substring(texts, "\ufffd")).sum())
         return batch
 
-    def _without_duplicates(self, batch: Batch) -> Batch:
-        kept = []
-        for at, text in enumerate(batch.texts):
-            if not (key := fingerprint(as_text(text))) or key not in self.seen:
-                self.seen.add(key)
-                kept.append(at)
-        self.counts["duplicates"] += len(batch.texts) - len(kept)
-        texts, labels, spots = ([part[at] for at in kept] for part in (batch.texts, batch.labels, batch.spots))
-        return Batch(texts, labels, batch.source, spots)
+    def wants(self, name: str) -> bool:
+        """Whether --classes keeps this class."""
+        spelled = fold if self.options.label_case == "fold" else lambda name: normalize("NFC", name)
+        if not self.options.class_names or spelled(name) in map(spelled, self.options.class_names):
+            return True
+        if len(self.other_classes) < 1000:
+            self.other_classes.add(name)
+        return False
 
     def add(self, other: "Census") -> None:
         self.counts += other.counts
         self.remarks += other.remarks
-        self.meet(other.classes.items())
+        self.other_classes |= other.other_classes
+        self.columns = self.columns or other.columns
+        self.has_label_cells |= other.has_label_cells
+        self._meet(other.classes.items())
 
-    def meet(self, classes: Iterable[tuple[str, str]]) -> None:
-        for name, place in classes:
-            self.classes.setdefault(name, place)
-            limits.check_class_limit(len(self.classes), place)
-
-    def check(self, name: str, from_column: bool) -> None:
-        """Judge the labels, once all are in."""
-        documents = self.counts["documents"]
+    def check(self, name: str, needs_every_class: bool = True) -> None:
+        """Judge the corpus, once all is in."""
+        documents, damaged = self.counts["documents"], self.counts["damaged"]
+        if self.has_label_cells and self.options.label_separator is None:
+            check_separators(dict.fromkeys(self.other_classes, name) | self.classes)
+        found = set(map(fold, self.classes))
+        if needs_every_class and (lacking := [own for own in self.options.class_names if fold(own) not in found]):
+            known = listed(sorted({*self.classes, *self.other_classes}), 20) or "none"
+            raise InputError(f"{name}: --classes names {lacking[0]!r}, which no document has; the classes are {known}")
         if not documents:
-            raise InputError(f"{name}: there are no documents{' but duplicates' * bool(self.counts['duplicates'])}")
-        if (
-            from_column
-            and not self.counts["several"]
-            and len(self.classes) >= 0.9 * documents >= 0.9 * FEWEST_FOR_IDENTIFIER
-        ):
+            raise InputError("; ".join([f"{name}: there are no documents", *self._losses("document")]))
+        if damaged > max(documents / 2, 1):
+            raise InputError(
+                f"{name}: {damaged:,} of the {documents:,} documents are damaged as {self.options.encoding}, so the"
+                " encoding is wrong; give the --encoding that they were saved in, such as cp1252, gb18030 or big5"
+            )
+        are_unique = len(self.classes) >= 0.9 * documents and documents >= FEWEST_FOR_IDENTIFIER
+        if self.labelled and self.has_label_cells and are_unique and not self.counts["several"]:
             raise InputError(
                 f"{name}: {len(self.classes):,} different labels for {documents:,} documents, so the label column"
                 " looks like an identifier; add --label with the column of classes"
@@ -79,32 +94,51 @@ class Census:
         if self.options.label_case is None:
             check_spellings(self.classes, self.classes.__getitem__)
 
-    def notes(self, unit: str) -> list[str]:
+    def notes(self) -> list[str]:
+        return [*dict.fromkeys(self.remarks), *self._losses("document" if self.remarks else "file")]
+
+    def _losses(self, unit: str) -> list[str]:
         phrases = {
             "damaged": counted(self.counts["damaged"], f"damaged {unit}"),
+            "unlabelled": counted(self.counts["unlabelled"], "unlabelled row") + " skipped",
+            "other classes": counted(self.counts["other classes"], "document") + " of other classes skipped",
             "duplicates": counted(self.counts["duplicates"], "duplicate") + " dropped",
             "empty": counted(self.counts["empty"], "empty document"),
             "left out": f"{self.counts['left out']:,} left out (hidden, beside the class folders, or empty folders)",
         }
-        return [*dict.fromkeys(self.remarks), *(phrase for name, phrase in phrases.items() if self.counts[name])]
+        return [phrase for name, phrase in phrases.items() if self.counts[name]]
 
-
-def fold(label: str) -> str:
-    return normalize("NFKC", label).casefold()
-
-
-def check_spellings(labels: Iterable[str], place_of: Callable[[str], str]) -> None:
-    spellings: dict[str, str] = {}
-    for label in labels:
-        if (other := spellings.setdefault(fold(label), label)) != label:
-            how = "letter case" if other.casefold() == label.casefold() else "the form of their letters"
+    def _with_labels(self, batch: Batch) -> Batch:
+        if None not in batch.label_column.values or not (self.labelled or self.options.skip_unlabelled):
+            return batch
+        is_missing = batch.label_column.where(lambda label: label is None)
+        if not self.options.skip_unlabelled:
             raise InputError(
-                f"{place_of(label)}: the labels {label!r} and {other!r} differ only in {how}, which is ambiguous;"
-                " add --label-case fold to merge them, or --label-case keep"
+                f"{batch.place(int(is_missing.argmax()))}: the label is missing; fill it in, or add"
+                " --skip-unlabelled to leave out such rows"
             )
+        return self._kept(batch, ~is_missing, "unlabelled")
+
+    def _of_wanted_classes(self, batch: Batch) -> Batch:
+        labels = batch.label_column.map(lambda label: label_of(filter(self.wants, classes_of(label))))
+        return self._kept(replace(batch, label_column=labels), labels.where(lambda label: label != ()), "other classes")
+
+    def _without_duplicates(self, batch: Batch) -> Batch:
+        is_new = np.ones(len(batch), bool)
+        for row, key in enumerate(map(fingerprint, strings_of(batch.text_column).to_pylist())):
+            is_new[row] = not key or key not in self.seen
+            self.seen.add(key)
+        return self._kept(batch, is_new, "duplicates")
+
+    def _kept(self, batch: Batch, is_kept: arrays.Mask, cause: str) -> Batch:
+        self.counts[cause] += int(np.count_nonzero(~is_kept))
+        return batch.take(np.flatnonzero(is_kept))
+
+    def _meet(self, classes: Iterable[tuple[str, str]]) -> None:
+        for name, place in classes:
+            self.classes.setdefault(name, place)
+            limits.check_class_limit(len(self.classes), place)
 
 
 def _folded(label: Label) -> Label:
-    if isinstance(label, tuple):
-        return tuple(sorted(set(map(fold, label))))
-    return label and fold(label)
+    return None if label is None else label_of(map(fold, classes_of(label)))

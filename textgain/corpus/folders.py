@@ -1,12 +1,11 @@
-"""One folder a class, one file a document."""
+"""What a folder holds: one folder a class and one file a document, or the part files of one table."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from textgain import limits
-from textgain.corpus.batch import Batch, Record, batched
-from textgain.corpus.decoding import decode, unreadable
+from textgain.corpus.decoding import unreadable
+from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
 from textgain.corpus.options import ReadOptions
 from textgain.errors import InputError, listed
 
@@ -15,30 +14,51 @@ SPLIT_NAME = re.compile(
     r"(?<![a-z])(train(ing)?|test(ing)?|dev|val|valid(ation)?|eval|holdout)(set|data)?(?![a-z])|训练|訓練|测试|測試|验证|驗證",
     re.IGNORECASE,
 )
-PACKED = (".gz", ".zip", ".parquet", ".xlsx")
-READ_SIZE = 2**16
-
-File = tuple[str, str | None]  # the path below the corpus folder, and the class
+# As Spark, Dask and Hugging Face name their parts, and what they leave beside them.
+PART_NAME = re.compile(r"part-(\w-)?\d{5}|part\.\d+\.|\d+\.part\b|.*-\d{5}-of-\d{5}")
+BESIDE_PARTS = re.compile(
+    r"_.*|(?i:readme|licen[cs]e)(\.\w+)?|(dataset_infos?|dataset_dict|state)\.json|cache-\w+\.arrow"
+)
 
 
 class Folder:
-    """Lists the documents below a folder, and counts what it leaves out."""
+    """Lists the files below a folder, by their paths from it, and counts what it leaves out."""
 
     def __init__(self, path: str) -> None:
         self.root = os.path.join(path, "")
         self.left_out = 0
 
-    def files(self, labelled: bool = True) -> Iterator[File]:
-        loose, classes = self._entries("")
-        if len(classes) < 2 and not labelled:  # no classes, so every file is a document
-            self.left_out = 0
-            yield from ((path, None) for path in self._walk("", set()))
+    def part_files(self, options: ReadOptions) -> list[str]:
+        """The files, if each holds rows; or nothing, if they are documents."""
+        if options.input_format == WHOLE_FILES:
+            return []
+        is_declared = bool(options.input_format or options.line_pattern)
+        paths = []
+        for path in Folder(self.root).files():
+            if any(map(BESIDE_PARTS.fullmatch, path.split(os.sep))):
+                continue
+            if not is_declared and not holds_rows(path, bool(options.text_columns)):
+                return []
+            paths.append(path)
+        self._check_splits(paths)
+        return paths
+
+    def files(self) -> Iterator[str]:
+        return self._walk("", set())
+
+    def classified_files(self, labelled: bool) -> Iterator[tuple[str, str | None]]:
+        """Each document's path, and the class folder that it lies in."""
+        loose, classes = Folder(self.root)._entries("")
+        if len(classes) < 2 and not labelled:
+            yield from ((path, None) for path in self.files())
             return
         if not classes:
             raise InputError(
-                f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class"
+                f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class,"
+                " or give each class's own folder or file and add --label-from path"
             )
         self._check_level(classes)
+        self._entries("")
         self.left_out += len(loose)
         for name in classes:
             found = False
@@ -71,62 +91,49 @@ class Folder:
         if real in ancestors:
             raise InputError(f"{self.root}{below[:-1]}: a symbolic link loops back to {real}; remove the link")
         files, folders = self._entries(below)
-        for name in files:
-            if name.endswith(PACKED):
-                raise InputError(
-                    f"{self.root}{below}{name} is no plain text; unpack it, or give such files as the corpus"
-                )
-            yield below + name
+        yield from (below + name for name in files)
         for name in folders:
             yield from self._walk(below + name + os.sep, ancestors | {real})
+
+    def _check_splits(self, paths: list[str]) -> None:
+        """Refuse training and test files together, which would let the selection see the test documents."""
+        splits = {found[0].lower(): path[: found.end()] for path in paths if (found := SPLIT_NAME.search(path))}
+        if len(splits) > 1:
+            raise InputError(
+                f"{self.root}: the files are of different splits ({listed(splits)}); give those that you mean, such as"
+                f" {self.root}{splits[_training_first(list(splits))]}*"
+            )
 
     def _check_level(self, names: list[str]) -> None:
         """Refuse a path whose folders are parts of a corpus (train, test; fold1, fold2), not classes."""
         splits = [name for name in names if SPLIT_NAME.search(name)]
-        numbered = (len({re.sub(r"\d+", "", name) for name in names}) == 1 and min(map(len, names)) > 3) or len(
-            names
-        ) == 1
-        if not splits and not numbered:
+        are_numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1 and min(map(len, names)) > 3
+        if not splits and not are_numbered and len(names) > 1:
             return
-        inner = {name: Folder(self.root)._entries(name + os.sep)[1] for name in splits or names}
-        parts = [name for name, folders in inner.items() if len(folders) > 1]
+        inner = {name: Folder(self.root)._entries(name + os.sep)[1] for name in names}
+        parts = [name for name in splits or names if len(inner[name]) > 1]
         if splits:
-            flat = not any(Folder(self.root)._entries(name + os.sep)[1] for name in names if name not in splits)
-            too_high = len(parts) > 1 or (parts and flat)
+            others_are_flat = not any(inner[name] for name in names if name not in splits)
+            is_too_high = len(parts) > 1 or (bool(parts) and others_are_flat)
             if not parts and splits == names and len(names) > 1:
                 raise InputError(
                     f"{self.root}: {listed(names)} are parts of a corpus, not classes; give what is inside one"
                 )
         else:
-            too_high = parts == names and len(set(map(tuple, inner.values()))) == 1
-        if too_high:
-            best = min(parts, key=lambda name: not re.search("(?i)train|训练|訓練", name))
+            is_too_high = parts == names and len(set(map(tuple, inner.values()))) == 1
+        if is_too_high:
             raise InputError(
                 f"{self.root}: the path is one level too high, as the class folders lie inside"
-                f" {listed(parts)}; use {self.root}{best}"
+                f" {listed(parts)}; use {self.root}{_training_first(parts)}"
             )
 
 
-def read_files(root: str, files: Iterable[File], options: ReadOptions) -> Iterator[Batch]:
-    def records() -> Iterator[Record]:
-        for path, label in files:
-            yield path, decode(_contents(root + path), root + path, options), label
+def holds_rows(path: str, has_text_option: bool = False) -> bool:
+    """By its name. A plain .json file may well be one document, so it takes --text to read it as a record."""
+    name = os.path.basename(path)
+    suffix = data_suffix(name)
+    return bool(PART_NAME.match(name)) or (suffix in FORMAT_OF_SUFFIX and (suffix != ".json" or has_text_option))
 
-    return batched(records(), root)
 
-
-def _contents(path: str) -> bytes:
-    # A file object would double the time that a folder of short files takes.
-    try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            data = os.read(descriptor, READ_SIZE)
-            while more := os.read(descriptor, max(len(data), 1)):
-                data += more
-                if len(data) > limits.MAX_DOCUMENT:
-                    raise limits.too_large(path)
-            return data
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        raise unreadable(path, error) from None
+def _training_first(names: list[str]) -> str:
+    return min(names, key=lambda name: not re.search("(?i)train|训练|訓練", name))

@@ -44,6 +44,6 @@ def partition_batches(texts: Any, labels: Any, labelled: bool) -> Iterator[Batch
 def _columns(names: list[Any], labelled: bool) -> tuple[Any, Any]:
     layout = named_layout(list(map(str, names)), ReadOptions(), "the Dask collection")
     text = layout.text or [0] * (len(names) == 1)
-    if not text or (labelled and layout.label is None):
+    if not text or (labelled and not layout.label):
         raise InputError(f"cannot tell the text and the label among {listed(names)}; give the two columns as X and y")
-    return names[text[0]], None if layout.label is None else names[layout.label]
+    return names[text[0]], names[layout.label[0]] if layout.label else None

@@ -1,11 +1,13 @@
 """Which columns hold the text and the label, and whether the first row is a header."""
 
 import re
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from textgain.corpus.grid import Row
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Cells, Sheet, column_position, name_key
+from textgain.corpus.sheet import NOT_RECORDS, Sheet, column_position, name_key
 from textgain.errors import InputError, listed
 
 # A name of the first set wins over one of the second.
@@ -17,105 +19,205 @@ LABEL_NAMES = (
     {"label", "labels", "class", "category", "标签", "標籤", "类别", "類別", "分类", "分類"},
     {"classes", "categories", "sentiment", "target", "topic", "topics", "情感", "类型", "類型"},
 )
+USUAL_NAMES = set[str]().union(*TEXT_NAMES, *LABEL_NAMES)
 IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號")
 FEW_ROWS = 20
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
+    """Positions of columns. Several texts are joined, and several labels are each a column of 0 and 1."""
+
     text: list[int]
-    label: int | None
+    label: list[int]
 
 
-def named_layout(names: Sequence[str], options: ReadOptions, place: str) -> Layout:
-    """What the options and the usual names decide. The text may stay empty, and the label None."""
+class Columns(NamedTuple):
+    """A layout by name, to find again in another file."""
+
+    text: tuple[str, ...] = ()
+    label: tuple[str, ...] = ()
+
+
+def names_columns(rows: list[Row], options: ReadOptions, earlier: Columns) -> bool:
+    """Whether the first row is a header: it holds a name that the user gave, or usual names."""
+    given = {name_key(str(name)) for name in (*options.text_columns, *options.label_columns, *earlier.text)}
+    keys = list(map(name_key, rows[0]))
+    if any(key in given and key and not key.isdigit() for key in keys):
+        return True
+    usual = sum(key in USUAL_NAMES for key in keys)
+    # One such name in a row whose values recur is a class, or a text, that happens to be called "review".
+    others = [row for row in rows if list(map(name_key, row)) != keys]
+    recurs = any(key and key == name_key(cell) for row in others for key, cell in zip(keys, row, strict=False))
+    return usual > 1 or (usual == 1 and not recurs)
+
+
+def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: Layout | None = None) -> Layout:
+    """What the options decide, then what is `known`, then the usual names. Either list may stay empty."""
+    known = known or Layout([], [])
     text = [column_position(wanted, names, "--text", place) for wanted in options.text_columns]
-    label = None if options.label is None else column_position(options.label, names, "--label", place)
-    if label in text:
-        raise InputError(f"{place}: --text and --label name the same column; give two")
+    label = [column_position(wanted, names, "--label", place) for wanted in options.label_columns]
+    if len({*text, *label}) < len(text) + len(label):
+        raise InputError(f"{place}: --text and --label name the same column twice; give each column once")
+    text = text or [at for at in known.text if at not in label]
+    label = label or [at for at in known.label if at not in text]
 
     def usual(tiers: Sequence[set[str]], option: str) -> list[int]:
         for tier in tiers:
-            found = [at for at, name in enumerate(names) if name_key(name) in tier and at not in (*text, label)]
+            found = [at for at, name in enumerate(names) if name_key(name) in tier and at not in (*text, *label)]
             if len(found) > 1:
-                raise _doubt(
-                    place, names, f"{listed(names[at] for at in found)} could each be the {option[2:]}", option
-                )
+                cause = f"{listed(names[at] for at in found)} could each be the {option[2:]}"
+                raise InputError(f"{place}: {cause}; add {option} with a name or a number")
             if found:
                 return found
         return []
 
     text = text or usual(TEXT_NAMES, "--text")
-    return Layout(text, next(iter(usual(LABEL_NAMES, "--label")), None) if label is None else label)
+    return Layout(text, label or usual(LABEL_NAMES, "--label"))
 
 
-def find_layout(sheet: Sheet, options: ReadOptions, labelled: bool) -> Layout:
-    """Settle the sheet and choose its columns, or say what to add. The choice goes into the sheet's notes."""
-    named = sheet.names is not None or sheet.settle(lambda rows: _is_header(rows, options))
-    names, rows = sheet.names or [], [cells for _, cells in sheet.sample()]
-    if not rows:
-        raise InputError(f"{sheet.name}: there are no documents below the header")
-    if len(rows) == 1 and all(isinstance(cell, list | dict) for cell in rows[0]):
-        raise InputError(f"{sheet.name}: the file is one nested object; save one object a document (orient='records')")
-    shown = names if named else [f"{name} ({str(cell)[:20]})" for name, cell in zip(names, rows[0], strict=True)]
-    layout = named_layout(names, options, sheet.name)
-    text, label = layout.text, layout.label
-    # pandas writes its index as a first column with no name.
-    free = [at for at, name in enumerate(names) if at not in (*text, label) and (at or name or len(names) < 3)]
-    declared = [at for at in free if sheet.types.get(names[at]) == "text"]
-    if not text and len(declared) == 1:
-        text, free = declared, [at for at in free if at not in declared]
-    free = [at for at in free if not IDENTIFIER_NAME.search(names[at])]
-    distinct = {at: len({str(cells[at : at + 1]) for cells in rows}) for at in free[:2]}
-    if not text and label is None and len(free) == 2:
-        few, many = sorted(free, key=distinct.__getitem__)
-        if 2 * distinct[few] <= distinct[many]:
-            text, label = [many], few
-    elif len(free) == 1 and not text:
-        text = [] if all(str(cells[free[0]]).isdigit() for cells in rows) else free
-    elif len(free) == 1 and label is None:
-        # A label recurs, and an identifier does not. A user who names the text knows the two columns.
-        recurs = 2 * distinct[free[0]] <= len(rows) or sheet.types.get(names[free[0]]) == "categorical"
-        likely = options.text_columns or distinct[free[0]] < len(rows) < FEW_ROWS
-        label = free[0] if recurs or (labelled and likely) else None
-    if not text or (labelled and label is None):
-        wanted = ["text"] * (not text) + ["label"] * (labelled and label is None)
-        add = " and ".join(f"--{name}" for name in wanted)
-        if len(names) == 1:
-            raise InputError(f"{sheet.name}: there is only one column, so there are no labels; check --delimiter")
-        raise _doubt(sheet.name, shown, f"cannot tell which column is the {' and which the '.join(wanted)}", add)
-    if not named and options.header is None and not _recurs(rows, label, options):
+def find_layout(sheet: Sheet, options: ReadOptions, labelled: bool, earlier: Columns) -> Layout:
+    """Choose the columns, or say what to add. The choice goes into the sheet's notes."""
+    layout = named_layout(sheet.names, options, sheet.name, _known_layout(sheet, earlier))
+    _check_records(sheet, layout)
+    layout = _by_values(sheet, layout, options, labelled)
+    if not layout.text or (labelled and not layout.label):
+        raise _no_layout(sheet, layout, options, labelled)
+    if not sheet.has_names and options.header is None and not _first_row_recurs(sheet, layout, options):
         raise InputError(
-            f"{sheet.name}: cannot tell whether the first row is a header; the columns are {listed(shown)};"
+            f"{sheet.name}: cannot tell whether the first row is a header; the columns are {_shown(sheet)};"
             " add --header or --no-header"
         )
-    taken = f"text from column {listed(names[at] for at in text)}"
-    sheet.notes.append(taken + ("" if label is None else f", label from column {names[label]}"))
-    sheet.notes += [] if named else ["no header"]
+    _check_overflow(sheet, layout, options)
+    sheet.notes += _described(sheet, layout, earlier, options)
+    return layout
+
+
+def _known_layout(sheet: Sheet, earlier: Columns) -> Layout:
+    """What the file declares, and the columns of an earlier file that this one has too."""
+    positions = {name_key(name): at for at, name in enumerate(sheet.names)}
+    text, label = ([positions[key] for key in map(name_key, names) if key in positions] for names in earlier)
+    if sheet.label is not None:
+        return Layout(text, [sheet.label])
+    return Layout(text, label if len(label) == len(earlier.label) else [])
+
+
+def _check_records(sheet: Sheet, layout: Layout) -> None:
+    firsts = [cells[0] for cells in sheet.sample]
+    has_plain_text = layout.text and isinstance(firsts[layout.text[0]], str)
+    if len(sheet.sample[0]) == 1 and not has_plain_text and any(isinstance(cell, list | dict) for cell in firsts):
+        raise InputError(f"{sheet.name}: {NOT_RECORDS}")
+
+
+def _by_values(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> Layout:
+    """Fill in what the names left open, where only one column can be meant."""
+    text, label = layout
+    free = [at for at in _candidates(sheet) if at not in (*text, *label)]
+    declared = [at for at, name in enumerate(sheet.names) if sheet.types.get(name) == "text" and at not in label]
+    if not text and len(declared) == 1:
+        text, free = declared, [at for at in free if at not in declared]
+    rows = len(sheet.sample[0])
+    distinct = {at: len(set(map(str, sheet.sample[at]))) for at in free[:2]}
+    if not text and len(free) == 2 and (not label or label[0] in sheet.added):
+        few, many = sorted(free, key=distinct.__getitem__)
+        if 2 * distinct[few] <= distinct[many]:
+            text, label = [many], label or [few]
+    elif not text and len(free) == 1:
+        text = [] if all(str(cell).isdigit() for cell in sheet.sample[free[0]]) else free
+    elif text and not label and len(free) == 1:
+        # A label recurs, and an identifier does not. A user who names the text knows the two columns.
+        recurs = 2 * distinct[free[0]] <= rows or sheet.types.get(sheet.names[free[0]]) == "categorical"
+        is_likely = options.text_columns or distinct[free[0]] < rows < FEW_ROWS or free[0] in sheet.added
+        label = free if recurs or (labelled and is_likely) else []
     return Layout(text, label)
 
 
-def _is_header(rows: list[Cells], options: ReadOptions) -> bool:
-    if options.header is not None:
-        return options.header
-    given = {name_key(str(name)) for name in (*options.text_columns, options.label or "")}
-    known = {name for name in given if name and not name.isdigit()}.union(*TEXT_NAMES, *LABEL_NAMES)
-    first = rows[0]
-    found = [at for at, cell in enumerate(first) if name_key(cell) in known]
-    # One name that recurs below it is a class that happens to be called, say, "review".
-    return len(found) > 1 or any(
-        not any(cells[at : at + 1] == first[at : at + 1] and cells != first for cells in rows) for at in found
-    )
+def _candidates(sheet: Sheet) -> list[int]:
+    """The columns that a guess may take: not an index, with a name or without."""
+    return [
+        at
+        for at, name in enumerate(sheet.names)
+        if (name or (at == 0 and len(sheet.names) < 3)) and at not in sheet.ignored and not IDENTIFIER_NAME.search(name)
+    ]
 
 
-def _recurs(rows: list[Cells], label: int | None, options: ReadOptions) -> bool:
-    if label is None or list(rows[0]) == [str(at) for at in range(len(rows[0]))]:  # as pandas names columns
+def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> InputError:
+    if len(sheet.names) == 1:
+        return InputError(f"{sheet.name}: each {sheet.unit} holds one text, and no label; {_label_advice(sheet)}")
+    wanted = ["text"] * (not layout.text) + ["label"] * (labelled and not layout.label)
+    way_out = f"add {' and '.join(f'--{name}' for name in wanted)} with a name or a number"
+    flags = [sheet.names[at] for at in _candidates(sheet) if set(map(str, sheet.sample[at])) <= {"0", "1"}]
+    if layout.text and len(flags) > 1:
+        repeated = " ".join(f"--label {shlex.quote(name)}" for name in flags)
+        way_out = f"if each column of 0 and 1 is a label, add {repeated}; or else {way_out}"
+    elif layout.text:
+        way_out += ", or --label-from path if each file is one class"
+    elif not labelled and sheet.delimiter and not sheet.has_names:
+        way_out += ", or --input-format lines if each line is one text"
+    cause = f"cannot tell which column is the {' and which the '.join(wanted)}"
+    return InputError(f"{sheet.name}: {cause}; the columns are {_shown(sheet)}; {way_out}")
+
+
+def _label_advice(sheet: Sheet) -> str:
+    ways = "--label-from path if each file is one class, or --label-file with a file of one label a line"
+    lines = [line for line in sheet.sample[0] if isinstance(line, str) and line.strip()]
+    for pattern in (r"(?P<label>\w+):\S+ (?P<text>.*)", r"(?P<label>\S+)\s+(?P<text>.*)"):
+        found = [re.fullmatch(pattern, line) for line in lines]
+        if all(found) and 20 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
+            return f"if each line starts with its label, add --line-pattern {shlex.quote(pattern)}; or else add {ways}"
+    return f"add {ways}, or --line-pattern or --delimiter if the label is in the line"
+
+
+def _first_row_recurs(sheet: Sheet, layout: Layout, options: ReadOptions) -> bool:
+    """Whether its label comes again, which a column's name would not."""
+    stored = [at for at in range(len(sheet.names)) if at not in sheet.added]
+    first_row = [sheet.sample[at][0] for at in stored]
+    if first_row == list(map(str, stored)):  # as pandas names columns
         return False
-    first, *others = (
-        {name_key(part) for part in cells[label].split(options.label_separator or "\0")} for cells in rows
+    rows = zip(*(sheet.sample[at] for at in stored), strict=True)
+    others = [row for row in rows if list(row) != first_row]
+
+    def names(cell: str) -> set[str]:
+        return set(map(name_key, options.split_label(cell))) - {""}
+
+    columns = [at for at in layout.label if at in stored] or stored
+    return any(names(first_row[at]) & names(row[at]) for at in columns for row in others)
+
+
+def _check_overflow(sheet: Sheet, layout: Layout, options: ReadOptions) -> None:
+    """Cells without a name, right after the text, are the rest of a text whose delimiters were not quoted."""
+    overflow = overflow_columns(sheet, layout, options)
+    if any(cell.strip() for at in overflow for cell in sheet.sample[at]):
+        raise overflowing(sheet.name, layout, overflow)
+
+
+def overflow_columns(sheet: Sheet, layout: Layout, options: ReadOptions) -> list[int]:
+    after = range(layout.text[-1] + 1, len(sheet.names) - len(sheet.added))
+    return [] if options.text_columns or any(sheet.names[at] for at in after) else list(after)
+
+
+def overflowing(place: str, layout: Layout, overflow: list[int]) -> InputError:
+    alone = f"--text {layout.text[-1] + 1}"
+    joined = " ".join([alone, *(f"--text {at + 1}" for at in overflow)])
+    return InputError(
+        f"{place}: cells without a column name follow the text, and may be part of it; add {joined} to join them,"
+        f" or {alone} to leave them out"
     )
-    return any(first & other for other in others)
 
 
-def _doubt(place: str, names: Sequence[str], cause: str, add: str) -> InputError:
-    return InputError(f"{place}: {cause}; the columns are {listed(names, 20)}; add {add} with a name or a number")
+def _described(sheet: Sheet, layout: Layout, earlier: Columns, options: ReadOptions) -> list[str]:
+    taken = [f"text from column {listed(sheet.names[at] or at + 1 for at in layout.text)}"]
+    if layout.label:
+        names = listed(sheet.names[at] or at + 1 for at in layout.label)
+        taken.append(f"label from {'the' if sheet.label in sheet.added else 'column'} {names}")
+    notes = [", ".join(taken)] + ["no header"] * (not sheet.has_names)
+    lacking = [name for name in earlier.text if name_key(name) not in map(name_key, sheet.names)]
+    if 0 < len(lacking) < len(earlier.text) and not options.text_columns:
+        notes.append(f"no column {listed(lacking)}, which was part of the text before")
+    return notes
+
+
+def _shown(sheet: Sheet) -> str:
+    if sheet.has_names:
+        return listed(filter(None, sheet.names), 20)
+    firsts: list[Any] = [cells[0] for cells in sheet.sample]
+    return listed((f"{name} ({cell[:20]})" for name, cell in zip(sheet.names, firsts, strict=True) if name), 20)

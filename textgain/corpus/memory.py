@@ -1,33 +1,39 @@
 """Texts and labels that a program already holds: lists, generators, arrays and data-frame columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice
 from numbers import Real
 from typing import Any
 
-from textgain import limits
+import numpy as np
+import pyarrow as pa
+
+from textgain import arrays
 from textgain.corpus import batch
-from textgain.corpus.batch import Batch, Document, Label, Record, batched, is_indicator_row, sorted_classes
+from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, documents_of, sizes_of
+from textgain.corpus.labels import Label, Labels, is_indicator_row, sorted_classes
 from textgain.errors import InputError
 from textgain.parallel import thread_count
 
 STEP = 64  # documents taken at a time: checks on a slice run in C
 COLUMN_SLICE = 8192
+STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 def memory_batches(texts: Any, labels: Any = None) -> Iterator[Batch]:
     """Cut texts into batches. Without labels the batches are unlabelled."""
-    documents = _values(texts, "texts")
-    answers = repeat(None) if labels is None else label_values(labels)
-    start, limit = 0, _even_size(texts)
-    while chunk := _fill(documents, start, limit):
-        given = list(islice(answers, len(chunk)))
+    texts, start = _one_column(texts, "texts"), 0
+    column = _as_arrow(texts)
+    chunks = _column_chunks(column) if column is not None and column.type in STRING_TYPES else _list_chunks(texts)
+    next_labels = partial(Labels.repeated, None) if labels is None else label_reader(labels)
+    for chunk in chunks:
+        given = next_labels(len(chunk))
         if len(given) < len(chunk):
             raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
-        spots = range(start, start + len(chunk))
-        yield Batch(chunk, given if labels is None else clean_labels(given, start), "document ", spots)
+        yield from Batch(chunk, given, "document ", np.arange(start, start + len(chunk))).divided(at_least=2)
         start += len(chunk)
-    if labels is not None and list(islice(answers, 1)):
+    if labels is not None and next_labels(1):
         raise _different_lengths(f"there are more labels than the {start:,} texts")
 
 
@@ -35,7 +41,7 @@ def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
     if labelled and not hasattr(reader, "categories"):
         raise InputError("this NLTK reader has no categories; use a categorized reader, or give the labels")
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[tuple[str, Document, Label]]:
         for row, name in enumerate(reader.fileids()):
             classes = _label(reader.categories(name) or None, row) if labelled else None
             # The raw text of a tagged corpus holds the tags.
@@ -45,27 +51,44 @@ def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
     return batched(records(), "")
 
 
-def label_values(labels: Any) -> Iterator[Any]:
-    """One item a document. A row of an indicator matrix becomes the tuple of its classes."""
-    shape: Any = getattr(labels, "shape", ())
-    if len(shape) != 2 or shape[1] == 1:
-        return _values(labels, "labels")
-    import numpy as np
+def label_reader(labels: Any) -> Callable[[int], Labels]:
+    """A function that gives the next so many labels, checked; or fewer, at their end."""
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    is_matrix = len(shape) == 2 and shape[1] != 1
+    labels = _indicator_rows(labels) if is_matrix else _one_column(labels, "labels")
+    column = _as_arrow(labels)
+    values, done = _values(labels), 0
+
+    def read(count: int) -> Labels:
+        nonlocal done
+        if column is not None:
+            stored = Labels.of_arrow(column[done : done + count].combine_chunks())
+        else:
+            stored = _distinct(list(islice(values, count)), done)
+        start, done = done, done + len(stored)
+        return stored.cleaned(lambda label, row: _label(label, start + row))
+
+    return read
+
+
+def _distinct(labels: list[Any], start: int) -> Labels:
+    try:
+        return Labels.of(labels)
+    except TypeError:  # lists, sets or arrays of classes, which have no hash
+        return Labels.of([_label(label, row) for row, label in enumerate(labels, start)])
+
+
+def _indicator_rows(labels: Any) -> list[tuple[Any, ...]]:
+    """A row of an indicator matrix becomes the tuple of its classes."""
     from scipy import sparse
 
-    names = list(getattr(labels, "column_names", getattr(labels, "columns", range(shape[1]))))
+    names = list(getattr(labels, "column_names", getattr(labels, "columns", range(labels.shape[1]))))
     values: Any = labels if sparse.issparse(labels) else np.asarray(labels)
     if not np.isin(values.tocsr().data if sparse.issparse(values) else values, (0, 1)).all():
         raise InputError("labels with several columns must be an indicator matrix of 0 and 1")
     rows = sparse.csr_array(values.astype(bool))
     rows.eliminate_zeros()
-    return (tuple(names[column] for column in row) for row in rows.tolil().rows)
-
-
-def clean_labels(labels: list[Any], start: int = 0) -> list[Label]:
-    if set(map(type, labels)) <= {str, int, bool} and "" not in labels:
-        return labels
-    return [_label(label, row) for row, label in enumerate(labels, start)]
+    return [tuple(names[column] for column in row) for row in rows.tolil().rows]
 
 
 def is_missing(value: Any) -> bool:
@@ -91,18 +114,34 @@ def _label(label: Any, row: int) -> Label:
     return label
 
 
-def _values(column: Any, name: str) -> Iterator[Any]:
-    if isinstance(column, list):
-        return iter(column)
-    if isinstance(column, str | bytes | Mapping | set) or not (
-        isinstance(column, Iterable) or hasattr(column, "__len__")
-    ):
+def _one_column(column: Any, name: str) -> Any:
+    is_collection = isinstance(column, Iterable) or hasattr(column, "__len__")
+    if isinstance(column, str | bytes | Mapping | set) or not is_collection:
         raise InputError(f"{name} must be a list or column with one item a document, not one {type(column).__name__}")
     shape: Any = getattr(column, "shape", ())
-    if len(shape) > 1:
-        if shape[1:] != (1,):
-            raise InputError(f"{name} must be one column, not {shape[1]}; pick one, or join them first")
-        column = column.column(0) if hasattr(column, "column") else getattr(column, "iloc", column)[:, 0]
+    if len(shape) < 2:
+        return column
+    if shape[1:] != (1,):
+        raise InputError(f"{name} must be one column, not {shape[1]}; pick one, or join them first")
+    return column.column(0) if hasattr(column, "column") else getattr(column, "iloc", column)[:, 0]
+
+
+def _as_arrow(column: Any) -> pa.ChunkedArray | None:
+    """An Arrow, Polars or pandas column of plain values, or of lists of them. None where it holds Python objects."""
+    if isinstance(column, pa.Array):
+        column = pa.chunked_array([column])
+    if not hasattr(column, "__arrow_c_stream__") or str(getattr(column, "dtype", "")).lower() == "object":
+        return None
+    try:
+        column = pa.chunked_array(column)
+    except (pa.ArrowException, TypeError):  # such as categories of mixed types
+        return None
+    kind = getattr(column.type, "value_type", column.type)
+    is_plain = kind in (*STRING_TYPES, pa.bool_(), pa.float32(), pa.float64()) or pa.types.is_integer(kind)
+    return column if is_plain else None
+
+
+def _values(column: Any) -> Iterator[Any]:
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
             rows = getattr(column, "iloc", column)
@@ -111,15 +150,30 @@ def _values(column: Any, name: str) -> Iterator[Any]:
     return iter(column)
 
 
-def _even_size(texts: Any) -> int | None:
-    """A list's size is known, so every core can get the same number of batches, and larger ones."""
-    if type(texts) is not list or len(texts) <= STEP or type(texts[0]) is not str:
-        return None
-    try:
-        total = sum(map(len, texts)) + batch.DOCUMENT_COST * len(texts)
-    except TypeError:
-        return None
-    usual, cores = batch.batch_size(texts[0]), thread_count(None)
+def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
+    def texts(start: int, count: int) -> Texts:
+        return arrays.as_strings(column[start : start + count].cast(pa.large_string()).combine_chunks())
+
+    if len(column):
+        first = texts(0, COLUMN_SLICE // 8)
+        total = int((sizes_of(first).mean() + batch.DOCUMENT_COST) * len(column))
+        rows = len(column) * _even_size(total, documents_of(first[:1])[0]) // total + 1
+        yield from (texts(start, rows) for start in range(0, len(column), rows))
+
+
+def _list_chunks(texts: Any) -> Iterator[Texts]:
+    limit = None
+    if type(texts) is list and len(texts) > STEP and set(map(type, texts)) == {str}:
+        limit = _even_size(sum(map(len, texts)) + batch.DOCUMENT_COST * len(texts), texts[0])
+    documents, start = _values(texts), 0
+    while chunk := _fill(documents, start, limit):
+        yield as_texts(chunk)
+        start += len(chunk)
+
+
+def _even_size(total: int, first: Document) -> int:
+    """Where the whole size is known, every core can get the same number of batches, and larger ones."""
+    usual, cores = batch.batch_size(first), thread_count(None)
     rounds = -(-total // (2 * usual * cores))
     return max(total // (rounds * cores) + 1, usual // 4)
 
@@ -130,10 +184,7 @@ def _fill(documents: Iterator[Any], start: int, limit: int | None) -> list[Docum
     while size < (limit or 1) and (step := list(islice(documents, STEP))):
         if set(map(type, step)) != {str}:
             step = [_document(item, row) for row, item in enumerate(step, start + len(chunk))]
-        length = sum(map(len, step))
-        if length > limits.MAX_DOCUMENT and len(longest := max(step, key=len)) > limits.MAX_DOCUMENT:
-            raise limits.too_large(f"document {start + len(chunk) + step.index(longest)}")
-        size += length + batch.DOCUMENT_COST * len(step)
+        size += sum(map(len, step)) + batch.DOCUMENT_COST * len(step)
         limit = limit or batch.batch_size(step[0])
         chunk += step
     return chunk

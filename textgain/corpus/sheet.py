@@ -1,110 +1,178 @@
-"""Rows of cells: what every file format yields, to corpora and tables alike."""
+"""Named columns, in blocks of rows: what every file format yields, to corpora and tables alike."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, takewhile
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple, TypeAlias
 
-from textgain.errors import InputError, counted, listed
+import numpy as np
+import pyarrow as pa
 
-Cells = Sequence[Any]  # each a string or None; JSON and Parquet also give lists
-Row = tuple[int, Cells]  # with its line, row or record number
+from textgain import arrays
+from textgain.arrays import Ints, Strings
+from textgain.corpus import batch
+from textgain.corpus.options import ColumnName
+from textgain.corpus.streams import WHOLE, Share
+from textgain.errors import InputError, listed
 
-SAMPLE_ROWS = 5000
-SAMPLE_SIZE = 2**22
-MOST_TITLE_ROWS = 10
-LONGEST_TITLE = 40
+# Arrow strings, where a missing cell is empty. Only JSON and Parquet give more: Arrow lists, or nested Python values.
+Cells: TypeAlias = pa.Array | list[Any]
+
+SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_BYTES, FEWEST_SAMPLE_ROWS = 5000, 100_000, 2**22, 200
+NOT_RECORDS = (
+    'the JSON is valid, but it is one nested object, not a list of records; save one object a document, such as {"text"'
+    ': …, "label": …}, in an array or one a line (in pandas: orient="records")'
+)
 
 
-@dataclass
+class Block(NamedTuple):
+    columns: list[Cells]
+    numbers: Ints  # of each row: its line, or its place among the records
+
+    def take(self, rows: Ints) -> "Block":
+        """For columns of strings."""
+        if len(rows) == len(self.numbers):
+            return self
+        return Block([arrays.take(column, rows) for column in self.columns], self.numbers[rows])
+
+
+# Yields the rows of one share of the file, with the columns at these positions, or with all of them for None.
+Reader = Callable[[Sequence[int] | None, Share], Iterator[Block]]
+
+
+@dataclass(kw_only=True)
 class Sheet:
     name: str
     unit: str  # what the row numbers count
-    rows: Iterator[Row]
-    names: list[str] | None = None  # None where only the rows can show whether there is a header
-    types: dict[str, str] = field(default_factory=dict)  # as declared: numeric, categorical or text
+    names: list[str]  # of the columns; empty for one that has no name
+    sample: list[list[Any]]  # each column's first cells
+    read: Reader
+    has_names: bool = True  # if not, the columns are numbered
+    delimiter: str | None = None
+    is_divisible: bool = False  # whether `read` takes any share but the whole
+    keeps_blank_lines: bool = False  # where a line is one text, a blank one is an empty text
+    # What the file declares about its columns:
+    types: dict[str, str] = field(default_factory=dict)  # numeric, categorical or text
+    label: int | None = None
+    ignored: set[int] = field(default_factory=set)  # such as a data frame's index
+    added: set[int] = field(default_factory=set)  # by `add_column`
     notes: list[str] = field(default_factory=list)
-    format: str | None = None
 
-    def place(self, number: Any = "") -> str:
+    @staticmethod
+    def of_blocks(name: str, unit: str, names: list[str], blocks: Iterator[Block]) -> "Sheet":
+        """From blocks that hold every column, and can be read once."""
+        sample, blocks = sampled(blocks)
+
+        def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+            for block in blocks:
+                yield block if wanted is None else Block([block.columns[at] for at in wanted], block.numbers)
+
+        return Sheet(name=name, unit=unit, names=names, sample=sample, read=read)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sample or not self.sample[0]
+
+    def blocks(self, wanted: Sequence[int] | None = None, share: Share = WHOLE) -> Iterator[Block]:
+        return self.read(wanted, share)
+
+    def place(self, number: object = "") -> str:
         return f"{self.name}, {self.unit} {number}"
 
-    def sample(self) -> list[Row]:
-        """The first rows. They stay in `rows`."""
-        head, size = [], 0
-        for row in self.rows:
-            head.append(row)
-            size += sum(len(cell) for cell in row[1] if isinstance(cell, str))
-            if len(head) >= SAMPLE_ROWS or (size >= SAMPLE_SIZE and len(head) > MOST_TITLE_ROWS):
-                break
-        self.rows = chain(head, self.rows)
-        return head
+    def add_column(self, name: str, cells_beside: Callable[[Block], Strings], example: str) -> int:
+        """Add cells that the file does not hold, such as a label from its path. Returns their position."""
+        position, read_stored = len(self.names), self.read
 
-    def settle(self, is_header: Callable[[list[Cells]], bool]) -> bool:
-        """Find the header below any title rows, name the columns, and hold every row to their number.
+        def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+            wanted = range(position + 1) if wanted is None else wanted
+            stored = [at for at in wanted if at != position]
+            for block in read_stored(stored, share):
+                columns = dict(zip(stored, block.columns, strict=True)) | {position: cells_beside(block)}
+                yield Block([columns[at] for at in wanted], block.numbers)
 
-        `is_header` judges the first of some rows. Returns whether there is a header.
-        """
-        rows = [cells for _, cells in self.sample()]
-        width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-        widest = min(max(map(filled, rows)), width) if width > 1 else 1
-        # A title fills few cells. The first row that fills more is the header, or the first of the data.
-        titles = len(
-            list(takewhile(lambda cells: 2 * filled(cells) <= widest and filled(cells[1:]) != width - 1, rows))
-        )
-        header = None
-        if titles <= MOST_TITLE_ROWS and is_header(rows[titles:]):
-            header = titles
-        if header is not None:
-            for _ in range(header + 1):
-                next(self.rows)
-            self.notes += [f"{counted(header, 'row')} above the header passed over"] if header else []
-            width, rows = len(rows[header]), rows[header:]
-        # A trailing delimiter makes a last column that is always empty.
-        needed = width
-        while needed > 1 and not any(cell.strip() for cells in rows for cell in cells[needed - 1 : needed]):
-            needed -= 1
-        self.names = [str(at + 1) if header is None else rows[0][at].strip() for at in range(needed)]
-        self.rows = self._checked(self.rows, needed, None if header is None else rows[0][:needed])
-        return header is not None
+        self.names = [*self.names, name]
+        self.sample = [*self.sample, [example] * len(self.sample[0])]
+        self.added.add(position)
+        self.read = read
+        return position
 
-    def _checked(self, rows: Iterator[Row], width: int, header: Cells | None) -> Iterator[Row]:
-        repeats, titles = 0, list(map(name_key, header)) if header and width > 1 else None
-        for row in rows:
-            number, cells = row
-            if len(cells) != width:
-                if not filled(cells):
-                    continue
-                if len(cells) < width or filled(cells[width:]):
-                    raise InputError(
-                        f"{self.place(number)}: {counted(len(cells), 'cell')} where the table has {width};"
-                        " remove the line if it is a title or a note, quote cells that hold the delimiter,"
-                        " or add --delimiter"
-                    )
-                row = number, cells[:width]
-            if (
-                titles
-                and len(cells[width - 1]) < LONGEST_TITLE
-                and name_key(cells[width - 1]) == titles[-1]
-                and list(map(name_key, row[1])) == titles
-            ):
-                repeats += 1
-            else:
-                yield row
-        self.notes += [f"{counted(repeats, 'repeat')} of the header passed over"] if repeats else []
+    def add_constant(self, name: str, value: str) -> int:
+        cell = arrays.string(value)
+        return self.add_column(name, lambda block: pa.repeat(cell, len(block.numbers)), value)
+
+    def without_blank_rows(self) -> "Sheet":
+        """For columns of strings."""
+
+        def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+            return (block.take(filled_rows(block)) for block in self.read(wanted, share))
+
+        return replace(self, read=read, keeps_blank_lines=False)
+
+
+def filled_rows(block: Block) -> Ints:
+    blank = np.ones(len(block.numbers), bool)
+    for column in block.columns:
+        if blank.any():
+            blank &= arrays.is_blank(column)
+    return np.flatnonzero(~blank)
+
+
+def sampled(blocks: Iterator[Block]) -> tuple[list[list[Any]], Iterator[Block]]:
+    """Each column's first cells, and all the blocks still."""
+    head: list[Block] = []
+    sample: list[list[Any]] = []
+    rows = size = 0
+    for block in blocks:
+        head.append(block)
+        wanted = max(min(SAMPLE_ROWS, SAMPLE_CELLS // max(len(block.columns), 1)), FEWEST_SAMPLE_ROWS)
+        count = max(min(wanted - rows, len(block.numbers)), 0)
+        sample += [[""] * rows for _ in block.columns[len(sample) :]]
+        for cells, column in zip_longest(sample, block.columns, fillvalue=[""] * count):
+            cells += column[:count] if isinstance(column, list) else column[:count].to_pylist()
+        rows += count
+        size += sum(getattr(column, "nbytes", 0) for column in block.columns)
+        if rows >= wanted or (size >= SAMPLE_BYTES and rows >= FEWEST_SAMPLE_ROWS // 10):
+            break
+    return sample, chain(_emptied(head), blocks)
+
+
+def _emptied(head: list[Block]) -> Iterator[Block]:
+    """So that the first blocks do not stay in memory to the end."""
+    while head:
+        yield head.pop(0)
+
+
+def blocks_of(rows: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Block]:
+    """For the formats that are parsed a row at a time. Each row comes with its number."""
+    numbers: list[int] = []
+    held: list[Sequence[Any]] = []
+    step, size = 64, 0
+    for number, cells in rows:
+        numbers.append(number)
+        held.append(cells)
+        if len(held) % step == 0:  # one row in 64 is enough to judge the size by
+            size += step * sum(len(cell or "") + batch.DOCUMENT_COST for cell in cells)
+            if size >= batch.BATCH_SIZE:
+                yield Block(list(map(cells_of, zip(*held, strict=True))), np.array(numbers))
+                numbers, held, size = [], [], 0
+    if held:
+        yield Block(list(map(cells_of, zip(*held, strict=True))), np.array(numbers))
+
+
+def cells_of(values: Sequence[Any]) -> Cells:
+    """Python values as a column: None is an empty cell, and true and false are spelled as in JSON."""
+    kinds = set(map(type, values))
+    if kinds != {str}:
+        values = ["" if value is None else str(value).lower() if type(value) is bool else value for value in values]
+    return list(values) if kinds & {list, dict} else arrays.strings(values)
 
 
 def name_key(cell: str) -> str:
     """Joined files leave a byte-order mark before a repeated header."""
-    return cell.strip(' \t\ufeff"').casefold()
+    return cell.strip(' \t\xa0\ufeff"').casefold()
 
 
-def filled(cells: Cells) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def column_position(wanted: str | int, names: Sequence[str], option: str, place: str) -> int:
+def column_position(wanted: ColumnName, names: Sequence[str], option: str, place: str) -> int:
     """The column that the user means by a 1-based number, or by a name in any letter case."""
     text = str(wanted).strip()
     if text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= len(names):
@@ -113,5 +181,6 @@ def column_position(wanted: str | int, names: Sequence[str], option: str, place:
     matches = matches or [at for at, name in enumerate(names) if name.strip().casefold() == text.casefold()]
     if len(matches) != 1:
         problem = "several columns are called" if matches else "there is no column"
-        raise InputError(f"{place}: {problem} {text!r}; give {option} a number or one of: {listed(names, 20)}")
+        choices = listed(filter(None, names), 20)
+        raise InputError(f"{place}: {problem} {text!r}; give {option} a number or one of: {choices}")
     return matches[0]

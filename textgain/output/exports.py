@@ -42,8 +42,10 @@ def export(
 
     .npz, .svm and .arff hold the matrix. .jsonl, .txt (fastText) and a new folder hold the kept terms as text.
     """
-    inputs = texts.paths if isinstance(texts, Corpus) else []
-    return export_batches(vocabulary, as_batches(texts, labels, labelled=False), path, inputs, binary, jobs)
+    inputs = texts.files if isinstance(texts, Corpus) else []
+    return export_batches(
+        vocabulary, as_batches(texts, labels, labelled=False, columns=vocabulary.columns), path, inputs, binary, jobs
+    )
 
 
 def export_batches(
@@ -59,13 +61,13 @@ def export_batches(
 
     def work(batch: Batch) -> tuple[Batch, Any]:
         if suffix in MATRIX_WRITERS:
-            return batch, vocabulary.rows(batch.texts, binary)
-        return batch, kept_terms(batch.texts, vocabulary.tokenizer, vocabulary.counts.terms)
+            return batch, vocabulary.rows(batch.text_column, binary)
+        return batch, kept_terms(batch.text_column, vocabulary.tokenizer, vocabulary.counts.terms)
 
     def blocks() -> Iterator[tuple[Batch, Any]]:
         nonlocal documents, empty
         for batch, block in thread_map(work, batches, jobs):
-            documents += len(batch.texts)
+            documents += len(batch)
             empty += int((block.getnnz(1) == 0).sum()) if suffix in MATRIX_WRITERS else block.count([])
             yield batch, block
 

@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 
 from textgain.arrays import Sparse
-from textgain.corpus.batch import Batch, Label, classes_of
+from textgain.corpus.batch import Batch
 from textgain.corpus.formats.arff import ESCAPES
+from textgain.corpus.labels import Label, classes_of
 from textgain.files import open_text
 from textgain.results import printable
 from textgain.vocabulary import Vocabulary
@@ -36,8 +37,8 @@ class Spool:
         self.labels: dict[Label, None] = {}
         for batch, matrix in blocks:
             places = batch.places()
-            pickle.dump((places, batch.labels, matrix), file)
-            self.labels |= dict.fromkeys(batch.labels)
+            pickle.dump((places, list(batch.label_column), matrix), file)
+            self.labels |= dict.fromkeys(batch.label_column.values)
             self.longest_place = max(self.longest_place, *map(len, places))
             self.blocks, self.documents, self.entries = (
                 self.blocks + 1,

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
-from textgain.corpus.batch import Batch, Label, classes_of
-from textgain.corpus.formats.fasttext import PREFIX
+from textgain.corpus.batch import Batch
+from textgain.corpus.formats.lines import PREFIX
+from textgain.corpus.labels import Label, classes_of
 from textgain.errors import InputError
 from textgain.files import open_text
 from textgain.results import printable
@@ -67,7 +68,7 @@ def write_folders(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
 def _documents(blocks: Blocks, vocabulary: Vocabulary) -> Iterator[tuple[Batch, object, Label, str]]:
     joined = {term: "_".join(term.split()) for term in vocabulary.terms if len(term.split()) > 1}
     for batch, rows in blocks:
-        for spot, label, terms in zip(batch.spots, batch.labels, rows, strict=True):
+        for spot, label, terms in zip(batch.spots.tolist(), batch.label_column, rows, strict=True):
             yield batch, spot, label, " ".join(map(joined.get, terms, terms) if joined else terms)
 
 

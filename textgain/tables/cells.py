@@ -1,7 +1,5 @@
 """Cells of text to typed columns: the header, the numbers and what is missing."""
 
-from collections.abc import Sequence
-from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,8 +8,8 @@ import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Strings
-from textgain.corpus.census import check_spellings, fold
-from textgain.corpus.sheet import Cells, Sheet
+from textgain.corpus.sheet import Block, Sheet
+from textgain.corpus.spellings import check_spellings, fold
 from textgain.errors import InputError, listed
 from textgain.parallel import thread_map
 from textgain.tables import numbers
@@ -21,45 +19,41 @@ from textgain.tables.table import Table, TableOptions, named_categorical, unique
 MISSING = ("", "?")
 NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|null|none|-|–|—|\.)$"  # missing too, in a column of numbers
 MANY_NUMBERS, FEW_WORDS = 10, 2
-BLOCK_ROWS = 2**14
 
 
-def sheet_table(sheet: Sheet, options: TableOptions, known_name: Any) -> Table:
-    if sheet.names is None and not sheet.settle(lambda rows: _is_header(rows, options, known_name, sheet.name)):
-        sheet.notes.append("no header")
-    row_numbers, blocks = list[int](), []
-    while block := list(islice(sheet.rows, BLOCK_ROWS)):
-        spots, rows = zip(*block, strict=True)
-        row_numbers += spots
-        blocks.append((len(rows), [_strings(cells) for cells in zip_longest(*rows)]))
-    names = unique_names(sheet.names or [])
+def sheet_table(sheet: Sheet, options: TableOptions) -> Table:
+    blocks = list(sheet.blocks())
+    names = unique_names(sheet.names)
     declared = {name for name, kind in sheet.types.items() if kind == "numeric"}
-    table = Table(
-        sheet.name, [], named_categorical(names, options, sheet.name), declared, sheet.notes, sheet.unit, row_numbers
-    )
-    if not blocks:
-        return table
+    row_numbers = np.concatenate([block.numbers for block in blocks])
+    forced = named_categorical(names, options, sheet.name)
+    table = Table(sheet.name, [], forced, declared, sheet.notes, sheet.unit, row_numbers, sheet.label, sheet.ignored)
+    table.notes += [] if sheet.has_names else ["no header"]
 
     def read(at: int) -> Column:
-        parts = [block[at] if at < len(block) else arrays.strings([""] * size) for size, block in blocks]
+        parts = [_strings(block, at) for block in blocks]
         distinct, codes = arrays.encode(pc.utf8_trim_whitespace(arrays.concatenate(parts)))
         return Column(names[at], codes, distinct)
 
     raw = list(thread_map(read, range(len(names)), None))
+    # A trailing delimiter makes a last column with neither a name nor a value.
+    while len(raw) > 1 and not sheet.names[len(raw) - 1] and raw[-1].categories.to_pylist() == [""]:
+        del raw[-1], names[-1]
     guess = [
         at not in table.categorical and sheet.types.get(name, "numeric") == "numeric" for at, name in enumerate(names)
     ]
-    markers = arrays.strings([*([""] if sheet.types else MISSING), *options.missing])
+    is_arff = bool(sheet.types) and sheet.delimiter is None  # which has marked its missing cells itself
+    markers = arrays.strings([*([""] if is_arff else MISSING), *options.missing])
     table.columns = list(_with_types(raw, guess, markers, table, options))
-    if not sheet.types:
+    if not is_arff:
         table.columns = [_one_spelling(column, table, options) for column in table.columns]
     return table
 
 
-def _strings(cells: Sequence[Any]) -> Strings:
-    if set(map(type, cells)) != {str}:
-        cells = ["" if cell is None else str(cell) for cell in cells]
-    return arrays.strings(cells)
+def _strings(block: Block, at: int) -> Strings:
+    """A JSON block lacks the keys that come only later, and a nested value goes by its spelling."""
+    cells = block.columns[at] if at < len(block.columns) else [""] * len(block.numbers)
+    return arrays.strings(list(map(str, cells))) if isinstance(cells, list) else cells
 
 
 def _with_types(raw: list[Column], guess: list[bool], markers: Strings, table: Table, options: TableOptions) -> Any:
@@ -78,10 +72,10 @@ def _with_types(raw: list[Column], guess: list[bool], markers: Strings, table: T
             )
             yield Column(column.name, column.values, pc.utf8_normalize(cells, "NFC")).tidied()
             continue
-        present = np.flatnonzero(~empty & ~numbers.matches(column.categories, NOT_A_NUMBER))
+        present = np.flatnonzero(~empty & ~arrays.matches(column.categories, NOT_A_NUMBER))
         cells = numbers.bare(arrays.take(column.categories, present))
         mark = fitting if len(fitting) == 1 else options.decimal or (min(shown) if len(shown) == 1 else None)
-        if mark is None and (commas := np.flatnonzero(numbers.matches(cells, ","))).size:
+        if mark is None and (commas := np.flatnonzero(arrays.matches(cells, ","))).size:
             cell = column.categories[present[commas[0]]].as_py()
             raise InputError(
                 f"{_place_of(cell, column, table)}: {cell} in column {column.name} may hold a decimal comma or"
@@ -94,13 +88,13 @@ def _with_types(raw: list[Column], guess: list[bool], markers: Strings, table: T
 
 def _decimal_marks(column: Column, blank: Any, table: Table) -> str:
     """The decimal marks under which every cell is a number: both, one, or none for a categorical column."""
-    present = np.flatnonzero(~blank & ~numbers.matches(column.categories, NOT_A_NUMBER))
+    present = np.flatnonzero(~blank & ~arrays.matches(column.categories, NOT_A_NUMBER))
     cells = numbers.bare(arrays.take(column.categories, present))
     declared = column.name in table.declared_numeric
-    fits = {mark: numbers.matches(cells, style) for mark, style in numbers.STYLES.items()}
+    fits = {mark: arrays.matches(cells, style) for mark, style in numbers.STYLES.items()}
     marks = "".join(mark for mark, fit in fits.items() if fit.all())
     if marks:
-        return marks if declared or (len(cells) and not numbers.matches(cells, numbers.CODE).any()) else ""
+        return marks if declared or (len(cells) and not arrays.matches(cells, numbers.CODE).any()) else ""
     best = max(fits.values(), key=np.sum)
     words = arrays.take(column.categories, present[~best])
     if declared or (best.sum() >= MANY_NUMBERS and len(words) <= FEW_WORDS) or (fits["."] | fits[","]).all():
@@ -126,9 +120,7 @@ def _place_of(cell: str, column: Column, table: Table) -> str:
     return table.place(int(np.argmax(column.values == column.categories.to_pylist().index(cell))))
 
 
-def _is_header(rows: list[Cells], options: TableOptions, known_name: Any, place: str) -> bool:
-    if options.header is not None:
-        return options.header
+def is_header(rows: list[list[str]], options: TableOptions, known_name: Any, place: str) -> bool:
     first, rest = [cell.strip() for cell in rows[0]], [cells for cells in rows[1:200] if cells != rows[0]]
     if isinstance(known_name, str) and not known_name.isdigit() and fold(known_name) in map(fold, first):
         return True
@@ -141,8 +133,8 @@ def _is_header(rows: list[Cells], options: TableOptions, known_name: Any, place:
             is_data = True
         elif cell not in MISSING and below and all(map(numbers.is_number, below[:10])):
             return True  # a word above numbers
-    if is_doubtful and not is_data:
+    if is_doubtful and not is_data and options.header is None:
         raise InputError(
             f"{place}: cannot tell whether the first row ({listed(first)}) is a header; add --header or --no-header"
         )
-    return not is_data
+    return not is_data and not is_doubtful

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain import arrays
-from textgain.arrays import Floats, Mask, Strings
+from textgain.arrays import Floats, Strings, matches
 
 AFFIX = r"^([+-]?)[$€£¥] ?| ?[%$€£元]$"
 GROUPING = r"[ '’]"
@@ -21,10 +21,6 @@ CODE = r"^0\d+$"  # such as 007 or a postal code
 
 def bare(cells: Strings) -> Strings:
     return pc.replace_substring_regex(pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-"), AFFIX, r"\1")
-
-
-def matches(cells: Strings, pattern: str) -> Mask:
-    return arrays.to_numpy(pc.match_substring_regex(cells, pattern))
 
 
 def parse(cells: Strings, mark: str) -> Floats:

@@ -55,11 +55,20 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
         raise InputError(f"{table.name}: the table is empty; it needs rows of data")
     rows, position, names = len(table.columns[0].values), None, [column.name for column in table.columns]
     if target is None or isinstance(target, str | int):
-        position = len(names) - 1 if target is None else column_position(target, names, "--target", table.name)
+        position = _usual_target(table) if target is None else column_position(target, names, "--target", table.name)
         answers = table.columns[position]
     elif len((answers := column_of(str(getattr(target, "name", None) or "y"), target)).values) != rows:
         raise InputError(f"the table has {rows:,} rows, but the target has {len(answers.values):,} values")
-    features = [at for at in range(len(table.columns)) if at != position]
+    if options.skip_unlabelled and answers.missing.any():
+        kept = np.flatnonzero(~answers.missing)
+        if not len(kept):
+            raise InputError(f"{table.name}: the target {answers.name} is missing in every row; give another --target")
+        table.notes.append(f"{counted(rows - len(kept), 'row')} without a target skipped")
+        table.keep(kept)
+        answers, rows = answers.take(kept), len(kept)
+    features = [at for at in range(len(table.columns)) if at != position and at not in table.ignored]
+    if ignored := [names[at] for at in sorted(table.ignored) if at != position]:
+        table.notes.append(f"left out, as the file marks them as an index or as no feature: {listed(ignored)}")
     if not features:
         raise InputError(f"{table.name}: there is only one column; if the cells are not cut apart, add --delimiter")
     goal = _target(answers, table, target_type, from_file=isinstance(data, str | os.PathLike))
@@ -81,10 +90,15 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     return problem
 
 
+def _usual_target(table: Table) -> int:
+    last = max(set(range(len(table.columns))) - table.ignored, default=0)
+    return last if table.target is None else table.target
+
+
 def _target(column: Column, table: Table, kind: str | None, from_file: bool) -> Target:
     if column.missing.any():
         place = table.place(int(column.missing.argmax()))
-        raise InputError(f"{place}: the target {column.name} is missing; fill it in or remove the row")
+        raise InputError(f"{place}: the target {column.name} is missing; fill it in, or add --skip-unlabelled")
     if kind is None and column.numeric and column.name not in table.declared_numeric and whole(column.values):
         classes = column.as_categories()
         column = classes if len(classes.categories) <= max(min(FEW_CLASSES, len(column.values) / 2), 2) else column

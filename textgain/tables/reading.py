@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from textgain.corpus.formats import format_of, open_sheet, parquet
+from textgain.corpus.formats import format_of, open_sheet
+from textgain.corpus.formats.columnar import ColumnFile
+from textgain.corpus.formats.recognition import marked_format
 from textgain.corpus.memory import is_missing
-from textgain.errors import InputError
+from textgain.corpus.streams import name_of
+from textgain.errors import InputError, listed
 from textgain.parallel import thread_map
-from textgain.tables.cells import sheet_table
+from textgain.tables.cells import is_header, sheet_table
 from textgain.tables.columns import Column
 from textgain.tables.table import Table, TableOptions, named_categorical, unique_names
 
@@ -23,13 +27,26 @@ def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Tabl
     path = os.fspath(data)
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; give a table file, or use `textgain select` for folders of text")
-    if format_of(path, options) != "parquet":
-        return sheet_table(open_sheet(path, options), options, known_name)
-    with parquet.opened(path) as file:
-        names = parquet.column_names(file)
-        stored = file.read(names)
-    table = _typed_table(path, [(name, stored[name]) for name in names], options)
-    table.declared_numeric = {name for name in names if pa.types.is_floating(stored[name].type)}
+    if (declared := format_of(path, options)) in ("parquet", "arrow"):
+        return _stored_table(ColumnFile(path, is_parquet=declared == "parquet"), options)
+    judge = partial(is_header, options=options, known_name=known_name, place=name_of(path))
+    sheet = open_sheet(path, options, judge, lambda stream: marked_format(stream) or "tsv")
+    if sheet.is_empty:
+        raise InputError(f"{sheet.name}: the table is empty; it needs rows of data")
+    return sheet_table(sheet, options)
+
+
+def _stored_table(file: ColumnFile, options: TableOptions) -> Table:
+    """Binary columns, such as images, are not read."""
+    kinds = {name: file.schema.field(name).type for name in file.names}
+    names = [name for name, kind in kinds.items() if "binary" not in str(kind)]
+    parts = [columns for _, columns in file.batches(names, rows=2**20)]
+    stored = [(name, pa.chunked_array([part[at] for part in parts], kinds[name])) for at, name in enumerate(names)]
+    table = _typed_table(file.path, stored, options)
+    table.declared_numeric = {name for name in names if pa.types.is_floating(kinds[name])}
+    table.ignored = {names.index(name) for name in file.indexes if name in names}
+    if binary := [name for name in kinds if name not in names]:
+        table.notes.append(f"left out as binary: {listed(binary)}")
     return table
 
 

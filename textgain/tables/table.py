@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from textgain.arrays import Ints
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import column_position
 from textgain.errors import check_choice, counted
@@ -38,15 +39,20 @@ class Table:
     declared_numeric: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     unit: str = "row"
-    row_numbers: Sequence[int] | None = None
+    row_numbers: Ints | None = None
+    target: int | None = None  # where the file declares one
+    ignored: set[int] = field(default_factory=set)  # such as a stored index
 
     def drop_duplicates(self) -> None:
         if self.columns:
             codes = np.column_stack([column.as_categories().values for column in self.columns])
             kept = np.sort(np.unique(codes, axis=0, return_index=True)[1])
             self.notes.append(counted(len(codes) - len(kept), "duplicate row") + " dropped")
-            self.columns = [column.take(kept) for column in self.columns]
-            self.row_numbers = np.array(self.row_numbers or range(1, len(codes) + 1))[kept].tolist()
+            self.keep(kept)
+
+    def keep(self, rows: Ints) -> None:
+        self.row_numbers = rows + 1 if self.row_numbers is None else self.row_numbers[rows]
+        self.columns = [column.take(rows) for column in self.columns]
 
     def place(self, row: int) -> str:
         return f"{self.name}, {self.unit} {row + 1 if self.row_numbers is None else self.row_numbers[row]}"

@@ -1,30 +1,39 @@
-"""One reader a format. Each turns a file into a Sheet."""
+"""One reader a format. Each turns a file into a Sheet, or into a Grid whose header is still to be found."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
+from typing import NamedTuple
 
-from textgain.corpus.formats import arff, delimited, excel, fasttext, json_records, parquet
-from textgain.corpus.layout import TEXT_NAMES
-from textgain.corpus.options import FORMATS, ReadOptions
-from textgain.corpus.sheet import Sheet, name_key
-from textgain.corpus.streams import STANDARD_INPUT, name_of, text_chunks
-from textgain.errors import InputError
+from textgain.corpus.formats import arff, columnar, delimited, excel, json_records, lines
+from textgain.corpus.grid import Grid, HeaderTest, to_sheet
+from textgain.corpus.options import ReadOptions
+from textgain.corpus.sheet import Sheet
+from textgain.corpus.streams import STANDARD_INPUT, Stream
+from textgain.errors import InputError, check_choice
 
-# Readers of text take the file's name, its chunks of text and the options.
-TEXT_READERS: dict[str, Callable[[str, Iterator[str], ReadOptions], Sheet]] = {
-    "csv": delimited.read_csv,
-    "tsv": delimited.read_tsv,
-    "json": json_records.read_array,
-    "jsonl": json_records.read_lines,
-    "arff": arff.read,
-    "fasttext": fasttext.read,
-    "lines": fasttext.read_plain,
+
+class Format(NamedTuple):
+    read: Callable[[Stream], Sheet | Grid]
+    suffixes: tuple[str, ...] = ()
+    is_binary: bool = False
+
+
+FORMATS = {
+    "csv": Format(partial(delimited.read, usual=","), (".csv",)),
+    "tsv": Format(partial(delimited.read, usual="\t"), (".tsv", ".tab")),
+    "jsonl": Format(json_records.read, (".jsonl", ".ndjson")),
+    "json": Format(json_records.read, (".json",)),
+    "parquet": Format(partial(columnar.read, is_parquet=True), (".parquet", ".pq"), is_binary=True),
+    "arrow": Format(partial(columnar.read, is_parquet=False), (".arrow", ".feather"), is_binary=True),
+    "xlsx": Format(excel.read, (".xlsx", ".xlsm"), is_binary=True),
+    "arff": Format(arff.read, (".arff",)),
+    "fasttext": Format(lines.read_fasttext, (".fasttext", ".ft")),
+    "lines": Format(lines.read_plain, (".lines",)),
 }
-BINARY_READERS: dict[str, Callable[[str, ReadOptions], Sheet]] = {"parquet": parquet.read, "xlsx": excel.read}
-ALIASES = {"ndjson": "jsonl", "tab": "tsv", "pq": "parquet", "xlsm": "xlsx", "ft": "fasttext"}
+FORMAT_OF_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
+WHOLE_FILES = "text"  # the --input-format under which each file of a folder is one document, whatever its name
 COUNTS_HEADER = "textgain-counts.json"
 ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst")
 
@@ -37,56 +46,29 @@ def is_count_file(path: str) -> bool:
         return file.read(30 + len(COUNTS_HEADER))[30:] == COUNTS_HEADER.encode()
 
 
+def data_suffix(path: str) -> str:
+    """The suffix, below any .gz."""
+    return PurePath(path.lower().removesuffix(".gz")).suffix
+
+
 def format_of(path: str, options: ReadOptions) -> str | None:
     """The format that the options or the file's name declare."""
     if is_count_file(path):
         raise InputError(f"{path} holds counts, not documents; only select, keywords and count take it")
-    suffix = PurePath(path.lower().removesuffix(".gz")).suffix
+    if options.input_format is not None:
+        check_choice("the input_format of a file", options.input_format, FORMATS)
+        return options.input_format
+    suffix = data_suffix(path)
     if suffix in (*ARCHIVES, ".xls") and os.path.exists(path):
         raise InputError(f"{path}: {'save it as .xlsx' if suffix == '.xls' else 'this is an archive; unpack it'} first")
-    declared = options.input_format or ALIASES.get(suffix[1:], suffix[1:])
-    return declared if declared in FORMATS else None
+    return FORMAT_OF_SUFFIX.get(suffix)
 
 
-def open_sheet(path: str, options: ReadOptions, maybe_plain: bool = False) -> Sheet:
-    """With `maybe_plain`, a file of no declared format may be lines of prose, commas and all."""
-    declared = format_of(path, options)
-    if declared in BINARY_READERS:
-        if path == STANDARD_INPUT:
-            raise InputError(f"{declared} cannot be read from a pipe; give the file's path")
-        sheet = BINARY_READERS[declared](path, options)
-    else:
-        chunks, start = text_chunks(path, options), ""
-        while not start.strip() and len(start) < 2**20 and (more := next(chunks, None)) is not None:
-            start += more
-        if declared in (None, "json", "jsonl"):
-            declared = _recognise(start, declared, options)
-            cells = set(map(name_key, re.split("[,;|]", start.lstrip().partition("\n")[0].strip())))
-            if (
-                maybe_plain
-                and declared == "csv"
-                and not (options.text or options.delimiter or cells & set().union(*TEXT_NAMES))
-            ):
-                declared = "lines"
-        sheet = TEXT_READERS[declared or "tsv"](name_of(path), chain([start], chunks), options)
-    sheet.format = declared
-    if not sheet.sample():
-        raise InputError(f"{sheet.name}: the file is empty: there are no documents or rows in it")
-    return sheet
-
-
-def _recognise(start: str, declared: str | None, options: ReadOptions) -> str:
-    """The format that the first characters show. People name JSON arrays and JSON Lines either way."""
-    if re.match(r"\s*\[\s*[{\]]", start):
-        return "json"
-    if declared or re.match(r'\s*\{\s*"', start):
-        return "jsonl"
-    if fasttext.PREFIX in start.lstrip().partition("\n")[0]:
-        return "fasttext"
-    if re.match(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\s", start):
-        return "arff"
-    # Plain text must be very regular before its commas count as delimiters.
-    delimiter = options.delimiter or delimited.find_delimiter(start, "\t", least=0.75)
-    if delimiter == "\t" and "\t" not in start:
-        return "lines"
-    return "tsv" if delimiter == "\t" else "csv"
+def open_sheet(path: str, options: ReadOptions, is_header: HeaderTest, unnamed: Callable[[Stream], str]) -> Sheet:
+    """`unnamed` tells the format where neither the options nor the name do."""
+    declared, stream = format_of(path, options), Stream(path, options)
+    if declared and FORMATS[declared].is_binary and path == STANDARD_INPUT:
+        raise InputError(f"{declared} cannot be read from a pipe; give the file's path")
+    read = lines.read_by_pattern if options.line_pattern else FORMATS[declared or unnamed(stream)].read
+    found = read(stream)
+    return to_sheet(found, options, is_header) if isinstance(found, Grid) else found

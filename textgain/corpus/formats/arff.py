@@ -1,11 +1,11 @@
-"""Weka's ARFF, dense or sparse."""
+"""Weka's ARFF, dense or sparse. SciPy's reader takes no strings, so it is parsed here."""
 
 import re
 from collections.abc import Iterator
 
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Cells, Row, Sheet
-from textgain.corpus.streams import lines_of
+from textgain.corpus.formats.lines import numbered_lines
+from textgain.corpus.sheet import Sheet, blocks_of
+from textgain.corpus.streams import Stream
 from textgain.errors import InputError, counted
 
 # The first form jumps from quote to quote, which is fast. The second takes over where a \\ stands before one.
@@ -14,16 +14,20 @@ TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
 ESCAPES = {"\\n": "\n", "\\'": "'", "\\t": "\t", "\\r": "\r", '\\"': '"', "\\%": "%", "\\u001E": "\x1e"}
 TYPES = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "string": "text", "date": "categorical"}
 
+Row = list[str | None]
 
-def read(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
-    lines = enumerate(lines_of(chunks, name), 1)
+
+def read(stream: Stream) -> Sheet:
+    name, lines = stream.name, numbered_lines(stream)
     types: dict[str, str] = {}
-    zeros: list[str | None] = []  # what a sparse row means by leaving an attribute out
+    zeros: Row = []  # what a sparse row means by leaving an attribute out
     for number, line in lines:
         tokens = _tokens(line)
         keyword = tokens[0].lower() if tokens else "@relation"
         if keyword == "@data" and types:
-            return Sheet(name, "line", _rows(name, lines, zeros), list(types), types)
+            sheet = Sheet.of_blocks(name, "line", list(types), blocks_of(_rows(name, lines, zeros)))
+            sheet.types = types
+            return sheet
         try:
             if keyword == "@attribute" and len(tokens) > 2:
                 attribute = _value(tokens[1]) or "?"
@@ -39,10 +43,14 @@ def read(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
     raise InputError(f"{name}: there is no @data line, so the table is empty")
 
 
-def _rows(name: str, lines: Iterator[tuple[int, str]], zeros: list[str | None]) -> Iterator[Row]:
+def _rows(name: str, lines: Iterator[tuple[int, str]], zeros: Row) -> Iterator[tuple[int, Row]]:
     for number, line in lines:
         tokens = _tokens(line)
         try:
+            if len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):
+                raise ValueError(
+                    f"the row has the weight {{{tokens[-2]}}}, and every row counts once here; remove the weights"
+                )
             if len(tokens) == len(zeros) and tokens[0] != "{":
                 yield number, list(map(_value, tokens))
             elif tokens:
@@ -51,7 +59,7 @@ def _rows(name: str, lines: Iterator[tuple[int, str]], zeros: list[str | None]) 
             raise InputError(f"{name}, line {number}: {error}") from None
 
 
-def _sparse(tokens: list[str], zeros: list[str | None]) -> Cells:
+def _sparse(tokens: list[str], zeros: Row) -> Row:
     if tokens[0] != "{":
         raise ValueError(
             f"{counted(len(tokens), 'value')} for {len(zeros)} attributes; quote values that hold a blank or a"

@@ -1,118 +1,198 @@
-"""CSV and TSV."""
+"""CSV and TSV, parsed by Arrow."""
 
-import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterator
-from copy import copy
-from itertools import chain, islice, tee
+from dataclasses import replace
+from functools import partial
 
-from textgain import limits
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from textgain import arrays, limits
+from textgain.arrays import Ints, Strings
+from textgain.corpus.formats.quoting import Dialect, Rows
+from textgain.corpus.grid import MOST_TITLE_ROWS, Grid, Slab
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import MOST_TITLE_ROWS, Cells, Row, Sheet
-from textgain.corpus.streams import lines_of
+from textgain.corpus.sheet import Block
+from textgain.corpus.streams import STAND_IN_DELIMITER, Chunk, Stream
 from textgain.errors import InputError
 
 DELIMITERS = "\t;|,"  # in a tie, the one that is rarest in prose wins
-DELIMITER_LINE = re.compile(r'"?sep=(.)"?(?=[\r\n])')  # a hint for Excel
-TSV_CELL = re.compile(r'"((?:[^"]|"")*+)"(?:\t|$)|([^\t]*+)(?:\t|$)')
-SAMPLE_ROWS = 200
-SHORT_CELL = 60
-
-csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT))
+DELIMITER_LINE = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')  # a hint for Excel
+SAMPLE_ROWS, SHORT_CELL = 200, 60
+# UTF-8 never uses these bytes, so they can mark what Arrow must not see.
+HIDDEN_QUOTE, DROPPED = 0xFF, 0xFE
 
 
-def read_csv(name: str, chunks: Iterator[str], options: ReadOptions, usual: str = ",") -> Sheet:
-    start = next(chunks)
-    hint = DELIMITER_LINE.match(start)
-    delimiter = options.delimiter or (hint[1] if hint else find_delimiter(start, usual))
-    lines = lines_of(chain([start[hint.end() if hint else 0 :]], chunks), name)
-    # The short cells of the first rows, labels among them, each with its column.
-    rows = islice(csv.reader(io.StringIO(start, newline=""), delimiter=delimiter), SAMPLE_ROWS)
-    seen = {(at, cell) for cells in rows for at, cell in enumerate(cells) if 0 < len(cell) <= SHORT_CELL}
-    return Sheet(name, "line", _rows(name, lines, delimiter, options.quotes, seen))
+def read(stream: Stream, usual: str) -> Grid:
+    hint = DELIMITER_LINE.match(stream.start.data)
+    stream.skip_lines(1 if hint else 0)
+    delimiter = stream.options.delimiter or (hint[1].decode() if hint else find_delimiter(stream, usual)[0])
+    return Grid(stream.name, "line", _slabs(stream, dialect_of(stream.options, delimiter)), delimiter)
 
 
-def read_tsv(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
-    return read_csv(name, chunks, options, usual="\t")
+def dialect_of(options: ReadOptions, delimiter: str) -> Dialect:
+    quote = None if options.quotes is False else options.quote_char or '"'
+    escape = None if options.escape_char == quote else options.escape_char  # a doubled quote is read anyway
+    return Dialect(delimiter if delimiter.isascii() else STAND_IN_DELIMITER, quote, escape)
 
 
-def find_delimiter(start: str, usual: str, least: float = 0.5) -> str:
-    """The delimiter that cuts the most rows into one same number of cells, if it does so for `least` of them."""
+def find_delimiter(stream: Stream, usual: str) -> tuple[str, float]:
+    """The delimiter that cuts the most rows into one same number of cells, and the share of such rows."""
+    start = stream.start if len(stream.start.line_ends) > 1 else replace(stream.start, is_last=True)
 
-    def agreement(delimiter: str) -> tuple[float, bool, bool]:
-        quoting = [csv.QUOTE_MINIMAL, csv.QUOTE_NONE] if delimiter == "\t" else [csv.QUOTE_MINIMAL]
-        shares = [0.0]
-        for mode in quoting:
-            rows = csv.reader(io.StringIO(start, newline=""), delimiter=delimiter, quoting=mode)  # type: ignore[arg-type]
-            widths = [len(cells) for cells in islice(filter(None, rows), SAMPLE_ROWS)]
-            common = Counter(width for width in widths if width > 1).most_common(1)
-            if common and common[0][0] in widths[: MOST_TITLE_ROWS + 1]:
-                shares.append(common[0][1] / len(widths))
-        return max(shares), delimiter == "\t", delimiter == usual
+    def agreement(delimiter: str) -> float:
+        dialect = dialect_of(stream.options, delimiter)
+        readings = [dialect, replace(dialect, quote=None)] if delimiter == "\t" else [dialect]
+        return max(_regular_share(_filled_widths(Rows(start, reading))[:SAMPLE_ROWS]) for reading in readings)
 
-    scores = {delimiter: agreement(delimiter) for delimiter in DELIMITERS if delimiter in start}
-    best = max(scores, key=scores.__getitem__, default=usual)
-    return best if scores and scores[best][0] >= least else usual
+    shares = {delimiter: agreement(delimiter) for delimiter in DELIMITERS if ord(delimiter) in start.data}
+    best = max(shares, key=lambda mark: (shares[mark], mark == "\t", mark == usual), default=usual)
+    return (best, shares[best]) if shares.get(best, 0) >= 0.5 else (usual, 0)
 
 
-def _rows(
-    name: str, lines: Iterator[str], delimiter: str, quotes: bool | None, seen: set[tuple[int, str]]
-) -> Iterator[Row]:
-    quoting = csv.QUOTE_NONE if quotes is False else csv.QUOTE_MINIMAL
-    done = 0
-    # `behind` holds the lines of the row in hand, for a second look.
-    ahead, behind = tee(lines)
-    while True:
-        reader = csv.reader(ahead, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=delimiter != " ")  # type: ignore[arg-type]
-        skipped = done
-        try:
-            for cells in reader:
-                first, done = done + 1, skipped + reader.line_num
-                if first == done:
-                    line = next(behind)
-                else:
-                    own = list(islice(behind, done - first + 1))
-                    if quotes is None and _look_like_rows(own, len(cells), delimiter, seen):
-                        raise InputError(
-                            f"{name}, line {first}: a quoted cell runs to line {done}, but each of its lines looks"
-                            " like a whole row; add --quotes if it is one cell, or --no-quotes if they are rows"
-                        )
-                # A blank row is nothing, but "" alone is an empty cell of a table with one column.
-                if cells and (cells[0].strip() or "".join(cells).strip() or (first == done and line.strip() == '""')):
-                    yield first, cells
-            return
-        except csv.Error as error:
-            if "field limit" in str(error) and delimiter != "\t":
-                raise limits.too_large(f"{name}, line {done + 1}") from None
-            if delimiter != "\t":
-                raise InputError(
-                    f"{name}, line {done + 1}: a quote opens a cell and is not closed before a delimiter;"
-                    " double the quotes inside cells, or add --no-quotes"
-                ) from None
-        # In TSV a cell is quoted only where its closing quote stands before a tab or a line end.
-        done += 1
-        yield done, _tsv_cells(next(behind).rstrip("\r\n"))
-        ahead = copy(behind)
+def _filled_widths(rows: Rows) -> Ints:
+    return rows.widths[rows.text_ends > rows.starts]
 
 
-def _tsv_cells(line: str) -> Cells:
-    cells = []
-    for match in TSV_CELL.finditer(line):
-        cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
-        if not match[0].endswith("\t"):
-            break
-    return cells
+def _regular_share(widths: Ints) -> float:
+    """The share of the rows that have the commonest width above 1, if one of the first rows has it."""
+    if not (widths > 1).any():
+        return 0
+    is_common = widths == np.bincount(widths[widths > 1]).argmax()
+    return float(is_common.mean()) if is_common[: MOST_TITLE_ROWS + 1].any() else 0
 
 
-def _look_like_rows(lines: list[str], width: int, delimiter: str, seen: set[tuple[int, str]]) -> bool:
-    """Whether two stray quotes may have swallowed the rows between them."""
-    if width < 2 or any(line.count(delimiter) < width - 1 and line.strip("\r\n") for line in lines):
+def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
+    early_cells: set[tuple[int, str]] | None = None
+    for chunk in stream.ahead():
+        rows = Rows(chunk, dialect)
+        advice = partial(_better_dialect, chunk, dialect)
+        if len(rows.strays) and dialect.delimiter != "\t":  # in TSV, which seldom quotes, a stray is text
+            raise InputError(
+                f"{stream.name}, line {chunk.line_at(rows.strays[0])}: a quote opens a cell and is not closed before"
+                f" a delimiter; {advice() or 'close it, and double the quotes inside cells'}"
+            )
+        if not (count := _row_count(rows, stream.name)):
+            stream.take(rows.size if chunk.is_last else 0)
+            continue
+        stream.take(rows.size if chunk.is_last and count == _last_filled(rows) else int(rows.ends[count - 1]))
+        columns = _parse(rows, count)
+        if dialect.delimiter == STAND_IN_DELIMITER != stream.options.delimiter:
+            columns = [pc.replace_substring(cells, STAND_IN_DELIMITER, stream.options.delimiter) for cells in columns]
+        if stream.options.quotes is None and stream.options.quote_char is None:
+            early_cells = _short_cells(columns) if early_cells is None else early_cells
+            _check_long_cells(rows, early_cells, stream.name)
+        yield Slab(Block(columns, chunk.line_at(rows.starts[:count])), rows.widths[:count], advice)
+
+
+def _last_filled(rows: Rows) -> int:
+    """The number of rows up to the last that is not a blank line."""
+    filled = np.flatnonzero(rows.text_ends > rows.starts)
+    return int(filled[-1]) + 1 if len(filled) else 0
+
+
+def _row_count(rows: Rows, name: str) -> int:
+    """How many rows to parse now. Blank lines wait, as those that end the file are no rows."""
+    widths = rows.widths[: _last_filled(rows)]
+    if len(too_wide := np.flatnonzero(widths > limits.MAX_COLUMNS)):
+        line = rows.chunk.line_at(rows.starts[too_wide[0]])
+        raise InputError(f"{name}, line {line}: more than {limits.MAX_COLUMNS:,} cells; check --delimiter")
+    # Short rows are filled up to the widest, which must not multiply the size.
+    cells = np.maximum.accumulate(widths) * np.arange(1, len(widths) + 1)
+    return int(np.searchsorted(cells, rows.size + 10 * limits.MAX_COLUMNS, "right"))
+
+
+def _parse(rows: Rows, count: int) -> list[Strings]:
+    dialect, widths = rows.dialect, rows.widths[:count]
+    data, width = rows.chunk.array, int(widths.max())
+    if len(rows.strays) or len(rows.padding):
+        data = data.copy()
+        data[rows.strays], data[rows.padding] = HIDDEN_QUOTE, DROPPED
+    data = data[: rows.ends[count - 1]]
+    if widths.min() < width:
+        data = np.insert(data, np.repeat(rows.text_ends[:count], width - widths), ord(dialect.delimiter))
+    if len(rows.padding):
+        data = data[data != DROPPED]
+    names = list(map(str, range(width)))
+    # A first row of its own keeps Arrow from taking the chunk's first bytes for a byte-order mark.
+    lead = np.frombuffer(b"\n", np.uint8)
+    table = csv.read_csv(
+        pa.BufferReader(pa.py_buffer(np.concatenate([lead, data]) if data[0] == 0xEF else data)),
+        csv.ReadOptions(use_threads=False, block_size=len(data) + 2, column_names=names),
+        csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote or False,
+            escape_char=dialect.escape or False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_binary())),
+    )
+    columns = [arrays.concatenate(column.chunks)[-count:] for column in table.columns]
+    if len(rows.strays):
+        columns = [pc.replace_substring(cells, bytes([HIDDEN_QUOTE]), dialect.quote) for cells in columns]
+    return [cells.view(pa.large_string()) for cells in columns]  # the stream has checked that it is UTF-8
+
+
+def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
+    """The option under which this chunk is a regular table, if there is one."""
+
+    def is_regular(reading: Dialect) -> bool:
+        rows = Rows(chunk, reading)
+        widths = _filled_widths(rows)
+        if not _regular_share(widths) or (len(rows.strays) and reading.delimiter != "\t"):
+            return False
+        is_common = widths == np.bincount(widths[widths > 1]).argmax()
+        return bool(is_common[is_common.argmax() :].all())  # below any titles
+
+    readings = {
+        "a backslash escapes the next character here, so add --escape-char '\\'": replace(dialect, escape="\\"),
+        'the cells are in single quotes, so add --quote-char "\'"': replace(dialect, quote="'"),
+        "the cells are in single quotes with backslash escapes, so add --quote-char \"'\" --escape-char '\\'": replace(
+            dialect, quote="'", escape="\\"
+        ),
+        "if the quotes are only text, add --no-quotes": replace(dialect, quote=None),
+    }
+    if is_regular(dialect):
+        return None
+    return next((advice for advice, reading in readings.items() if is_regular(reading)), None)
+
+
+def _short_cells(columns: list[Strings]) -> set[tuple[int, str]]:
+    """The short cells of the first rows, labels among them, each with its column."""
+    heads = [cells[:SAMPLE_ROWS].to_pylist() for cells in columns]
+    return {(at, cell) for at, cells in enumerate(heads) for cell in cells if 0 < len(cell) <= SHORT_CELL}
+
+
+def _check_long_cells(rows: Rows, early_cells: set[tuple[int, str]], name: str) -> None:
+    """Refuse a cell of several lines where two lone quotes may have swallowed the rows between them."""
+    chunk = rows.chunk
+    line_ends = chunk.line_ends[chunk.line_ends <= rows.size]
+    if len(line_ends) == len(rows.ends):
+        return
+    owners = np.searchsorted(rows.ends, line_ends)  # the row of each line
+    cells = np.diff(np.searchsorted(rows.delimiters, line_ends), prepend=0) + 1
+    is_too_short = (cells < rows.widths[owners]) & (np.diff(line_ends, prepend=0) > 2)
+    is_suspect = (np.bincount(owners) > 1) & (np.bincount(owners, is_too_short) == 0) & (rows.widths > 1)
+    for row in np.flatnonzero(is_suspect).tolist():
+        lines = chunk.data[rows.starts[row] : rows.ends[row]].splitlines()
+        filled = [line.decode(errors="replace").split(rows.dialect.delimiter) for line in lines if line]
+        if _look_like_rows(filled, int(rows.widths[row]), rows.dialect.delimiter, early_cells):
+            first = int(chunk.line_at(rows.starts[row]))
+            raise InputError(
+                f"{name}, line {first}: a quoted cell runs to line {first + len(lines) - 1}, but each of its lines"
+                " looks like a whole row; add --quotes if it is one cell, or --no-quotes if they are rows"
+            )
+
+
+def _look_like_rows(lines: list[list[str]], width: int, delimiter: str, early_cells: set[tuple[int, str]]) -> bool:
+    if min(map(len, lines)) < width:
         return False
-    rows = [line.rstrip("\r\n").split(delimiter) for line in lines if line.strip("\r\n")]
-    if delimiter == "\t" and max(map(len, rows)) == width:
+    if delimiter == "\t" and max(map(len, lines)) == width:
         return True
     # Prose has commas too, so the lines must also repeat a value, such as a label, of the rows around.
-    cells = [{*enumerate(row), (width - 1, row[-1])} for row in rows]
-    return all(own & (seen | cells[at - 1]) for at, own in enumerate(cells))
+    cells = [{*enumerate(line), (width - 1, line[-1])} for line in lines]
+    return all(not own.isdisjoint(early_cells) or own & cells[at - 1] for at, own in enumerate(cells))

@@ -1,43 +1,97 @@
 """One sheet of an xlsx workbook."""
 
+import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from textgain import limits
 from textgain.corpus.decoding import unreadable
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Row, Sheet
+from textgain.corpus.grid import Grid, Slab
+from textgain.corpus.sheet import blocks_of
+from textgain.corpus.streams import CHUNK_BYTES, Stream
 from textgain.errors import InputError, listed
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
-def read(path: str, options: ReadOptions) -> Sheet:
+FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>]*+(?<!/)>')
+
+
+def read(stream: Stream) -> Grid:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    path = stream.path
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK:
-                raise InputError(f"{path}: it unpacks to over {limits.MAX_WORKBOOK >> 30} GiB; save it as CSV")
+        _check_size(path)
         book = CalamineWorkbook.from_path(path)
-        titles = [title for title in book.sheet_names if options.sheet in (None, title)]
-        sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=False)).height]
+        titles = [title for title in book.sheet_names if stream.options.sheet in (None, title)]
+        sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=True)).height]
+        if len(sheets) > 1 or not titles:
+            raise InputError(f"{path}: say which sheet to read; add --sheet with one of: {listed(book.sheet_names)}")
+        rows = _rows(sheets[0]) if sheets else {}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None
     except OSError as error:
         raise unreadable(path, error) from None
-    if len(sheets) > 1 or not titles:
-        raise InputError(f"{path}: say which sheet to read; add --sheet with one of: {listed(book.sheet_names)}")
-
-    def rows() -> Iterator[Row]:
-        for sheet in sheets:
-            for number, values in enumerate(sheet.to_python(), (sheet.start or (0, 0))[0] + 1):
-                cells = [value if type(value) is str else _text(value) for value in values]
-                if any(map(str.strip, cells)):
-                    yield number, cells
-
-    return Sheet(path, "row", rows())
+    blocks = blocks_of(row for row in rows.items() if row[0] > (stream.options.skip_rows or 0))
+    return Grid(path, "row", (Slab(block, np.full(len(block.numbers), len(block.columns))) for block in blocks))
 
 
-def _text(value: Any) -> str:
+def _rows(sheet: "CalamineSheet") -> dict[int, list[str]]:
+    """By their numbers. A merged cell fills its range, unless it is alone in its row, as a title is."""
+    top, left = sheet.start or (0, 0)
+    rows = [[value if type(value) is str else _text(value) for value in values] for values in sheet.to_python()]
+    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+        covered, start = rows[first_row - top : last_row - top + 1], first_column - left
+        if first_row < top or not covered or not 0 <= start < sheet.width:
+            continue  # an empty cell
+        if last_column > first_column and sum(map(bool, covered[0])) < 2:
+            continue
+        end = min(last_column - left + 1, sheet.width)
+        for row in covered:
+            row[start:end] = [covered[0][start]] * (end - start)
+    return dict(enumerate(rows, top + 1))
+
+
+def _text(value: object) -> str:
     # A spreadsheet stores the 1 that it shows as 1.0.
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _check_size(path: str) -> None:
+    """A sheet is loaded as one rectangle around all its cells, so a single far cell can take gigabytes."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK:
+            raise InputError(f"{path}: it unpacks to over {limits.MAX_WORKBOOK >> 30} GiB; save it as CSV")
+        for member in archive.infolist():
+            if "worksheets/" in member.filename and member.filename.endswith(".xml"):
+                width, height = _extent(_pieces(archive, member))
+                if width * height > limits.MAX_EMPTY_CELLS + member.file_size:
+                    raise InputError(
+                        f"{path}: a sheet is nearly empty, but has cells as far as row {height:,} and column"
+                        f" {width:,}; delete the stray cells outside the table (Ctrl+End finds the corner)"
+                    )
+
+
+def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    with archive.open(member) as file:
+        tail = b""
+        while data := file.read(CHUNK_BYTES):
+            yield tail + data
+            tail = data[-200:]  # a tag may be cut in two
+
+
+def _extent(pieces: Iterator[bytes]) -> tuple[int, int]:
+    width = height = 0
+    for piece in pieces:
+        if cells := FILLED_CELL.findall(piece):
+            width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+            height = max(height, int(cells[-1][1]))
+    return width, height
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))

@@ -3,144 +3,193 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import Any
+from itertools import chain, islice, tee
+from typing import Any, NamedTuple
 
-from textgain import limits
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Row, Sheet
-from textgain.corpus.streams import lines_of
+import numpy as np
+import pyarrow as pa
+import pyarrow.json
+
+from textgain import arrays
+from textgain.arrays import Ints
+from textgain.corpus.formats.quoting import without_escaped
+from textgain.corpus.sheet import NOT_RECORDS, SAMPLE_ROWS, Block, Cells, Sheet, cells_of, sampled
+from textgain.corpus.streams import CR, LF, STANDARD_INPUT, Chunk, Share, Stream
 from textgain.errors import InputError
 
 # Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-BLANK = re.compile(r"\s*")
+ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 MOST_OTHER_KEYS = 1000
-LONGEST_TOKEN = 12  # an error this near the end of the text so far may be a token that is cut in two
+TYPED_LINES = 200
 
 
-def read_lines(
-    name: str, chunks: Iterator[str], options: ReadOptions, names: Sequence[str] = (), first: int = 1
-) -> Sheet:
-    """A part of a file starts from the `names` of the whole, and from its own `first` line number."""
+class Lines(NamedTuple):
+    data: memoryview
+    offsets: Ints
+    first: int
 
-    def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines_of(chunks, name, first), first):
-            if line := line.strip():
-                try:
-                    record, end = DECODER.raw_decode(line)
-                    if end < len(line):
-                        raise json.JSONDecodeError("Extra data", line, end)
-                except (json.JSONDecodeError, RecursionError) as error:
-                    raise _broken(f"{name}, line {number}", error) from None
-                yield number, record
-
-    return _sheet(name, "line", records(), list(names))
+    def texts(self, count: int | None = None) -> list[str]:
+        return arrays.strings_at(self.data, self.offsets)[:count].to_pylist()
 
 
-def read_array(name: str, chunks: Iterator[str], options: ReadOptions) -> Sheet:
-    return _sheet(name, "record", enumerate(_Array(name, chunks).items(), 1), [])
+def read(stream: Stream) -> Sheet:
+    """People name arrays and JSON Lines either way, so the first character decides."""
+    if stream.start.data.lstrip().startswith(b"["):
+        return _read_array(stream)
+    if re.match(rb"\s*\{[ \t]*[\r\n]", stream.start.data):
+        raise _one_object(stream)
+    return _read_lines(stream)
 
 
-class _Array:
-    """Reads an array one item at a time, so that the file is never held whole."""
+def _read_lines(stream: Stream) -> Sheet:
+    chunks: Iterator[Lines] = map(Lines._make, stream.line_chunks())
+    names: list[str] = []
+    head: list[Lines] = []
+    for lines in chunks:
+        head.append(lines)
+        if sum(len(lines.offsets) - 1 for lines in head) >= SAMPLE_ROWS or len(head) > 1:
+            break
+    sample, _ = sampled(_python_block(lines, stream.name, names, None, SAMPLE_ROWS) for lines in head)
+    types = _arrow_types(head[0]) if head else {}
+    chunks = chain(iter(head), chunks)
 
-    def __init__(self, name: str, chunks: Iterator[str]) -> None:
-        self.name, self.chunks = name, chunks
-        self.text, self.at, self.lines_before = "", 0, 0
-        self.untried = False
+    def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+        own = chunks if share.of == 1 else map(Lines._make, Stream(stream.path, stream.options, share).line_chunks())
+        keys = None if wanted is None else [names[at] for at in wanted]
+        schema = pa.schema({key: types[key] for key in keys}) if keys and set(keys) <= set(types) else None
+        for lines in own:
+            yield (schema and _arrow_block(lines, schema)) or _python_block(lines, stream.name, names, keys)
 
-    def items(self) -> Iterator[Any]:
-        self._expect("[")
-        if self._peek() == "]":
-            self.at += 1
-        else:
-            yield self._value()
-            while self._expect(",]") == ",":
-                yield from self._whole_objects() or [self._value()]
-        if self._peek():
-            raise _broken(self._place(self.at), "there is more after the array")
+    is_seekable = stream.path != STANDARD_INPUT and not stream.path.lower().endswith(".gz")
+    is_divisible = is_seekable and "\n".encode(stream.options.encoding) == b"\n"
+    return Sheet(name=stream.name, unit="line", names=names, sample=sample, read=read, is_divisible=is_divisible)
 
-    def _whole_objects(self) -> list[Any]:
-        """The objects in hand, parsed in one call. It is tried once a read, as the cut may fall inside one."""
-        if self.untried:
-            self.untried, end = False, self.text.rfind("},", self.at) + 1
-            with suppress(json.JSONDecodeError, RecursionError):
-                if objects := DECODER.decode(f"[{self.text[self.at : end]}]"):
-                    self.at = end
-                    return list(objects)
-        return []
 
-    def _value(self) -> Any:
-        self._peek()
-        while True:
+def _arrow_types(lines: Lines) -> dict[str, pa.DataType]:
+    """The keys whose first values are all of one plain type, or all lists of one."""
+    records = [
+        json.loads(line, parse_int=lambda _: 0) for line in lines.texts(TYPED_LINES) if line.strip("\ufeff \t\r\n")
+    ]
+    types = {}
+    for key in dict.fromkeys(chain.from_iterable(records)):
+        values = [record[key] for record in records if record.get(key) is not None]
+        is_list = set(map(type, values)) == {list}
+        kinds = set(map(type, chain.from_iterable(values) if is_list else values))
+        if len(kinds) == 1 and (kind := ARROW_TYPES.get(kinds.pop())):
+            types[key] = pa.list_(kind) if is_list else kind
+    return types
+
+
+def _arrow_block(lines: Lines, schema: pa.Schema) -> Block | None:
+    """None where Arrow refuses. It is stricter than JSON, about a column's type above all, and names no line."""
+    first_bytes = np.frombuffer(lines.data, np.uint8)[lines.offsets[:-1]]
+    filled = np.flatnonzero((first_bytes != LF) & (first_bytes != CR))
+    if not len(filled) or (first_bytes[filled] != ord("{")).any():
+        return None
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(pa.py_buffer(lines.data)),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines.data) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+        )
+        table.validate(full=True)  # a lone surrogate
+    except pa.ArrowInvalid:
+        return None
+    if table.num_rows != len(filled):
+        return None
+    return Block([_spelled(arrays.concatenate(column.chunks)) for column in table.columns], lines.first + filled)
+
+
+def _spelled(column: pa.Array) -> Cells:
+    if pa.types.is_list(column.type):
+        return column.cast(pa.large_list(pa.large_string()))
+    if pa.types.is_floating(column.type):  # Arrow would spell 5.0 as 5
+        encoded = column.dictionary_encode(null_encoding="encode")
+        spellings = ["" if value is None or value != value else repr(value) for value in encoded.dictionary.to_pylist()]
+        return arrays.strings(spellings).take(encoded.indices)
+    return arrays.as_strings(column)
+
+
+def _python_block(lines: Lines, name: str, names: list[str], keys: list[str] | None, count: int | None = None) -> Block:
+    numbers, records = [], []
+    for number, line in enumerate(lines.texts(count), lines.first):
+        if line := line.strip("\ufeff \t\r\n"):
             try:
-                value, self.at = DECODER.raw_decode(self.text, self.at)
-                return value
-            except RecursionError as error:
-                raise _broken(self._place(self.at), error) from None
-            except json.JSONDecodeError as error:
-                place = self._place(error.pos)
-                cut = error.msg.startswith("Unterminated") or error.pos >= len(self.text) - LONGEST_TOKEN
-                if cut and len(self.text) - self.at > limits.MAX_DOCUMENT:
-                    raise limits.too_large(place) from None
-                if not (cut and self._read_more()):
-                    raise _broken(place, error.msg) from None
-
-    def _peek(self) -> str:
-        while True:
-            self.at = BLANK.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self._read_more():
-                return self.text[self.at : self.at + 1]
-
-    def _expect(self, marks: str) -> str:
-        mark = self._peek()
-        if not mark or mark not in marks:
-            raise _broken(self._place(self.at), f"expected {' or '.join(marks)}")
-        self.at += 1
-        return mark
-
-    def _read_more(self) -> bool:
-        """Double the text in hand, so that a long item is parsed only a few times."""
-        rest = self.text[self.at :]
-        parts, size = [rest], 0
-        for chunk in self.chunks:
-            parts.append(chunk)
-            size += len(chunk)
-            if size > min(len(rest), limits.MAX_DOCUMENT - len(rest)):
-                break
-        self.lines_before += self.text.count("\n", 0, self.at)
-        self.text, self.at, self.untried = "".join(parts), 0, True
-        return size > 0
-
-    def _place(self, at: int) -> str:
-        return f"{self.name}, line {self.lines_before + self.text.count(chr(10), 0, at) + 1}"
+                records.append(DECODER.decode(line))
+            except (json.JSONDecodeError, RecursionError) as error:
+                raise _broken(name, number, error) from None
+            numbers.append(number)
+    return _block(records, np.array(numbers, int), f"{name}, line", names, keys)
 
 
-def _sheet(name: str, unit: str, records: Iterator[tuple[int, Any]], names: list[str]) -> Sheet:
-    """The names grow as new keys appear, so an early row can be shorter than they are."""
+def _read_array(stream: Stream) -> Sheet:
+    names: list[str] = []
+    for_sample, for_reading = tee(_array_parts(stream))
 
-    def rows() -> Iterator[Row]:
-        known = set(names)
-        for number, record in records:
-            if type(record) is not dict:
-                raise InputError(f'{name}, {unit} {number}: expected an object such as {{"text": …, "label": …}}')
-            if not known.issuperset(record):
-                names.extend(key for key in record if key not in known)
-                known.update(record)
-                if len(names) > MOST_OTHER_KEYS + 2 * len(record):
-                    raise InputError(
-                        f"{name}, {unit} {number}: the records keep bringing new keys; give them the same ones"
-                    )
-            yield number, list(map(record.get, names))
+    def blocks(parts: Iterator[tuple[list[Any], Ints]], keys: list[str] | None) -> Iterator[Block]:
+        return (_block(records, numbers, f"{stream.name}, record", names, keys) for records, numbers in parts)
 
-    sheet = Sheet(name, unit, rows(), names)
-    for _, cells in sheet.sample():
-        cells += [None] * (len(names) - len(cells))  # type: ignore[operator]
-    return sheet
+    def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+        return blocks(for_reading, None if wanted is None else [names[at] for at in wanted])
+
+    sample, _ = sampled(blocks(islice(for_sample, 2), None))
+    return Sheet(name=stream.name, unit="record", names=names, sample=sample, read=read)
 
 
-def _broken(place: str, cause: Any) -> InputError:
-    if isinstance(cause, json.JSONDecodeError):
-        cause = f"{cause.msg}, at column {cause.colno}"
-    return InputError(f"{place}: broken JSON ({cause}); the file must hold one object a line, or one array of objects")
+def _array_parts(stream: Stream) -> Iterator[tuple[list[Any], Ints]]:
+    """The records and their numbers, a chunk at a time. Each chunk but the first starts with a comma."""
+    done = 0
+    for chunk in stream.ahead():
+        end = len(chunk.data) if chunk.is_last else _last_comma_between_records(chunk)
+        if end:
+            text = str(stream.take(end), "utf-8")
+            try:
+                records = DECODER.decode(("[0" if done else "") + text + ("" if chunk.is_last else "]"))
+            except (json.JSONDecodeError, RecursionError) as error:
+                raise _broken(stream.name, chunk.first_line, error) from None
+            records = records[1:] if done else records
+            yield records, np.arange(len(records)) + done + 1
+            done += len(records)
+
+
+def _last_comma_between_records(chunk: Chunk) -> int:
+    data = without_escaped(chunk.array, "\\")
+    is_opening, is_closing = (data | 0x20 == ord(bracket) for bracket in "{}")  # and [ ], which differ by that bit
+    marks = np.flatnonzero(is_opening | is_closing | (data == ord(",")))
+    marks = marks[np.searchsorted(np.flatnonzero(data == ord('"')), marks) % 2 == 0]  # outside the strings
+    depths = np.cumsum(is_opening[marks].astype(int) - is_closing[marks]) + chunk.data.startswith(b",")
+    commas = marks[(depths == 1) & (data[marks] == ord(","))]
+    return int(commas[-1]) if len(commas) else 0
+
+
+def _block(records: list[Any], numbers: Ints, where: str, names: list[str], keys: list[str] | None) -> Block:
+    """Without `keys` it holds every column, and `names` grows by the keys that are new."""
+    known = set(names)
+    for number, record in zip(numbers.tolist(), records, strict=True):
+        if type(record) is not dict:
+            raise InputError(f'{where} {number}: expected an object such as {{"text": …, "label": …}}')
+        if keys is None and not known.issuperset(record):
+            names.extend(key for key in record if key not in known)
+            known.update(record)
+            if len(names) > MOST_OTHER_KEYS + 2 * len(record):
+                raise InputError(f"{where} {number}: the records keep bringing new keys; give them the same ones")
+    return Block([cells_of([record.get(key) for record in records]) for key in keys or names], numbers)
+
+
+def _one_object(stream: Stream) -> InputError:
+    """For a file that opens an object on a line of its own, and so is not JSON Lines."""
+    start = stream.start
+    try:
+        if start.is_last:
+            DECODER.raw_decode(start.data.decode(errors="replace").strip())
+    except (json.JSONDecodeError, RecursionError) as error:
+        return _broken(stream.name, start.first_line, error)
+    return InputError(f"{stream.name}: {NOT_RECORDS}")
+
+
+def _broken(name: str, first_line: int, error: json.JSONDecodeError | RecursionError) -> InputError:
+    line, cause = (first_line + error.lineno - 1, error.msg) if hasattr(error, "msg") else (first_line, "too deep")  # type: ignore[union-attr]
+    return InputError(
+        f"{name}, line {line}: broken JSON ({cause}); the file must hold one object a line, or one array of objects"
+    )

@@ -1,0 +1,104 @@
+"""Labels as a column. They repeat, so each distinct one is read and checked once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textgain import arrays
+from textgain.arrays import Ints, Mask
+
+Label = Any  # one class, or a tuple of classes; None for unlabelled text
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A dictionary-encoded column: document i has the label `values[codes[i]]`. Every value is used."""
+
+    codes: Ints
+    values: list[Label]
+
+    @staticmethod
+    def of(labels: Sequence[Label]) -> "Labels":
+        positions = {label: position for position, label in enumerate(dict.fromkeys(labels))}
+        return Labels(np.fromiter(map(positions.__getitem__, labels), np.int32, len(labels)), list(positions))
+
+    @staticmethod
+    def of_arrow(column: pa.Array) -> "Labels":
+        """The values as they are stored: a list stays a list, and a null is None."""
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary.cast(_without_views(column.type.value_type)).take(column.indices)
+        keys = column
+        if hasattr(column.type, "value_type"):  # Arrow cannot hash lists
+            keys = pc.binary_join(column.cast(pa.large_list(pa.large_string())), arrays.string("\x1f"))
+        encoded = keys.dictionary_encode(null_encoding="encode")
+        codes = arrays.to_numpy(encoded.indices)
+        examples = np.empty(len(encoded.dictionary), np.intp)
+        examples[codes] = np.arange(len(codes))
+        return Labels(codes, [column[row].as_py() for row in examples.tolist()])
+
+    @staticmethod
+    def repeated(label: Label, times: int) -> "Labels":
+        return Labels(np.zeros(times, np.int32), [label])
+
+    @staticmethod
+    def concatenate(parts: Sequence["Labels"]) -> "Labels":
+        merged = Labels.of([value for part in parts for value in part.values])
+        starts = arrays.offsets_of([len(part.values) for part in parts])
+        codes = [merged.codes[start + part.codes] for part, start in zip(parts, starts, strict=False)]
+        return Labels(np.concatenate(codes), merged.values)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[Label]:
+        return map(self.values.__getitem__, self.codes.tolist())
+
+    def take(self, rows: Ints | slice) -> "Labels":
+        used, codes = arrays.distinct(self.codes[rows])
+        return Labels(codes, [self.values[code] for code in used.tolist()])
+
+    def map(self, change: Callable[[Label], Label]) -> "Labels":
+        return Labels(self.codes, list(map(change, self.values)))
+
+    def cleaned(self, clean: Callable[[Any, int], Label]) -> "Labels":
+        """As `map`, where `clean` also gets the first row with the value, to name in an error."""
+        return Labels(self.codes, list(map(clean, self.values, self.first_rows())))
+
+    def where(self, test: Callable[[Label], bool]) -> Mask:
+        return np.array(list(map(test, self.values)), bool)[self.codes]
+
+    def first_rows(self) -> list[int]:
+        """For each value, the first row that has it."""
+        rows = np.empty(len(self.values), np.intp)
+        rows[self.codes[::-1]] = np.arange(len(self))[::-1]
+        return rows.tolist()
+
+
+def classes_of(label: Label) -> tuple[Any, ...]:
+    return label if isinstance(label, tuple) else () if label is None else (label,)
+
+
+def label_of(classes: Iterable[Any]) -> Label:
+    """The reverse of `classes_of`: one class stands alone, and any other number of them as a sorted tuple."""
+    ordered = sorted_classes(classes)
+    return ordered[0] if len(ordered) == 1 else tuple(ordered)
+
+
+def is_indicator_row(label: Sequence[Any]) -> bool:
+    """A list of classes names none twice, so [1, 0, 1] must mean something else."""
+    spellings = set(map(str, label))
+    return len(label) > len(spellings) and spellings <= {"0", "1", "0.0", "1.0", "True", "False"}
+
+
+def sorted_classes(classes: Iterable[Any]) -> list[Any]:
+    """Sums run over classes in this order, so that rounding cannot depend on the order of documents."""
+    return sorted(set(classes), key=lambda name: (isinstance(name, str), name))
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    # Polars hands over string views, which Arrow's `take` lacks.
+    return pa.large_string() if kind == pa.string_view() else kind

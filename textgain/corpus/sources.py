@@ -1,0 +1,214 @@
+"""What each path of a corpus holds: documents that are files, or files of rows.
+
+A source needs nothing but itself to be read, so a cluster's workers can each take some.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import PurePath
+from urllib.parse import unquote
+
+import numpy as np
+
+from textgain import arrays, limits
+from textgain.arrays import Strings
+from textgain.corpus.batch import Batch, batched
+from textgain.corpus.census import Census
+from textgain.corpus.decoding import decode, unreadable
+from textgain.corpus.documents import read_rows
+from textgain.corpus.folders import PART_NAME, Folder
+from textgain.corpus.formats import WHOLE_FILES, open_sheet
+from textgain.corpus.formats.lines import line_blocks
+from textgain.corpus.formats.recognition import corpus_format
+from textgain.corpus.layout import Columns, Layout, find_layout, names_columns
+from textgain.corpus.options import ReadOptions
+from textgain.corpus.sheet import Block, Sheet
+from textgain.corpus.streams import WHOLE, Share, Stream, name_of
+from textgain.errors import InputError, counted
+
+READ_SIZE = 2**16
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class DocumentFiles:
+    root: str
+    files: Iterable[tuple[str, str | None]]  # each one's path below the root, and its class
+
+    def batches(self, census: Census) -> Iterator[Batch]:
+        def records() -> Iterator[tuple[str, str, str | None]]:
+            for path, label in self.files:
+                if label is None or census.wants(label):
+                    yield path, self._text(self.root + path, census.options), label
+                else:
+                    census.counts["other classes"] += 1
+
+        return map(census.admit, batched(records(), self.root))
+
+    @staticmethod
+    def _text(path: str, options: ReadOptions) -> str:
+        if PART_NAME.match(os.path.basename(path)) and options.input_format != WHOLE_FILES:
+            raise InputError(
+                f"{path} is named like a part of a table, but lies among other files; remove those, or add"
+                " --input-format text if each file is one document"
+            )
+        return decode(_contents(path), path, options)
+
+
+@dataclass(frozen=True)
+class RowFile:
+    path: str
+    options: ReadOptions
+    labelled: bool
+    earlier: Columns  # to take again, where the file has them
+    label: str | None = None  # of every row
+    label_file: str | None = None
+    constants: dict[str, str] = field(default_factory=dict)  # columns that the file's folders give
+    may_be_empty: bool = False
+    share: Share = WHOLE
+
+    def open(self) -> Sheet:
+        needs_label = self.labelled and not (self.label or self.label_file or self.constants)
+        is_header = partial(names_columns, options=self.options, earlier=self.earlier)
+        sheet = open_sheet(self.path, self.options, is_header, partial(corpus_format, needs_label=needs_label))
+        if sheet.is_empty:
+            return sheet
+        if sheet.keeps_blank_lines and (self.label or self.constants):
+            sheet = sheet.without_blank_rows()
+        for name, value in self.constants.items():
+            if name not in sheet.names:
+                sheet.add_constant(name, value)
+        if self.label:
+            sheet.label = sheet.add_constant("path", self.label)
+        return _with_label_file(sheet, self.label_file, self.options) if self.label_file else sheet
+
+    def layout(self, sheet: Sheet) -> Layout:
+        return find_layout(sheet, self.options, self.labelled, self.earlier)
+
+    def batches(self, census: Census) -> Iterator[Batch]:
+        sheet = self.open()
+        if sheet.is_empty:
+            if self.may_be_empty:
+                return
+            raise InputError(f"{sheet.name}: the file is empty{' below its header' * bool(sheet.names)}: no documents")
+        layout = self.layout(sheet)
+        census.has_label_cells |= bool(self.label_file) or any(at not in sheet.added for at in layout.label)
+        census.columns = census.columns or (columns_of(sheet, layout) if sheet.has_names else None)
+        yield from map(census.admit, read_rows(sheet, layout, self.options, self.share))
+        census.remarks += sheet.notes
+
+
+Source = DocumentFiles | RowFile
+
+
+def sources_of(paths: Sequence[str], census: Census, earlier: Columns) -> Iterator[Source]:
+    options = census.options
+    labels = path_labels(paths) if options.label_from else [None] * len(paths)
+    label_files: Sequence[str | None] = options.label_files or [None for _ in paths]
+    if len(label_files) != len(paths) or (options.label_files and any(map(os.path.isdir, paths))):
+        raise InputError("give one --label-file for each file of texts, in the same order; a folder takes none")
+    for path, label, label_file in zip(paths, labels, label_files, strict=True):
+        file = RowFile(path, options, census.labelled, earlier, label, label_file)
+        if not os.path.isdir(path):
+            yield file
+            continue
+        folder = Folder(path)
+        if parts := folder.part_files(options):
+            yield from _part_files(folder.root, parts, file)
+        elif label:
+            yield DocumentFiles(folder.root, ((name, label) for name in folder.files()))
+        else:
+            yield DocumentFiles(folder.root, folder.classified_files(census.labelled))
+        census.counts["left out"] += folder.left_out
+
+
+def columns_of(sheet: Sheet, layout: Layout) -> Columns:
+    stored = ([sheet.names[at] for at in positions if at not in sheet.added] for positions in layout)
+    return Columns(*(tuple(names) if all(names) else () for names in stored))
+
+
+def path_labels(paths: Sequence[str]) -> list[str]:
+    """The shortest names that tell the paths apart: the stem, then with the suffix, then with the folders above."""
+
+    def spellings(path: str) -> list[str]:
+        parts = PurePath(name_of(path) if path == "-" else os.path.abspath(path)).parts
+        stem = parts[-1] if os.path.isdir(path) else PurePath(parts[-1].removesuffix(".gz")).stem
+        return [stem, *("/".join(parts[-count:]) for count in range(1, len(parts) + 1))]
+
+    choices = list(map(spellings, paths))
+    times = Counter(name for names in choices for name in set(names))
+    return [next((name for name in names if times[name] == 1), names[-1]) for names in choices]
+
+
+def _part_files(root: str, paths: list[str], model: RowFile) -> Iterator[RowFile]:
+    """The first part that holds rows decides how all are read, as a small part shows too little by itself."""
+    tops = {path.partition(os.sep)[0] for path in paths if os.sep in path}
+    has_class_folders = len(tops) > 1 and not any("=" in top for top in tops)
+    is_decided = False
+    for path in paths:
+        folders = path.split(os.sep)[:-1]
+        pairs = (name.split("=", 1) for name in folders if "=" in name)
+        constants = {unquote(key): "" if value == HIVE_NULL else unquote(value) for key, value in pairs}
+        if has_class_folders and folders:
+            constants["folder"] = folders[0]
+        part = replace(model, path=root + path, constants=constants, may_be_empty=True)
+        if not is_decided and not (sheet := part.open()).is_empty:
+            header = model.options.header if sheet.has_names else False
+            layout = part.layout(sheet)
+            earlier = Columns(*(tuple(sheet.names[at] for at in positions) for positions in layout))
+            model = replace(model, earlier=earlier, options=replace(model.options, header=header))
+            if sheet.delimiter:
+                model = replace(model, options=replace(model.options, delimiter=sheet.delimiter))
+            is_decided = True
+        yield part
+
+
+def _with_label_file(sheet: Sheet, path: str, options: ReadOptions) -> Sheet:
+    """Blank lines at the end of either file, or in the same place in both, are no documents."""
+    stream = Stream(path, ReadOptions(encoding=options.encoding, errors=options.errors))
+    labels = arrays.concatenate([arrays.strings([]), *(block.columns[0] for block in line_blocks(stream))])
+    filled = np.flatnonzero(~arrays.is_blank(labels))
+    total, done, last_text = int(filled[-1]) + 1 if len(filled) else 0, 0, 0
+    labels = arrays.concatenate([labels[:total], arrays.strings([""])])
+    read_texts = sheet.read
+
+    def checked(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
+        nonlocal done, last_text
+        for block in read_texts(wanted, share):
+            is_text = ~arrays.is_blank(block.columns[0]) if sheet.keeps_blank_lines else np.ones(len(block.numbers))
+            last_text = max(last_text, done + int(np.flatnonzero(is_text).max(initial=-done - 1)) + 1)
+            if last_text <= total:  # past the labels, the texts are only counted
+                yield block
+            done += len(block.numbers)
+        if not last_text <= total <= done:
+            raise InputError(
+                f"{sheet.name} holds {counted(last_text, 'text')}, but {path} holds {counted(total, 'label')};"
+                " --label-file needs one line for each text, and no header"
+            )
+
+    def beside(block: Block) -> Strings:
+        return arrays.take(labels, np.minimum(done + np.arange(len(block.numbers)), total))
+
+    sheet.read, sheet.is_divisible = checked, False
+    sheet.label = sheet.add_column("label file", beside, labels[0].as_py())
+    return sheet.without_blank_rows() if sheet.keeps_blank_lines else sheet
+
+
+def _contents(path: str) -> bytes:
+    # A file object would double the time that a folder of short files takes.
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            data = os.read(descriptor, READ_SIZE)
+            while more := os.read(descriptor, max(len(data), 1)):
+                data += more
+                if len(data) > limits.MAX_DOCUMENT:
+                    raise limits.too_large(path)
+            return data
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise unreadable(path, error) from None
