@@ -107,6 +107,11 @@ def take(array: Strings, positions: Ints) -> Strings:
     return array.take(to_arrow(positions))
 
 
+def look_up(table: Ints, positions: Ints) -> Ints:
+    """`table[positions]`, where they surely lie within it. NumPy would check them, and widen them to 64 bits first."""
+    return to_numpy(pc.take(to_arrow(table), to_arrow(positions), boundscheck=False))
+
+
 def concatenate(parts: Sequence[Strings]) -> Strings:
     return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 

@@ -65,7 +65,8 @@ class TermCounts:
         # SciPy multiplies fastest in the layout that the matrix has already.
         multilabel, width = membership.multilabel, len(membership.classes)
         if presence.format == "csc" and not multilabel and len(terms) * width <= presence.nnz:
-            cells = _few_cells(presence, membership.matrix.indices, width)
+            classes = arrays.look_up(membership.matrix.indices, presence.indices)
+            cells = _summed(sparse.csr_array((presence.data, classes, presence.indptr), (len(terms), width)))
         elif presence.format == "csc":
             cells = presence.T @ membership.matrix
             cells.sort_indices()
@@ -112,9 +113,14 @@ class TermCounts:
         terms, ids = arrays.encode(self.terms)
         if len(terms) == len(self.terms):
             return self
-        gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T.tocsr()
-        cells = gather @ self.cells
-        cells.sort_indices()
+        gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T
+        shape = len(terms), len(self.classes)
+        if shape[0] * shape[1] <= 2 * self.cells.nnz:
+            rows = np.repeat(ids, np.diff(self.cells.indptr))
+            cells = _summed(sparse.coo_array((self.cells.data, (rows, self.cells.indices)), shape))
+        else:
+            cells = gather.tocsr() @ self.cells
+            cells.sort_indices()
         return replace(self, terms=terms, cells=cells, frequencies=gather @ self.frequencies)
 
     def __add__(self, other: "TermCounts") -> "TermCounts":
@@ -157,16 +163,15 @@ class TermCounts:
             raise InputError("the documents hold no terms; check the text and the tokenizer's options")
 
 
-def _few_cells(presence: Sparse, classes: Ints, width: int) -> Sparse:
-    """With few classes, one histogram is three times faster than a sparse product."""
-    starts = np.arange(presence.shape[1] + 1) * width
-    keys = np.repeat(starts[:-1], np.diff(presence.indptr))
-    keys += classes.take(presence.indices)
-    dense = np.bincount(keys, minlength=starts[-1])
-    filled = np.flatnonzero(dense > 0)
-    cells = sequences(filled % width, np.append(0, np.cumsum(dense > 0))[starts], width)
-    cells.data = dense[filled].astype(np.int32)
-    return cells
+def _summed(cells: Sparse) -> Sparse:
+    """Add up the entries that share a cell. With few classes a dense table is faster than a sparse product."""
+    width = cells.shape[1]
+    dense = cells.toarray().ravel()
+    is_filled = dense > 0
+    filled = np.flatnonzero(is_filled)
+    summed = sequences(filled % width, arrays.offsets_of(is_filled)[::width], width)
+    summed.data = dense[filled]
+    return summed
 
 
 def _row_sums(matrix: Sparse) -> Ints:

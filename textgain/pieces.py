@@ -6,7 +6,7 @@ distinct piece that needs it. This only caches the tokenizer: the result equals 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -15,35 +15,41 @@ import pyarrow.compute as pc
 from textgain import arrays
 from textgain.arrays import Bytes, Ints, Mask, Sparse, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
-from textgain.splitting import PADDING, SPACE, split
+from textgain.splitting import SPACE, Pieces, split
 from textgain.tokenize import Tokenizer
 
 
 @dataclass
-class Pieces:
-    """Documents as sequences of pieces, and pieces as sequences of words."""
+class WordSequence:
+    """Documents as runs of word ids."""
 
-    ids: Ints  # of every piece, in reading order
+    ids: Ints  # of every word, in reading order
     offsets: Ints  # where each document starts among the ids
-    spelling: Sparse  # pieces × words, with the entries in reading order
     words: Strings
 
 
-def cut_words(documents: Texts, tokenizer: Tokenizer) -> Pieces:
+def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.token_pattern or tokenizer.splitter or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
     return _cut(documents, tokenizer, tokenizer.space_words, with_plain=True)
 
 
-def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> Pieces:
+def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSequence:
     return _cut(strings_of(documents), tokenizer, lambda text: tokenizer.space_characters(text, size), with_plain=False)
 
 
-def _cut(texts: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> Pieces:
+def _cut(texts: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> WordSequence:
     spaced = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
     data, row_starts = arrays.string_parts(spaced)
-    pieces, ids, offsets = split(_blanked(data, tokenizer), row_starts)
+    pieces = split(data, row_starts, partial(_blanked, tokenizer=tokenizer))
+    spelling, words = _spelling(pieces.distinct, tokenizer, space, with_plain)
+    return WordSequence(*_in_order(spelling, pieces), words)
 
+
+def _spelling(
+    pieces: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool
+) -> tuple[Sparse, Strings]:
+    """The words of each piece, as pieces × words with the entries in reading order; and those words."""
     plain, plain_words = (
         _plain(pieces, tokenizer.keep_case) if with_plain else (np.zeros(len(pieces), bool), pieces[:0])
     )
@@ -57,7 +63,25 @@ def _cut(texts: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with
     )
     rows = np.empty(len(pieces), np.int32)  # each piece's row in the spelling
     rows[np.concatenate([others, np.flatnonzero(plain)])] = np.arange(len(pieces))
-    return Pieces(ids, offsets, spelling[rows], words)
+    return spelling[rows], words
+
+
+def _in_order(spelling: Sparse, pieces: Pieces) -> tuple[Ints, Ints]:
+    """The id of every word, and where each document starts among them.
+
+    Nearly every piece is one word, which takes one look-up. Only the others are spelled out.
+    """
+    first_words = np.append(spelling.indices, np.int32(0))[spelling.indptr[:-1]]
+    ids = arrays.look_up(np.where(np.diff(spelling.indptr) == 1, first_words, -1), pieces.ids)
+    is_single = ids >= 0
+    others = np.flatnonzero(~is_single)
+    spelled = spelling[pieces.ids[others]]
+    growth = spelled.indptr - np.arange(len(others) + 1)  # in words, by all the others before each
+    is_spelled = np.zeros(len(ids) + growth[-1], bool)
+    is_spelled[np.repeat(others - np.arange(len(others)), np.diff(spelled.indptr)) + np.arange(spelled.nnz)] = True
+    in_order = np.empty(len(is_spelled), np.int32)
+    in_order[is_spelled], in_order[~is_spelled] = spelled.indices, ids[is_single]
+    return in_order, pieces.offsets + growth[np.searchsorted(others, pieces.offsets)]
 
 
 def _plain(pieces: Strings, keep_case: bool) -> tuple[Mask, Strings]:
@@ -81,7 +105,7 @@ def _plain_pattern(keep_case: bool) -> str:
     return f"^[{''.join(same)}]+$"
 
 
-def _spell(pieces: Strings, space: Callable[[str], str]) -> tuple[Strings, Ints, Ints]:
+def _spell(pieces: Strings, space: Callable[[str], str]) -> Pieces:
     """Run the tokenizer over all the pieces in one call, one piece a line."""
     data, offsets = arrays.string_parts(pieces)
     lines = np.insert(data, offsets[1:], ord("\n")).tobytes().replace(b"\xff", b"\0")
@@ -89,14 +113,13 @@ def _spell(pieces: Strings, space: Callable[[str], str]) -> tuple[Strings, Ints,
     cut = lines.rfind(b"\n", 0, int(np.append(np.frombuffer(lines, np.uint8) > 127, True).argmax())) + 1
     spaced = f"\n{space(lines[:cut].decode())} {space(lines[cut:].decode())}".encode()
     line_starts = np.flatnonzero(np.frombuffer(spaced, np.uint8) == ord("\n"))
-    return split(spaced.replace(b"\n", b" ") + PADDING, line_starts)
+    return split(np.frombuffer(spaced.replace(b"\n", b" "), np.uint8), line_starts)
 
 
 def _blanked(data: Bytes, tokenizer: Tokenizer) -> Bytes:
-    """Padded, with a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
-    padding = np.full(len(PADDING) + (len(data) + len(PADDING)) % 2, SPACE, np.uint8)
-    pairs = np.concatenate([data, padding]).view(np.uint16)  # `bytes.translate` would hold the GIL
-    return _table(tokenizer.ascii_in_words, tokenizer.keep_case).take(pairs, mode="wrap").view(np.uint8)
+    """With a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
+    pairs = data.view(np.uint16)  # `bytes.translate` would hold the GIL
+    return arrays.look_up(_table(tokenizer.ascii_in_words, tokenizer.keep_case), pairs).view(np.uint8)
 
 
 @lru_cache(16)
@@ -107,14 +130,9 @@ def _table(kept: str, keep_case: bool) -> Ints:
     return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(table), np.uint16)
 
 
-def _from_lists(lists: list[list[str]]) -> Pieces:
+def _from_lists(lists: list[list[str]]) -> WordSequence:
     flat = list(chain.from_iterable(lists))
     index = {word: position for position, word in enumerate(dict.fromkeys(flat))}
     ids = np.fromiter(map(index.__getitem__, flat), np.int32, len(flat))
     words, word_ids = arrays.encode(arrays.strings(list(index)))
-    return Pieces(
-        ids,
-        arrays.offsets_of(arrays.lengths_of(lists)),
-        sequences(word_ids, np.arange(len(index) + 1), len(words)),
-        words,
-    )
+    return WordSequence(word_ids.take(ids), arrays.offsets_of(arrays.lengths_of(lists)), words)

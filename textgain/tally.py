@@ -15,6 +15,7 @@ from textgain.parallel import thread_count, thread_map
 from textgain.tokenize import Tokenizer
 
 WAITING_CELLS = 2**20  # how much may wait before it is dealt to the shards
+UNSHARDED_TERMS = 2**18
 SHARD_TERMS = 2**15
 MOST_SHARDS = 32
 
@@ -49,13 +50,14 @@ class Tally:
     ) -> "Tally":
         """Add a stream. Only the counts and a few batches are held, unless `matrices` collects theirs."""
 
-        def work(batch: Batch) -> tuple[TermCounts, TermMatrix]:
+        def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
             matrix = term_matrix(batch.text_column, tokenizer)
-            return TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.label_column)), matrix
+            counts = TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.label_column))
+            return counts, None if matrices is None else matrix
 
         for counts, matrix in thread_map(work, batches, self.jobs):
             self.add([counts])
-            if matrices is not None:
+            if matrices is not None and matrix is not None:
                 matrices.append(matrix)
         return self
 
@@ -64,8 +66,15 @@ class Tally:
             self._waiting.append(part)
             self._waiting_cells += max(len(part), part.cells.nnz, 100)
             if self._waiting_cells >= WAITING_CELLS:
-                self._deal(finish=False)
+                self._merge_waiting()
         return self
+
+    def _merge_waiting(self) -> None:
+        """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
+        if not self._shards:
+            self._waiting, self._waiting_cells = [TermCounts.stack(self._waiting).merged()], 0
+        if self._shards or max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) > UNSHARDED_TERMS:
+            self._deal(finish=False)
 
     def shards(self) -> list[TermCounts]:
         if self.empty:

@@ -14,7 +14,7 @@ from textgain.corpus.labels import Label, Labels
 Document = str | Sequence[str]  # text, or ready tokens
 Texts = Strings | list[Document]  # one Arrow array; a list only where some document is ready tokens
 
-BATCH_SIZE = 2**21  # bytes: large enough that most words repeat, small enough to share among cores
+BATCH_SIZE = 2**22  # bytes: large enough that most words repeat, small enough to share among cores
 DOCUMENT_COST = 16  # counted for each document, so that empty ones also fill a batch
 
 

@@ -111,7 +111,7 @@ class Sheet:
 
 def filled_rows(block: Block) -> Ints:
     blank = np.ones(len(block.numbers), bool)
-    for column in block.columns:
+    for column in sorted(block.columns, key=lambda cells: cells.nbytes):  # type: ignore[union-attr]
         if blank.any():
             blank &= arrays.is_blank(column)
     return np.flatnonzero(~blank)

@@ -21,7 +21,7 @@ from textgain.corpus.options import ReadOptions
 from textgain.errors import InputError
 
 STANDARD_INPUT = "-"
-CHUNK_BYTES = 2**21
+CHUNK_BYTES = 2**22
 START_BYTES = 2**18  # enough to tell the format and the delimiter
 LF, CR = b"\n\r"
 # Arrow takes only ASCII as a delimiter. Any other trades places with this character while the file is read.
@@ -170,7 +170,9 @@ class Stream:
             with _open(self.path) as file:
                 if offset:
                     file.seek(offset)
-                while data := file.read(min(CHUNK_BYTES, self._end - offset)):
+                # A long read from a pipe would not notice an interrupt.
+                read = file.read if os.path.isfile(self.path) else file.read1  # type: ignore[union-attr]
+                while data := read(min(CHUNK_BYTES, self._end - offset)):
                     if not offset:
                         check_start(data, self.name, self.options)
                     offset += len(data)

@@ -67,6 +67,7 @@ def _regular_share(widths: Ints) -> float:
 
 def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
     early_cells: set[tuple[int, str]] | None = None
+    widths = np.ones(1, int)
     for chunk in stream.ahead():
         rows = Rows(chunk, dialect)
         advice = partial(_better_dialect, chunk, dialect)
@@ -75,17 +76,23 @@ def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
                 f"{stream.name}, line {chunk.line_at(rows.strays[0])}: a quote opens a cell and is not closed before"
                 f" a delimiter; {advice() or 'close it, and double the quotes inside cells'}"
             )
-        if not (count := _row_count(rows, stream.name)):
+        # Blank lines wait for the next chunk, as those that end the file are no rows.
+        if not (count := _last_filled(rows)):
             stream.take(rows.size if chunk.is_last else 0)
             continue
-        stream.take(rows.size if chunk.is_last and count == _last_filled(rows) else int(rows.ends[count - 1]))
-        columns = _parse(rows, count)
+        try:  # most often the rows are as wide as the last one before, and counting their cells is spared
+            widths = np.full(count, widths[-1])
+            columns = _parse(rows, widths)
+        except pa.ArrowInvalid:
+            widths = _widths(rows, count, stream.name)
+            columns = _parse(rows, widths)
+        stream.take(int(rows.ends[len(widths) - 1]))
         if dialect.delimiter == STAND_IN_DELIMITER != stream.options.delimiter:
             columns = [pc.replace_substring(cells, STAND_IN_DELIMITER, stream.options.delimiter) for cells in columns]
         if stream.options.quotes is None and stream.options.quote_char is None:
             early_cells = _short_cells(columns) if early_cells is None else early_cells
             _check_long_cells(rows, early_cells, stream.name)
-        yield Slab(Block(columns, chunk.line_at(rows.starts[:count])), rows.widths[:count], advice)
+        yield Slab(Block(columns, chunk.line_at(rows.starts[: len(widths)])), widths, advice)
 
 
 def _last_filled(rows: Rows) -> int:
@@ -94,19 +101,20 @@ def _last_filled(rows: Rows) -> int:
     return int(filled[-1]) + 1 if len(filled) else 0
 
 
-def _row_count(rows: Rows, name: str) -> int:
-    """How many rows to parse now. Blank lines wait, as those that end the file are no rows."""
-    widths = rows.widths[: _last_filled(rows)]
+def _widths(rows: Rows, count: int, name: str) -> Ints:
+    """The number of cells in each of the first rows: as many of them as can be parsed together."""
+    widths = rows.widths[:count]
     if len(too_wide := np.flatnonzero(widths > limits.MAX_COLUMNS)):
         line = rows.chunk.line_at(rows.starts[too_wide[0]])
         raise InputError(f"{name}, line {line}: more than {limits.MAX_COLUMNS:,} cells; check --delimiter")
     # Short rows are filled up to the widest, which must not multiply the size.
     cells = np.maximum.accumulate(widths) * np.arange(1, len(widths) + 1)
-    return int(np.searchsorted(cells, rows.size + 10 * limits.MAX_COLUMNS, "right"))
+    return widths[cells <= rows.size + 10 * limits.MAX_COLUMNS]
 
 
-def _parse(rows: Rows, count: int) -> list[Strings]:
-    dialect, widths = rows.dialect, rows.widths[:count]
+def _parse(rows: Rows, widths: Ints) -> list[Strings]:
+    """The columns of the first rows, which have these numbers of cells."""
+    dialect, count = rows.dialect, len(widths)
     data, width = rows.chunk.array, int(widths.max())
     if len(rows.strays) or len(rows.padding):
         data = data.copy()
@@ -121,12 +129,12 @@ def _parse(rows: Rows, count: int) -> list[Strings]:
     lead = np.frombuffer(b"\n", np.uint8)
     table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(np.concatenate([lead, data]) if data[0] == 0xEF else data)),
+        # As one block, which spares Arrow a search for the ends of rows.
         csv.ReadOptions(use_threads=False, block_size=len(data) + 2, column_names=names),
         csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote or False,
             escape_char=dialect.escape or False,
-            newlines_in_values=True,
             ignore_empty_lines=False,
         ),
         csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_binary())),

@@ -45,7 +45,8 @@ class Rows:
         undecided_from = self._find_quoted_cells() if dialect.quote else len(chunk.data)
         ends = chunk.line_ends
         is_break = self._marks[ends - 1] == chunk.array[ends - 1]
-        is_quoted = np.searchsorted(self._opens, ends) > np.searchsorted(self._closes, ends)
+        last_opened = np.searchsorted(self._opens, ends)
+        is_quoted = np.append(-1, self._closes)[last_opened] >= ends
         ends = ends[(is_break & ~is_quoted) | (ends == len(chunk.data)) & chunk.is_last]
         self.ends = ends[ends <= undecided_from]
         self.starts = np.append(0, self.ends)[:-1]
@@ -76,12 +77,10 @@ class Rows:
     def _find_quoted_cells(self) -> int:
         """Returns the position from which more of the file is needed to tell."""
         quotes = np.flatnonzero(self._marks == ord(self.dialect.quote or '"'))
-        run_starts = quotes[np.diff(quotes, prepend=-2) > 1]
-        run_ends = quotes[np.diff(quotes, append=len(self._marks) + 1) > 1] + 1
-        before, after = self._past_blanks(run_starts - 1, -1), run_ends
-        if self.dialect.delimiter != "\t":
-            after = self._past_blanks(run_ends, 1)
-        starts_cell, ends_cell = self._is_border(before), self._is_border(after)
+        is_apart = np.diff(quotes, prepend=-2, append=len(self._marks) + 1) > 1
+        run_starts, run_ends = quotes[is_apart[:-1]], quotes[is_apart[1:]] + 1
+        before, starts_cell = self._neighbours(run_starts - 1, step=-1)
+        _, ends_cell = self._neighbours(run_ends, step=0 if self.dialect.delimiter == "\t" else 1)
 
         # Quotes in pairs are text, or a whole cell. Only a run of odd length opens a cell or closes one.
         is_odd = (run_ends - run_starts) % 2 == 1
@@ -90,7 +89,9 @@ class Rows:
         pairs = np.flatnonzero(every_other(could_open))  # a run that closes one cell cannot open the next
         self._opens, self._closes = run_starts[odd[pairs]], run_ends[odd[pairs + 1]] - 1
 
-        is_enclosed = np.searchsorted(self._opens, run_starts) > np.searchsorted(self._closes, run_starts)
+        steps = np.zeros(len(run_starts), np.int8)
+        steps[odd[pairs]], steps[odd[pairs + 1]] = 1, -1
+        is_enclosed = np.cumsum(steps) - steps > 0
         is_opening = ~is_odd & ends_cell
         is_opening[odd[pairs]] = True
         is_stray = starts_cell & ~is_enclosed & ~is_opening
@@ -102,19 +103,17 @@ class Rows:
         gives_up = self.dialect.delimiter == "\t" and len(self._marks) > limits.MAX_DOCUMENT
         return int(run_starts[odd[-1]]) if may_close_later and not gives_up else len(self._marks)
 
-    def _past_blanks(self, positions: Ints, step: int) -> Ints:
-        positions = positions.copy()
-        moving = np.arange(len(positions) if self.dialect.delimiter != " " else 0)
-        for _ in range(MOST_PADDING):
-            moving = moving[self._bytes_at(positions[moving]) == SPACE]
+    def _neighbours(self, positions: Ints, step: int) -> tuple[Ints, Mask]:
+        """The positions, moved by `step` past any blanks; and whether a cell's border stands there."""
+        positions, found = positions.copy(), self._bytes_at(positions)
+        moving = np.flatnonzero(found == SPACE)
+        for _ in range(MOST_PADDING if step and self.dialect.delimiter != " " else 0):
             if not len(moving):
                 break
             positions[moving] += step
-        return positions
-
-    def _is_border(self, positions: Ints) -> Mask:
-        found = self._bytes_at(positions)
-        return (found == ord(self.dialect.delimiter)) | (found == LF) | (found == CR)
+            found[moving] = self._bytes_at(positions[moving])
+            moving = moving[found[moving] == SPACE]
+        return positions, (found == ord(self.dialect.delimiter)) | (found == LF) | (found == CR)
 
     def _bytes_at(self, positions: Ints) -> Bytes:
         """Outside the chunk there are line breaks."""
