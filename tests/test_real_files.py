@@ -80,6 +80,11 @@ MADE = {
     "mysql.csv": f"label,text\n{ROWS}a,'it\\'s, y'\n",
     "cases.csv": f"label,text\n{ROWS}A,x\n",
     "first-word.txt": ROWS.replace(",", " "),
+    "preamble.csv": f"Report\nTopic,Spam study\n\nlabel,text\n{ROWS}",
+    "dump.tsv": f"label,text\n{ROWS}\\N,x\n".replace(",", "\t"),
+    "escaped.tsv": f'label,text\n{ROWS}a,"say \\"hi\\"\nnow"\n'.replace(",", "\t"),
+    "period.csv": f"label,text\n{ROWS}a.,x\n",
+    "named-words.txt": f"label text\n{ROWS}".replace(",", " "),
     "pos.txt": "good, fine\nnice\n\ngreat\n",
     "neg.txt": "bad\npoor, dull\n",
     "up/1": "x",
@@ -103,6 +108,11 @@ MADE = {
         ("mysql.csv", (31, 2)),
         ("cases.csv", (31, 2)),
         ("first-word.txt", (30, 2)),
+        ("preamble.csv", (30, 2)),
+        ("dump.tsv", (30, 2)),
+        ("escaped.tsv", (31, 2)),
+        ("period.csv", (31, 2)),
+        ("named-words.txt", (30, 2)),
         ("pos.txt neg.txt", (5, 2)),
         ("up down", (2, 2)),
         ("cases/backslash.csv", (4, 2)),
@@ -266,6 +276,23 @@ def write_arrow_parts(folder):
 def test_a_folder_of_parts_is_one_corpus(tmp_path, write):
     write(tmp_path / "parts")
     assert sorted(pairs(tmp_path / "parts")) == sorted(zip(FRAME.label, FRAME.text, strict=True))
+
+
+def test_parts_keep_their_order(tmp_path):
+    frame = pd.DataFrame({"text": [f"t{n}" for n in range(24)], "label": list("ab") * 12})
+    dask.dataframe.from_pandas(frame, npartitions=12).to_parquet(tmp_path)
+    assert read_corpus(tmp_path).texts == frame.text.tolist()
+
+
+def test_what_databases_and_r_write(tmp_path):
+    write_files(tmp_path, {"d.tsv": "label\ttext\na\tx\\ny\\\\n\nb\t\\N\n", "r.csv": "label,text\n1,a,x\n2,b,y\n"})
+    assert pairs(tmp_path / "d.tsv", escape_char="\\") == [("a", "x\ny\\n"), ("b", "")]
+    assert pairs(tmp_path / "r.csv") == [("a", "x"), ("b", "y")]
+
+
+def test_joined_files_with_their_columns_in_another_order(tmp_path):
+    with pytest.raises(InputError, match="line 32: the header comes again in another order"):
+        pairs(write_files(tmp_path, {"c.csv": f"label,text\n{ROWS}text,label\nx,a\n"}) / "c.csv")
 
 
 def test_parts_in_class_folders_and_of_two_splits(tmp_path):

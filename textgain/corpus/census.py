@@ -74,6 +74,12 @@ class Census:
         documents, damaged = self.counts["documents"], self.counts["damaged"]
         if self.has_label_cells and self.options.label_separator is None:
             check_separators(dict.fromkeys(self.other_classes, name) | self.classes)
+        if self.has_label_cells and "\\N" in self.classes and not self.options.keeps_labels_whole:
+            place = self.classes["\\N"]
+            raise InputError(
+                f"{place}: the label \\N is how a database writes a missing one; add --escape-char '\\' to read it so,"
+                " or --label-separator none to keep it as a class"
+            )
         found = set(map(fold, self.classes))
         if needs_every_class and (lacking := [own for own in self.options.class_names if fold(own) not in found]):
             known = listed(sorted({*self.classes, *self.other_classes}), 20) or "none"

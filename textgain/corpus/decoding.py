@@ -35,7 +35,8 @@ def check_start(data: bytes, place: str, options: ReadOptions) -> None:
     if data.startswith(TELLING_STARTS):
         start = next(filter(data.startswith, TELLING_STARTS))
         if start in SIGNATURES:
-            raise InputError(f"{place} is {SIGNATURES[start]}, not text; convert it to text, or remove it")
+            way_out = "give the file's path" if place == "standard input" else "convert it to text, or remove it"
+            raise InputError(f"{place} is {SIGNATURES[start]}, not text; {way_out}")
         if not codec.startswith(marked := BYTE_ORDER_MARKS[start]):
             raise InputError(f"{place} starts with the byte-order mark of {marked}; give --encoding {marked}")
     if not codec.startswith(("utf-16", "utf-32")) and data[:START_BYTES].rstrip(b"\0").count(0) > MOST_NULS:

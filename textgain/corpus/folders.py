@@ -41,7 +41,7 @@ class Folder:
                 return []
             paths.append(path)
         self._check_splits(paths)
-        return paths
+        return sorted(paths, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(20), path))  # 2 before 10
 
     def files(self) -> Iterator[str]:
         return self._walk("", set())

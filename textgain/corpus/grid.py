@@ -9,12 +9,12 @@ from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Ints
+from textgain.corpus.names import has_usual_names, name_key
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Block, Sheet, filled_rows, name_key
+from textgain.corpus.sheet import Block, Sheet, filled_rows
 from textgain.errors import InputError, counted, listed
 
 HEAD_ROWS, MOST_TITLE_ROWS = 200, 10
@@ -55,7 +55,7 @@ def to_sheet(grid: Grid, options: ReadOptions, is_header: HeaderTest) -> Sheet:
     annotations = _orange_rows(rows) if options.header is not False else []
     has_header = has_header or bool(annotations)
     if has_header:
-        names, last_above = [cell.strip() for cell in rows[0]], numbers[len(annotations)]
+        names, last_above = _header_names(rows), numbers[len(annotations)]
     else:
         names, last_above = _numbered_names(rows), 0
     notes = [f"{counted(titles, 'row')} above the header passed over"] if titles else []
@@ -97,6 +97,9 @@ def _title_count(rows: list[Row], options: ReadOptions, is_header: HeaderTest, w
         return is_sparse and not any(other[0] == row[0] != "" and _filled(other) > _filled(row) for other in rows)
 
     count = len(list(takewhile(may_be_title, rows[: MOST_TITLE_ROWS + 1])))
+    named = next((at for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]) if has_usual_names(row)), 0)
+    if named > count:
+        raise _title_or_row(rows[count], where, numbers[count], numbers[named])
     if count in (0, len(rows)) or count > MOST_TITLE_ROWS:
         return 0
     are_short = all(2 * len(row) <= width for row in rows[:count])
@@ -106,10 +109,24 @@ def _title_count(rows: list[Row], options: ReadOptions, is_header: HeaderTest, w
         return 0
     if options.header and are_short:  # a header needs a cell for each column
         return count
-    raise InputError(
-        f"{where} {numbers[0]}: {listed(filter(None, rows[0]))!r} may be a title or a row of the table;"
-        f" add --skip-rows {numbers[count] - 1} if the table starts below, or --skip-rows 0 if it starts here"
+    raise _title_or_row(rows[0], where, numbers[0], numbers[count])
+
+
+def _title_or_row(row: Row, where: str, number: int, start_below: int) -> InputError:
+    return InputError(
+        f"{where} {number}: {listed(filter(None, row))!r} may be a title or a row of the table; add --skip-rows"
+        f" {start_below - 1} if the table starts below, or --skip-rows {number - 1} if it starts here"
     )
+
+
+def _header_names(rows: list[Row]) -> list[str]:
+    """R leaves the column of row numbers out of the header."""
+    header, *data = rows
+    has_row_numbers = len(header) > 1 and all(
+        len(row) == len(header) + 1 and row[0].isdigit() and row[-1] for row in data
+    )
+    is_unique = len({row[0] for row in data}) == len(data) > 1
+    return [""] * (has_row_numbers and is_unique) + [cell.strip() for cell in header]
 
 
 def _numbered_names(rows: list[Row]) -> list[str]:
@@ -137,6 +154,7 @@ def _checked(
         padding = [arrays.strings([""] * len(block.numbers)) for _ in range(width - len(block.columns))]
         block = Block([*block.columns[:width], *padding], block.numbers)
         if has_header and needed > 1 and len(repeated := _header_rows(block, rows, names)):
+            _check_order(grid, block, repeated, names)
             rows, repeats = np.setdiff1d(rows, repeated), repeats + len(repeated)
         yield block.take(rows)
     if repeats:
@@ -144,15 +162,29 @@ def _checked(
 
 
 def _header_rows(block: Block, rows: Ints, names: list[str]) -> Ints:
-    """Of these rows, those that spell the header again, as joined files do."""
-    for column, name in zip(block.columns, names, strict=True):
-        room = len(name.encode()) + 8  # for blanks, quotes and a byte-order mark
+    """Of these rows, those that hold the header's names again, as joined files do."""
+    keys = set(map(name_key, names))
+    room = max(len(name.encode()) for name in names) + 8  # for blanks, quotes and a byte-order mark
+    for column in block.columns:
         rows = rows[arrays.byte_lengths(column)[rows] <= room]
-    for column, name in zip(block.columns, names, strict=True):
+    for column in block.columns:
         if len(rows):
-            spellings, codes = arrays.encode(pc.take(column, arrays.to_arrow(rows)))
-            rows = rows[np.array([name_key(cell) == name_key(name) for cell in spellings.to_pylist()])[codes]]
-    return rows
+            spellings, codes = arrays.encode(arrays.take(column, rows))
+            rows = rows[np.array([name_key(cell) in keys for cell in spellings.to_pylist()])[codes]]
+    return np.array([row for row in rows if set(_keys(block, row)) == keys], int)
+
+
+def _check_order(grid: Grid, block: Block, header_rows: Ints, names: list[str]) -> None:
+    for row in header_rows:
+        if _keys(block, row) != list(map(name_key, names)):
+            raise InputError(
+                f"{grid.name}, {grid.unit} {block.numbers[row]}: the header comes again in another order;"
+                " give the joined files apart"
+            )
+
+
+def _keys(block: Block, row: int) -> list[str]:
+    return [name_key(column[row].as_py()) for column in block.columns]
 
 
 def _ragged(grid: Grid, slab: Slab, row: int, width: int) -> InputError:

@@ -6,20 +6,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from textgain.corpus.grid import Row
+from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, USUAL_NAMES, column_position, name_key
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import NOT_RECORDS, Sheet, column_position, name_key
+from textgain.corpus.sheet import NOT_RECORDS, Sheet
 from textgain.errors import InputError, listed
 
-# A name of the first set wins over one of the second.
-TEXT_NAMES = (
-    {"text", "review", "body", "content", "文本", "正文", "内容", "內容", "评论", "評論", "评论内容", "評論內容"},
-    {"texts", "message", "sentence", "document", "comment", "tweet", "句子", "评价", "評價"},
-)
-LABEL_NAMES = (
-    {"label", "labels", "class", "category", "标签", "標籤", "类别", "類別", "分类", "分類"},
-    {"classes", "categories", "sentiment", "target", "topic", "topics", "情感", "类型", "類型"},
-)
-USUAL_NAMES = set[str]().union(*TEXT_NAMES, *LABEL_NAMES)
 IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號")
 FEW_ROWS = 20
 
@@ -150,7 +141,7 @@ def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: boo
         repeated = " ".join(f"--label {shlex.quote(name)}" for name in flags)
         way_out = f"if each column of 0 and 1 is a label, add {repeated}; or else {way_out}"
     elif layout.text:
-        way_out += ", or --label-from path if each file is one class"
+        way_out += "; if each file is one class, name them all and add --label-from path"
     elif not labelled and sheet.delimiter and not sheet.has_names:
         way_out += ", or --input-format lines if each line is one text"
     cause = f"cannot tell which column is the {' and which the '.join(wanted)}"
@@ -158,11 +149,11 @@ def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: boo
 
 
 def _label_advice(sheet: Sheet) -> str:
-    ways = "--label-from path if each file is one class, or --label-file with a file of one label a line"
+    ways = "--label-from path if each file that you name is one class, or --label-file with a file of one label a line"
     lines = [line for line in sheet.sample[0] if isinstance(line, str) and line.strip()]
     for pattern in (r"(?P<label>\w+):\S+ (?P<text>.*)", r"(?P<label>\S+)\s+(?P<text>.*)"):
         found = [re.fullmatch(pattern, line) for line in lines]
-        if all(found) and 20 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
+        if all(found) and 10 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
             return f"if each line starts with its label, add --line-pattern {shlex.quote(pattern)}; or else add {ways}"
     return f"add {ways}, or --line-pattern or --delimiter if the label is in the line"
 

@@ -11,9 +11,7 @@ import pyarrow as pa
 from textgain import arrays
 from textgain.arrays import Ints, Strings
 from textgain.corpus import batch
-from textgain.corpus.options import ColumnName
 from textgain.corpus.streams import WHOLE, Share
-from textgain.errors import InputError, listed
 
 # Arrow strings, where a missing cell is empty. Only JSON and Parquet give more: Arrow lists, or nested Python values.
 Cells: TypeAlias = pa.Array | list[Any]
@@ -165,22 +163,3 @@ def cells_of(values: Sequence[Any]) -> Cells:
     if kinds != {str}:
         values = ["" if value is None else str(value).lower() if type(value) is bool else value for value in values]
     return list(values) if kinds & {list, dict} else arrays.strings(values)
-
-
-def name_key(cell: str) -> str:
-    """Joined files leave a byte-order mark before a repeated header."""
-    return cell.strip(' \t\xa0\ufeff"').casefold()
-
-
-def column_position(wanted: ColumnName, names: Sequence[str], option: str, place: str) -> int:
-    """The column that the user means by a 1-based number, or by a name in any letter case."""
-    text = str(wanted).strip()
-    if text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= len(names):
-        return int(text) - 1
-    matches = [at for at, name in enumerate(names) if name == text]
-    matches = matches or [at for at, name in enumerate(names) if name.strip().casefold() == text.casefold()]
-    if len(matches) != 1:
-        problem = "several columns are called" if matches else "there is no column"
-        choices = listed(filter(None, names), 20)
-        raise InputError(f"{place}: {problem} {text!r}; give {option} a number or one of: {choices}")
-    return matches[0]

@@ -11,14 +11,18 @@ WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so 
 
 
 def fold(label: str) -> str:
-    return normalize("NFKC", label).casefold()
+    """Without letter case, full-width forms, or the period that ends a sentence."""
+    folded = normalize("NFKC", label).casefold()
+    return folded.rstrip(".。") or folded
 
 
 def check_spellings(labels: Iterable[str], place_of: Callable[[str], str]) -> None:
     spellings: dict[str, str] = {}
     for label in labels:
         if (other := spellings.setdefault(fold(label), label)) != label:
-            how = "letter case" if other.casefold() == label.casefold() else "the form of their letters"
+            how = (
+                "letter case" if other.casefold() == label.casefold() else "the form of their letters or a final period"
+            )
             raise InputError(
                 f"{place_of(label)}: the labels {label!r} and {other!r} differ only in {how}, which is ambiguous;"
                 " add --label-case fold to merge them, or --label-case keep"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from textgain import arrays, limits
-from textgain.corpus.sheet import column_position
+from textgain.corpus.names import column_position
 from textgain.errors import InputError, check_choice, counted, listed
 from textgain.parallel import thread_map
 from textgain.tables.columns import Column

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from textgain.arrays import Ints
+from textgain.corpus.names import column_position
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import column_position
 from textgain.errors import check_choice, counted
 from textgain.tables import numbers
 from textgain.tables.columns import Column

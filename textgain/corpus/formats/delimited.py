@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textgain import arrays, limits
-from textgain.arrays import Ints, Strings
-from textgain.corpus.formats.quoting import Dialect, Rows
+from textgain.arrays import Bytes, Ints, Strings
+from textgain.corpus.formats.quoting import Dialect, Rows, escaped_positions
 from textgain.corpus.grid import MOST_TITLE_ROWS, Grid, Slab
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block
@@ -71,7 +71,7 @@ def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
     for chunk in stream.ahead():
         rows = Rows(chunk, dialect)
         advice = partial(_better_dialect, chunk, dialect)
-        if len(rows.strays) and dialect.delimiter != "\t":  # in TSV, which seldom quotes, a stray is text
+        if len(rows.strays) and not _are_strays_text(rows):
             raise InputError(
                 f"{stream.name}, line {chunk.line_at(rows.strays[0])}: a quote opens a cell and is not closed before"
                 f" a delimiter; {advice() or 'close it, and double the quotes inside cells'}"
@@ -95,6 +95,13 @@ def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
         yield Slab(Block(columns, chunk.line_at(rows.starts[: len(widths)])), widths, advice)
 
 
+def _are_strays_text(rows: Rows) -> bool:
+    """In TSV, which seldom quotes, they are; unless the quotes inside those cells have backslashes."""
+    if rows.dialect.delimiter != "\t":
+        return False
+    return b'\\"' not in rows.chunk.data or len(Rows(rows.chunk, replace(rows.dialect, escape="\\")).strays) > 0
+
+
 def _last_filled(rows: Rows) -> int:
     """The number of rows up to the last that is not a blank line."""
     filled = np.flatnonzero(rows.text_ends > rows.starts)
@@ -116,19 +123,21 @@ def _parse(rows: Rows, widths: Ints) -> list[Strings]:
     """The columns of the first rows, which have these numbers of cells."""
     dialect, count = rows.dialect, len(widths)
     data, width = rows.chunk.array, int(widths.max())
-    if len(rows.strays) or len(rows.padding):
-        data = data.copy()
+    is_edited = len(rows.strays) or len(rows.padding) or dialect.escape == "\\"
+    if is_edited:
+        data = _with_database_escapes(data) if dialect.escape == "\\" else data.copy()
         data[rows.strays], data[rows.padding] = HIDDEN_QUOTE, DROPPED
     data = data[: rows.ends[count - 1]]
     if widths.min() < width:
         data = np.insert(data, np.repeat(rows.text_ends[:count], width - widths), ord(dialect.delimiter))
-    if len(rows.padding):
+    if is_edited:
         data = data[data != DROPPED]
     names = list(map(str, range(width)))
-    # A first row of its own keeps Arrow from taking the chunk's first bytes for a byte-order mark.
-    lead = np.frombuffer(b"\n", np.uint8)
+    # A blank line before it keeps Arrow from taking the chunk's first bytes for a byte-order mark.
+    if not len(data) or data[0] == 0xEF:
+        data = np.insert(data, 0, ord("\n"))
     table = csv.read_csv(
-        pa.BufferReader(pa.py_buffer(np.concatenate([lead, data]) if data[0] == 0xEF else data)),
+        pa.BufferReader(pa.py_buffer(data)),
         # As one block, which spares Arrow a search for the ends of rows.
         csv.ReadOptions(use_threads=False, block_size=len(data) + 2, column_names=names),
         csv.ParseOptions(
@@ -145,13 +154,24 @@ def _parse(rows: Rows, widths: Ints) -> list[Strings]:
     return [cells.view(pa.large_string()) for cells in columns]  # the stream has checked that it is UTF-8
 
 
+def _with_database_escapes(data: Bytes) -> Bytes:
+    r"""MySQL and PostgreSQL write \n, \r and \t for those characters, and \N for a missing cell."""
+    escaped, data = escaped_positions(data, "\\"), data.copy()
+    letters = data[escaped]
+    for letter, character in zip(b"nrt", b"\n\r\t", strict=True):
+        data[escaped[letters == letter]] = character
+    nulls = escaped[letters == ord("N")]
+    data[nulls] = data[nulls - 1] = DROPPED
+    return data
+
+
 def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
     """The option under which this chunk is a regular table, if there is one."""
 
     def is_regular(reading: Dialect) -> bool:
         rows = Rows(chunk, reading)
         widths = _filled_widths(rows)
-        if not _regular_share(widths) or (len(rows.strays) and reading.delimiter != "\t"):
+        if not _regular_share(widths) or (len(rows.strays) and not _are_strays_text(rows)):
             return False
         is_common = widths == np.bincount(widths[widths > 1]).argmax()
         return bool(is_common[is_common.argmax() :].all())  # below any titles

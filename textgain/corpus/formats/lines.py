@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain import arrays
+from textgain.corpus.names import has_usual_names
 from textgain.corpus.options import compiled_pattern
 from textgain.corpus.sheet import Block, Sheet, blocks_of
 from textgain.corpus.streams import Stream
@@ -40,7 +41,10 @@ def read_by_pattern(stream: Stream) -> Sheet:
 
     def rows() -> Iterator[tuple[int, list[str | None]]]:
         for number, line in numbered_lines(_below_header(stream)):
-            if found := pattern.fullmatch(line):
+            found = pattern.fullmatch(line)
+            if found and number == 1 and stream.options.header is None and has_usual_names(found.groups("")):
+                continue  # a header
+            if found:
                 yield number, list(found.groupdict().values())
             elif line.strip():
                 raise InputError(

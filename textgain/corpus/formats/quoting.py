@@ -125,11 +125,15 @@ def without_escaped(data: Bytes, escape: str | None) -> Bytes:
     """The bytes, with a letter in place of each that follows an escape character."""
     if escape is None:
         return data
-    escapes = np.flatnonzero(data[:-1] == ord(escape))
-    is_escaped = every_other(np.diff(escapes, prepend=-2) == 1)
     marks = data.copy()
-    marks[escapes[~is_escaped] + 1] = ord("x")
+    marks[escaped_positions(data, escape)] = ord("x")
     return marks
+
+
+def escaped_positions(data: Bytes, escape: str) -> Ints:
+    escapes = np.flatnonzero(data[:-1] == ord(escape))
+    is_itself_escaped = every_other(np.diff(escapes, prepend=-2) == 1)
+    return escapes[~is_itself_escaped] + 1
 
 
 def every_other(flags: Mask) -> Mask:

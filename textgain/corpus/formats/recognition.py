@@ -5,8 +5,7 @@ import re
 from textgain.corpus.formats.delimited import SAMPLE_ROWS, find_delimiter
 from textgain.corpus.formats.lines import PREFIX
 from textgain.corpus.grid import MOST_TITLE_ROWS
-from textgain.corpus.layout import TEXT_NAMES, USUAL_NAMES
-from textgain.corpus.sheet import name_key
+from textgain.corpus.names import TEXT_NAMES, has_usual_names, name_key
 from textgain.corpus.streams import Stream
 from textgain.errors import InputError
 
@@ -62,4 +61,4 @@ def _names_columns(cells: list[str]) -> bool:
     keys = list(map(name_key, cells))
     has_text = any(key in names for names in TEXT_NAMES for key in keys)
     is_prose = any(len(cell.split()) > LONGEST_NAME or cell.startswith(" ") for cell in cells)
-    return has_text and (not is_prose or sum(key in USUAL_NAMES for key in keys) > 1)
+    return has_text and (not is_prose or has_usual_names(cells))
