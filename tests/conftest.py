@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import os
 import signal
@@ -31,6 +32,11 @@ def needs(available, what):
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
     return available
+
+
+def needs_module(name):
+    needs(importlib.util.find_spec(name), name)
+    return importlib.import_module(name)
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ import ast
 from conftest import ROOT
 
 ORDER = """
-errors limits parallel arrays results files table_files corpus tokenize splitting pieces matrix counts tally
-measures information scoring trimming keywords search dataset methods validation saved vocabulary
+errors limits parallel arrays results files table_files corpus tokenize splitting pieces runs matrix counts tally
+measures information scoring trimming keywords search dataset methods classifiers validation saved vocabulary
 count_files cluster counting selection tables output analysis estimators cli __main__
 """
 

@@ -2,14 +2,18 @@
 
 import json
 import os
+import shlex
 import signal
 import socket
 import subprocess
+import sys
 import time
+from contextlib import ExitStack
 
 import dask.bag
 import dask.dataframe
 import pandas as pd
+import psutil
 import pytest
 import writers
 from conftest import ENGLISH, command, refusal, rows_of, run
@@ -97,6 +101,52 @@ def test_an_unreachable_scheduler():
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         assert f"cannot reach a Dask scheduler at {address}" in refusal("select", ENGLISH, "--scheduler", address)
+
+
+def test_the_last_worker_dies(files):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **options) as local,
+        Client(local, set_as_default=False) as own,
+    ):
+        arguments = command("select", files["jsonl"], "--ngrams", 3, "--scheduler", local.scheduler_address)
+        process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+        while process.poll() is None and "_count_part" not in str(own.processing()):
+            time.sleep(0.01)
+        local.sync(local.workers[0].close, timeout=1)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, len(errors.splitlines())) == (1, 1)
+    assert "lost its last worker" in errors
+
+
+def test_the_suggested_scheduler_and_worker_run_and_listen_on_loopback_only(tmp_path):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+    arguments = "select", ENGLISH, "--scheduler", f"tcp://127.0.0.1:{port}"
+    with ExitStack() as stack:
+        servers = []
+        for extra in (["--port", str(port)], []):
+            words = shlex.split(refusal(*arguments).split("`")[1])
+            server = psutil.Popen([sys.executable, "-m", *words, *extra], cwd=tmp_path, stderr=subprocess.DEVNULL)
+            servers.append(stack.enter_context(server))
+            stack.callback(server.terminate)
+            while server.poll() is None and not server.net_connections():
+                time.sleep(0.1)
+        assert rows_of(*arguments) == rows_of("select", ENGLISH)
+        processes = [process for server in servers for process in (server, *server.children(recursive=True))]
+        sockets = [found for process in processes for found in process.net_connections() if found.status == "LISTEN"]
+        assert {found.laddr.ip for found in sockets} == {"127.0.0.1"}
+
+
+def test_shuffled_columns_keep_their_labels():
+    frame = pd.DataFrame({"id": range(4000), "text": ["up", "down"] * 2000, "label": ["a", "b"] * 2000})
+    with dask.config.set({"scheduler": "threads", "dataframe.shuffle.method": "disk"}):
+        shuffled = dask.dataframe.from_pandas(frame.sample(frac=1, random_state=0), npartitions=8, sort=False).shuffle(
+            "id"
+        )
+        for columns in ((shuffled.text, shuffled.label), (shuffled[["text"]], shuffled.label.str.upper())):
+            assert KeywordSelector().fit(*columns).scores_.tolist() == [1, 1]
 
 
 def test_data_frames_and_bags(client, sample):

@@ -135,7 +135,8 @@ def test_the_best_threshold_with_missing_values_equals_brute_force(seed):
     (row,) = rank_columns({"x": x}, y)
     assert (row["gain"], row["missing"]) == (approx(best), np.isnan(x).sum())
     test = stats.chi2_contingency(pd.crosstab(np.where(np.isnan(x), 2, x > row["cut"]), y))
-    assert (row["chi2"], row["p_value"]) == approx((test.statistic, test.pvalue))
+    assert row["chi2"] == approx(test.statistic)
+    assert row["p_value"] > test.pvalue  # which takes the cut as given
 
 
 @pytest.mark.parametrize("seed", range(12))

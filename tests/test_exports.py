@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -9,7 +10,7 @@ from pathlib import Path
 import nltk
 import numpy as np
 import pytest
-from conftest import ENGLISH, command, needs, refusal, run, write_files
+from conftest import ENGLISH, command, needs, needs_module, refusal, run, write_files
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
@@ -41,12 +42,80 @@ def test_svmlight(vocabulary, tmp_path, labels):
     export(vocabulary, TEXTS, labels, path=(path := tmp_path / "m.svm"), binary=False)
     matrix, numbers = load_svmlight_file(path, multilabel=labels is SEVERAL)
     assert (matrix != vocabulary.transform(TEXTS, binary=False)).nnz == 0
-    names = [line.partition(": ")[2].replace("\\n", "\n") for line in path.read_text().splitlines() if line[0] == "#"]
+    classes = (tmp_path / "m.svm.classes").read_text().splitlines()
+    names = [line.partition("\t")[2].replace("\\n", "\n") for line in classes]
     if labels is None:
         assert set(numbers) == {-1}
     else:
         assert [[names[int(n)] for n in own] if labels is SEVERAL else names[int(own)] for own in numbers] == labels
-    assert path.read_text().endswith("# document 159\n")
+    assert (tmp_path / "m.svm.documents").read_text().splitlines()[159:] == ["document 159"]
+
+
+@pytest.fixture
+def svm_file(tmp_path):
+    """Its first rows are empty, and no row holds the last term. Each class has a term of its own."""
+    texts, labels = ["", "", "", "salt", "moon", "goal salt"] * 30, ["none", "none", "none", "pan", "sky", "ball"] * 30
+    vocabulary = KeywordSelector(include=["unseen"]).fit(texts, labels).vocabulary_
+    export(vocabulary, texts, labels, path=(path := tmp_path / "m.svm"))
+    return str(path), vocabulary.transform(texts).toarray(), np.unique(labels, return_inverse=True)[1]
+
+
+def test_scikit_learn_reads_the_svm_file(svm_file):
+    path, matrix, classes = svm_file
+    found, numbers = load_svmlight_file(path)
+    assert (found.toarray().tolist(), numbers.tolist()) == (matrix.tolist(), classes.tolist())
+
+
+@pytest.mark.parametrize("program", ["liblinear", "svm"])
+def test_liblinear_and_libsvm_read_the_svm_file(svm_file, tmp_path, program):
+    path, _, classes = svm_file
+    subprocess.run([needs(shutil.which(f"{program}-train"), program), "-q", path, tmp_path / "model"], check=True)
+    subprocess.run([f"{program}-predict", "-q", path, tmp_path / "model", tmp_path / "guesses"], check=True)
+    assert np.loadtxt(tmp_path / "guesses").tolist() == classes.tolist()
+
+
+@pytest.mark.filterwarnings("ignore:.*Text file input has been deprecated")
+def test_xgboost_reads_the_svm_file(svm_file):
+    path, matrix, classes = svm_file
+    data = needs_module("xgboost").DMatrix(path + "?format=libsvm&indexing_mode=1")
+    assert (data.get_data().toarray().tolist(), data.get_label().tolist()) == (matrix.tolist(), classes.tolist())
+
+
+def test_lightgbm_reads_the_svm_file(svm_file):
+    path, matrix, classes = svm_file
+    lightgbm, options = needs_module("lightgbm"), {"objective": "multiclass", "num_class": 4, "verbose": -1}
+    data = lightgbm.Dataset(path, params=options, free_raw_data=False)
+    model = lightgbm.train(options, data, 20)
+    assert (data.get_label().tolist(), data.num_feature()) == (classes.tolist(), 1 + matrix.shape[1])
+    assert model.predict(path).argmax(1).tolist() == classes.tolist()
+
+
+def test_fasttext_reads_the_text_file(tmp_path, sample):
+    program = needs(shutil.which("fasttext"), "fastText")
+    export(KeywordSelector(30).fit(*sample).vocabulary_, *sample, path=tmp_path / "t.txt")
+    train = [program, "supervised", "-input", "t.txt", "-output", "model", "-epoch", "200", "-thread", "1"]
+    subprocess.run(train, cwd=tmp_path, check=True, capture_output=True)
+    guesses = subprocess.run([program, "predict", "model.bin", "t.txt"], cwd=tmp_path, check=True, capture_output=True)
+    assert guesses.stdout.decode().split() == [f"__label__{label}" for label in sample[1]]
+
+
+def test_transform_as_a_filter(tmp_path, sample):
+    KeywordSelector(20).fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    arguments = "transform", "v.json", "-", "-o", "-"
+    assert run(*arguments, input="Salt, please\nteapot\n", cwd=tmp_path).stdout == "salt\n\n"
+    assert run(*arguments, "--output-format", "svm", input="teapot\n", cwd=tmp_path).stdout == "-1 20:0\n"
+    assert os.listdir(tmp_path) == ["v.json"]
+    assert "--counts is for" in refusal(*arguments, "--counts", cwd=tmp_path)
+
+
+def test_one_long_term_does_not_widen_all(tmp_path):
+    texts = [" ".join(f"w{n}" for n in range(5000)), "x" * 50_000]
+    vocabulary = KeywordSelector("all").fit(texts, ["a", "b"]).vocabulary_
+    export(vocabulary, texts, path=tmp_path / "m.npz")
+    with np.load(tmp_path / "m.npz") as stored:
+        assert stored["terms"].nbytes < 10**7
+        assert stored["terms"].tolist()[:-1] == vocabulary.terms[:-1]
+        assert stored["term_bytes"][stored["term_offsets"][-2] :].tobytes().decode() == texts[1]
 
 
 def test_svmlight_keeps_numbers_as_labels(tmp_path):

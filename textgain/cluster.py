@@ -1,10 +1,12 @@
 """The Dask map: workers count their own parts, and each merges and scores only its share of the terms."""
 
 import logging
+import math
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +19,7 @@ from textgain.corpus.options import ReadOptions
 from textgain.corpus.sources import DocumentFiles, RowFile, Source, sources_of
 from textgain.corpus.streams import STANDARD_INPUT, Share
 from textgain.counts import TermCounts
-from textgain.errors import InputError
+from textgain.errors import InputError, for_shell
 from textgain.tally import Shards, Tally, shard_rows
 from textgain.tokenize import Tokenizer
 
@@ -28,6 +30,8 @@ except ImportError:
     raise InputError('a cluster needs Dask; in the textgain folder, run: pip install ".[dask]"') from None
 
 CONNECT_SECONDS, WORKER_SECONDS = 5, 20
+# On loopback, as whoever can reach a scheduler or a worker can run any code on it.
+START_SCHEDULER = "dask scheduler --host 127.0.0.1 --dashboard-address 127.0.0.1:8787"
 MERGE_WIDTH = 32  # one wide merge is several times faster than many in pairs
 PARTS_A_THREAD = 3
 SMALLEST_PART, LARGEST_PART = 2**22, 2**30  # bytes
@@ -42,13 +46,13 @@ def connected(address: str) -> Iterator[None]:
         client = distributed.Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError):
         raise InputError(
-            f"cannot reach a Dask scheduler at {address}; start one with `dask scheduler`, or check the address"
+            f"cannot reach a Dask scheduler at {address}; check the address, or start one with `{START_SCHEDULER}`"
         ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except (TimeoutError, distributed.exceptions.WorkerStartTimeoutError):
-            raise InputError(f"the scheduler has no workers; start one with `dask worker {address}`") from None
+            raise _no_workers(client, "has no workers") from None
         try:
             yield
         except (CancelledError, OSError, ImportError, RuntimeError, distributed.KilledWorker) as error:
@@ -72,7 +76,7 @@ def count_files(corpus: Corpus, tokenizer: Tokenizer) -> Shards:
     *shards, censuses = dask.persist(
         *_merged([result[:-1] for result in results]), dask.delayed([result[-1] for result in results])
     )
-    for other in censuses.compute():
+    for other in _computed([censuses])[0]:
         census.add(other)
     corpus.conclude(census)
     return _remote(shards)
@@ -82,7 +86,7 @@ def count_collection(texts: Any, labels: Any, tokenizer: Tokenizer) -> Shards:
     """Count a Dask DataFrame, Series or Bag, on the current Dask client if there is one."""
     width = _shard_count(_threads())
     count = dask.delayed(_count_partition, nout=width)
-    results = [tuple(count(*pair, _whole(tokenizer), width)) for pair in partitions(texts, labels)]
+    results = [tuple(count(part, _whole(tokenizer), width)) for part in partitions(texts, labels)]
     return _remote(dask.persist(*_merged(results)))
 
 
@@ -118,8 +122,8 @@ def _count_part(part: Source, options: ReadOptions, tokenizer: Tokenizer, width:
         raise
 
 
-def _count_partition(texts: Any, labels: Any, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
-    return _dealt(partition_batches(texts, labels, labelled=True), tokenizer, width)
+def _count_partition(partition: Any, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
+    return _dealt(partition_batches(partition, labelled=True), tokenizer, width)
 
 
 def _dealt(batches: Iterable[Batch], tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
@@ -154,9 +158,32 @@ def _remote(shards: Sequence[Any]) -> Shards:
         return work(shard)
 
     def run(work: Any) -> list[Any]:
-        return list(dask.compute(*(dask.delayed(on)(shard, _whole(work)) for shard in shards)))
+        return _computed([dask.delayed(on)(shard, _whole(work)) for shard in shards])
 
-    return Shards(run, lambda: (shard.compute() for shard in shards))
+    return Shards(run, lambda: (_computed([shard])[0] for shard in shards))
+
+
+def _computed(tasks: list[Any]) -> list[Any]:
+    """As `dask.compute`, which would wait for ever once the last worker has died."""
+    if not (held := distributed.futures_of(tasks)):
+        return list(dask.compute(*tasks))
+    client = held[0].client
+    futures = client.compute(tasks)
+    # A cluster that this program made may still be waiting for its first workers.
+    last_seen = math.inf if client.cluster and not client.nthreads() else time.monotonic()
+    while not all(future.done() for future in futures):
+        with suppress(TimeoutError):
+            distributed.wait(futures, timeout=1)
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > WORKER_SECONDS:
+            raise _no_workers(client, "lost its last worker, perhaps for lack of memory")
+    return list(client.gather(futures))
+
+
+def _no_workers(client: "distributed.Client", cause: str) -> InputError:
+    command = f"dask worker {for_shell(client.scheduler.address)} --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
+    return InputError(f"the Dask scheduler {cause}; on its machine, start one with `{command}`")
 
 
 def _whole(value: Any) -> Any:

@@ -9,6 +9,7 @@ from textgain.corpus import Corpus, as_batches
 from textgain.corpus.frames import is_dask
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
+from textgain.errors import InputError
 from textgain.files import PathLike, check_output
 from textgain.tally import Shards, Tally
 from textgain.tokenize import Tokenizer, as_tokenizer
@@ -76,5 +77,7 @@ def count(source: Any, labels: Any, tokenizer: Tokenizer, jobs: int | None) -> S
 
         return count_collection(source, labels, tokenizer)
     if isinstance(source, SavedCounts):
+        if labels is not None:
+            raise InputError("saved counts hold their own classes; give no labels with them")
         return source.add_to(Tally(jobs)).total()
     return Tally(jobs).count(as_batches(source, labels), tokenizer).total()

@@ -1,8 +1,9 @@
 """Document counts for each term and class. Every per-term score is a function of these alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from textgain import arrays, limits
 from textgain.arrays import Ints, Sparse, Strings, sequences
 from textgain.corpus.labels import Labels, classes_of, sorted_classes
 from textgain.errors import InputError
+
+SLICE_CELLS = 2**19
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class TermCounts:
     class_sizes : for each class, its documents.
     documents : the number of documents.
     multilabel : whether some document has other than one class.
+    from_tokens : whether some document came as ready tokens.
     """
 
     terms: Strings
@@ -58,9 +62,10 @@ class TermCounts:
     class_sizes: Ints
     documents: int
     multilabel: bool
+    from_tokens: bool = False
 
     @staticmethod
-    def of(presence: Sparse, terms: Strings, membership: Membership) -> "TermCounts":
+    def of(presence: Sparse, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
         """Count a documents × terms matrix of 0 and 1."""
         # SciPy multiplies fastest in the layout that the matrix has already.
         multilabel, width = membership.multilabel, len(membership.classes)
@@ -74,7 +79,9 @@ class TermCounts:
             cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
         frequencies = _row_sums(presence.T if multilabel else cells)
         sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
-        return TermCounts(terms, membership.classes, cells, frequencies, sizes, presence.shape[0], multilabel)
+        return TermCounts(
+            terms, membership.classes, cells, frequencies, sizes, presence.shape[0], multilabel, from_tokens
+        )
 
     @staticmethod
     def stack(parts: Sequence["TermCounts"]) -> "TermCounts":
@@ -97,7 +104,8 @@ class TermCounts:
         cells.data = np.concatenate([part.cells.data for part in parts], dtype=whole)
         frequencies = np.concatenate([part.frequencies for part in parts], dtype=whole)
         terms = arrays.concatenate([part.terms for part in parts])
-        return TermCounts(terms, classes, cells, frequencies, sizes, documents, any(p.multilabel for p in parts))
+        multilabel, from_tokens = any(part.multilabel for part in parts), any(part.from_tokens for part in parts)
+        return TermCounts(terms, classes, cells, frequencies, sizes, documents, multilabel, from_tokens)
 
     @staticmethod
     def join(shards: Sequence["TermCounts"]) -> "TermCounts":
@@ -133,6 +141,14 @@ class TermCounts:
         """The counts of the terms at these positions."""
         terms = arrays.take(self.terms, rows)
         return replace(self, terms=terms, cells=self.cells[rows], frequencies=self.frequencies[rows])
+
+    def slices(self) -> Iterator["TermCounts"]:
+        """Runs of terms with few enough cells that scoring them takes little memory."""
+        cuts = np.searchsorted(self.cells.indptr, np.arange(SLICE_CELLS, self.cells.nnz, SLICE_CELLS))
+        bounds = sorted({0, *cuts.tolist(), len(self)})
+        if len(bounds) <= 2:
+            return iter([self])
+        return (self.take(np.arange(start, end)) for start, end in pairwise(bounds))
 
     def of_terms(self, terms: Sequence[str]) -> "TermCounts":
         """The counts of these terms, in their order; zero for a term that never occurs."""

@@ -1,7 +1,7 @@
 """A corpus held as one matrix, for the work that counts alone cannot do."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,14 +45,14 @@ class Dataset:
 
     @cached_property
     def counts(self) -> TermCounts:
-        return TermCounts.of(self.presence, self.matrix.terms, self.membership)
+        return TermCounts.of(self.presence, self.matrix.terms, self.membership, self.matrix.from_tokens)
 
     def take(self, documents: Ints) -> "Dataset":
         """These documents, with all the terms but only their own classes."""
         labels = self.membership.matrix[documents]
         held = np.unique(labels.indices)
         membership = Membership(labels[:, held], [self.membership.classes[at] for at in held])
-        return Dataset(TermMatrix(self.matrix.occurrences[documents], self.matrix.terms), membership)
+        return Dataset(replace(self.matrix, occurrences=self.matrix.occurrences[documents]), membership)
 
     def fingerprints(self) -> Ints:
         """A number for each document that follows from its set of terms alone; 0 for a document with none."""

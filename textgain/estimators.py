@@ -17,11 +17,11 @@ from textgain.corpus.memory import label_reader
 from textgain.count_files import check_same
 from textgain.counting import columns_read, count, has_only_counts, tokenizer_for
 from textgain.counts import Membership, TermCounts
-from textgain.errors import InputError, check_choice, check_whole
+from textgain.errors import InputError, check_choice, check_flag, check_whole
 from textgain.matrix import TermMatrix
 from textgain.methods import Selection
 from textgain.parallel import thread_map
-from textgain.scoring import PRIORS, TERM_SCORES
+from textgain.scoring import PRIORS, score_terms
 from textgain.selection import fit, keywords_beside, select
 from textgain.tally import Shards, Tally
 from textgain.tokenize import as_tokenizer
@@ -35,6 +35,7 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     k : how many terms to keep: a count, a share such as 0.1, "all", or "auto" to cross-validate.
+        By default 1,000; or, with `min_score`, all that reach it.
     method : "ig" (information gain, in bits), "chi2", "chi2-max", "gain-ratio", "gini", "bns", "odds-ratio",
         "df", "round-robin", "forward", "backward", "bidirectional" or "compact".
     prior : P(C), which is "empirical", "uniform" or "balanced".
@@ -63,7 +64,7 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        k: int | float | str | None = 1000,
+        k: int | float | str | None = "default",
         *,
         method: str = "ig",
         prior: str = "empirical",
@@ -180,6 +181,7 @@ class KeywordSelector(TransformerMixin, BaseEstimator):
 
     def _selection(self, source: Any) -> Selection:
         check_whole("n_keywords", self.n_keywords, least=0)
+        check_flag("binary", self.binary)
         options = self.get_params(deep=False) | {"tokenizer": tokenizer_for(source, self.tokenizer)}
         return Selection.of(
             **{name: value for name, value in options.items() if name not in ("binary", "n_keywords", "n_jobs")}
@@ -241,4 +243,4 @@ def _score_columns(X: Any, y: Any, method: str, prior: str) -> Floats:
     presence.data[matrix.data == 0] = 0
     counts = TermCounts.of(presence, pa.nulls(matrix.shape[1]), Membership.of(labels))
     counts.check_classes()
-    return TERM_SCORES[method](counts, prior)
+    return score_terms(counts, method, prior)

@@ -1,10 +1,12 @@
 """Output that is written whole or not at all, and never over an input."""
 
+import errno
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -35,6 +37,25 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         beside_classes = target.parent == source and target.suffix and sum(map(Path.is_dir, source.glob("[!._]*"))) > 1
         if (source in target.parents or source in Path(os.path.abspath(path)).parents[1:]) and not beside_classes:
             raise InputError(f"{path} lies among the documents of the corpus; write to another folder")
+        for link, real in _links(source):
+            if real == target or real in target.parents:
+                raise InputError(f"{path} is part of the corpus, through the link {link}; write to another path")
+
+
+def _links(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each symbolic link that a walk from the folder comes to, and where it leads."""
+    waiting, seen = [folder], {folder}
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:  # reading the corpus will name what is wrong
+            for entry in entries:
+                if entry.name.startswith(".") or not (entry.is_symlink() or entry.is_dir()):
+                    continue
+                real = Path(os.path.realpath(entry.path))
+                if entry.is_symlink():
+                    yield entry.path, real
+                if real not in seen and entry.is_dir():
+                    seen.add(real)
+                    waiting.append(real)
 
 
 @contextmanager
@@ -50,9 +71,16 @@ def replacing(path: PathLike) -> Iterator[Path]:
                     os.fsync(file.fileno())
                 if target.is_file():
                     shutil.copymode(target, scratch)
+            elif target.is_dir():
+                target.rmdir()  # an empty folder, which Windows does not replace
             os.replace(scratch, target)
     except OSError as error:
         raise InputError(f"{path}: cannot write ({error.strerror or error}); nothing was changed") from error
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or is_windows_form
 
 
 def open_text(path: PathLike, encoding: str = "utf-8") -> TextIO:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,22 +14,24 @@ from textgain.errors import InputError
 from textgain.measures import ENTROPY, GINI
 
 
-def entropy(counts: Any = None, *, labels: Any = None, base: float = 2) -> float:
+def entropy(values: Any = None, /, *, counts: Any = None, labels: Any = None, base: float = 2) -> float:
     """H(X) = −Σ p·log p. Numbers are counts or probabilities; strings, or anything given as `labels`, are counted.
+
+    Whole numbers that repeat as labels do are refused, unless `counts=` or `labels=` says what they are.
 
     >>> round(entropy([80, 20]), 6), entropy([0.5, 0.5]), entropy(["a", "b", "c", "d"]), entropy(labels=[0, 0, 1, 1])
     (0.721928, 1.0, 2.0, 1.0)
     """
-    return float(ENTROPY(_distribution(counts, labels))) / _bits(base)
+    return float(ENTROPY(_distribution(values, counts, labels))) / _bits(base)
 
 
-def gini(counts: Any = None, *, labels: Any = None) -> float:
+def gini(values: Any = None, /, *, counts: Any = None, labels: Any = None) -> float:
     """Gini impurity, 1 − Σ p². The arguments are as in `entropy`.
 
     >>> gini([80, 20])
     0.32
     """
-    return float(GINI(_distribution(counts, labels)))
+    return float(GINI(_distribution(values, counts, labels)))
 
 
 def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> float:
@@ -46,14 +49,29 @@ def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> f
     return max(entropy(labels=list(zip(given, labels, strict=True)), base=base) - entropy(labels=given, base=base), 0.0)
 
 
-def _distribution(counts: Any, labels: Any) -> Floats:
-    if (counts is None) == (labels is None):
+def _distribution(either: Any, counts: Any, labels: Any) -> Floats:
+    given = [item for item in (either, counts, labels) if item is not None]
+    if len(given) != 1:
         raise InputError("give either counts or labels")
-    values = _values(labels if counts is None else counts.values() if isinstance(counts, Mapping) else counts)
-    categorical = "category" in str(getattr(counts, "dtype", "")).lower()
-    if counts is None or categorical or any(isinstance(value, str | bool | np.bool_) for value in values):
+    is_table = isinstance(given[0], Mapping) or getattr(given[0], "name", None) in ("count", "proportion")
+    values = _values(given[0].values() if isinstance(given[0], Mapping) else given[0])
+    is_categorical = "category" in str(getattr(given[0], "dtype", "")).lower()
+    if labels is not None or is_categorical or any(isinstance(value, str | bool | np.bool_) for value in values):
         values = list(Counter(values).values())
+    elif either is not None and not is_table and _repeat_as_labels(values):
+        raise InputError("these whole numbers may be labels or counts; pass them as labels= or as counts=")
     return _checked(values, dimensions=1)
+
+
+def _repeat_as_labels(values: list[Any]) -> bool:
+    numbers = [float(value) for value in values if isinstance(value, Real) and float(value).is_integer()]
+    times = Counter(numbers)
+    if len(numbers) + values.count(None) < len(values) or len(times) < 2:
+        return False
+    if set(times) == {0, 1}:
+        return times[1] > 1 or len(values) >= 10  # else one certain outcome
+    # Among counts, the large ones seldom repeat.
+    return len(values) >= 3 * len(times) and (min(times.values()) > 1 or max(times) <= 2 * len(times))
 
 
 def _values(column: Any) -> list[Any]:

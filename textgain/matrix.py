@@ -1,7 +1,7 @@
 """Documents to a sparse document-term matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,13 +12,16 @@ from textgain import arrays
 from textgain.arrays import Ints, Mask, Sparse, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.pieces import WordSequence, cut_characters, cut_words
+from textgain.runs import find_runs
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.stop_lists import GAP
 
 
 @dataclass
 class TermMatrix:
     occurrences: Sparse  # CSC, documents × terms: how often each term occurs
     terms: Strings
+    from_tokens: bool = False
 
     def presence(self) -> Sparse:
         return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
@@ -42,7 +45,7 @@ class TermMatrix:
         blocks = [
             _renumbered(part.occurrences.tocsr(), ids[at:], len(terms)) for part, at in zip(parts, starts, strict=False)
         ]
-        return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms)
+        return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms, any(part.from_tokens for part in parts))
 
 
 def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
@@ -58,15 +61,16 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
         if tokenizer.refines:
             runs = _refined(runs, tokenizer.refine_characters)
         blocks.append(_words(runs, ~_gaps(runs.words)))
+    from_tokens = isinstance(documents, list)
     if len(blocks) == 1:
-        return blocks[0]
+        return replace(blocks[0], from_tokens=from_tokens)
     occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
     terms = arrays.concatenate([block.terms for block in blocks])
     if pc.any(pc.match_substring(sequence.words, " ")).as_py():
         # A ready token such as "new york" is the same term as that bigram.
         terms, ids = arrays.encode(terms)
         occurrences = (occurrences @ sequences(ids, np.arange(len(ids) + 1), len(terms))).tocsc()
-    return TermMatrix(occurrences, terms)
+    return TermMatrix(occurrences, terms, from_tokens)
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
@@ -88,7 +92,21 @@ def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
 
 def _refined_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     sequence = cut_words(documents, tokenizer)
+    if tokenizer.stop_list.runs:
+        sequence = _without_stop_runs(sequence, tokenizer)
     return _refined(sequence, tokenizer.refine) if tokenizer.refines else sequence
+
+
+def _without_stop_runs(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequence:
+    folded = _refined(sequence, tokenizer.folded) if tokenizer.keep_case else sequence
+    is_dropped = np.zeros(len(sequence.ids), bool)
+    for starts, _, size in find_runs(folded, list(tokenizer.stop_list.runs)):
+        is_dropped[starts[:, None] + np.arange(size)] = True
+    # Words that stood only in such runs must not stay behind as terms of no document.
+    used, ids = arrays.distinct(np.where(is_dropped, len(sequence.words), sequence.ids))
+    return WordSequence(
+        ids, sequence.offsets, arrays.take(arrays.concatenate([sequence.words, arrays.strings([GAP])]), used)
+    )
 
 
 def _refined(sequence: WordSequence, refine: Callable[[str], str]) -> WordSequence:

@@ -1,5 +1,6 @@
 """Every --method: from counts, and for some from the matrix too, to the chosen terms in order."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,9 +11,9 @@ from textgain import arrays
 from textgain.arrays import Floats, Ints, Mask
 from textgain.counts import TermCounts
 from textgain.dataset import Dataset
-from textgain.errors import InputError, check_choice, check_whole, counted
+from textgain.errors import InputError, check_choice, check_names, check_whole, counted, no_effect
 from textgain.keywords import best_keywords
-from textgain.scoring import PRIORS, TERM_SCORES
+from textgain.scoring import PRIORS, TERM_SCORES, USE_PRIOR, score_terms
 from textgain.search.compact import compact
 from textgain.search.subset import SEARCHES, search
 from textgain.search.terms import TermGain
@@ -54,6 +55,7 @@ class Selection:
     def of(tokenizer: Any = None, **options: Any) -> "Selection":
         """From the flat options that the library's functions take."""
         trimming = {option.name: options.pop(option.name) for option in fields(Trimmer) if option.name in options}
+        check_names(options, [option.name for kind in (Selection, Trimmer) for option in fields(kind)])
         return Selection(tokenizer=as_tokenizer(tokenizer), trimmer=Trimmer(**trimming), **options)
 
     @property
@@ -62,6 +64,19 @@ class Selection:
         if self.method not in COUNT_METHODS:
             return f"--method {self.method}"
         return "-k auto" if self.trimmer.k == "auto" else None
+
+    def notes(self, methods: Collection[str] = ()) -> list[str]:
+        """About the options that these methods, or its own, do not use."""
+        changed = {option.name for option in fields(self) if getattr(self, option.name) != option.default}
+        searches = [method for method in methods or [self.method] if method not in COUNT_METHODS]
+        notes = no_effect(["pool"] * ("pool" in changed and not searches), "it is for the searches and compact")
+        if "prior" in changed and not searches and not set(methods or [self.method]) & set(USE_PRIOR):
+            notes += no_effect(["prior"], f"the score of {', '.join(methods) or self.method} has no P(C)")
+        if not methods and self.trimmer.k != "auto":
+            notes += no_effect(
+                sorted(changed & {"classifier", "folds", "tolerance"}), "nothing is judged without -k auto"
+            )
+        return notes
 
     def check_counts_suffice(self) -> None:
         if self.matrix_option:
@@ -89,7 +104,7 @@ def choose(data: Dataset, selection: Selection, k: int, drops: Drops | None = No
     if selection.method in COUNT_METHODS:
         return rank(data.counts, selection, k)
     least = COMPACT_POOL if selection.method == "compact" else SEARCH_POOL
-    gains = TERM_SCORES["ig"](data.counts, selection.prior)
+    gains = score_terms(data.counts, "ig", selection.prior)
     pool = _best(data.counts, gains, selection.eligible(data.counts), selection.pool or max(least, 2 * k))
     presence, notes = data.presence[:, pool], []
     if selection.method == "compact":
@@ -115,7 +130,7 @@ def rank(counts: TermCounts, selection: Selection, k: int) -> Choice:
     """The k terms of a method that needs only counts."""
     if selection.method == "round-robin":
         return _round_robin(counts, selection, k)
-    scores = TERM_SCORES[selection.method](counts, selection.prior)
+    scores = score_terms(counts, selection.method, selection.prior)
     rows = _best(counts, scores, selection.eligible(counts) & selection.trimmer.passing(scores), k)
     return Choice(rows, scores[rows])
 

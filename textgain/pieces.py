@@ -16,7 +16,7 @@ from textgain import arrays
 from textgain.arrays import Bytes, Ints, Mask, Sparse, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.splitting import SPACE, Pieces, split
-from textgain.tokenize import Tokenizer
+from textgain.tokenize import Tokenizer, japanese
 
 
 @dataclass
@@ -31,7 +31,25 @@ class WordSequence:
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.token_pattern or tokenizer.splitter or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
-    return _cut(documents, tokenizer, tokenizer.space_words, with_plain=True)
+    return _cut(_with_japanese_marked(documents), tokenizer, tokenizer.space_words, with_plain=True)
+
+
+def _with_japanese_marked(texts: Strings) -> Strings:
+    data, offsets = arrays.string_parts(texts)
+    data = data[offsets[0] :]
+    if data.max(initial=0) < 0xE3:
+        return texts
+    # The first two bytes of kana are E3 81–83, or EF BD–BE at half width.
+    first, second = data[:-1], data[1:]
+    if not (
+        (first == 0xE3) & (second >= 0x81) & (second <= 0x83) | (first == 0xEF) & (second - np.uint8(0xBD) < 2)
+    ).any():
+        return texts
+    rows = np.flatnonzero(arrays.matches(texts, japanese.SYLLABLE))
+    marked = arrays.strings(list(map(japanese.marked, arrays.take(texts, rows).to_pylist())))
+    sources = np.arange(len(texts))
+    sources[rows] = len(texts) + np.arange(len(rows))
+    return arrays.take(arrays.concatenate([texts, marked]), sources)
 
 
 def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSequence:

@@ -37,6 +37,7 @@ class Format:
             "columns": columns._asdict(),
             "documents": counts.documents,
             "multilabel": counts.multilabel,
+            "from_tokens": counts.from_tokens,
             "classes": counts.classes,
             "class_sizes": counts.class_sizes.tolist(),
         }
@@ -113,4 +114,13 @@ def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells
         raise ValueError("its counts do not add up")
     if (np.diff(arrays.string_parts(terms)[1]) == 0).any():
         raise ValueError("it holds an empty term")
-    return TermCounts(terms, classes, matrix, frequencies, sizes, documents, bool(stored["multilabel"]))
+    return TermCounts(
+        terms,
+        classes,
+        matrix,
+        frequencies,
+        sizes,
+        documents,
+        bool(stored["multilabel"]),
+        bool(stored.get("from_tokens")),
+    )

@@ -91,6 +91,7 @@ def class_tables(counts: TermCounts) -> tuple[Floats, Floats, Floats, Floats]:
 
 def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[Floats, Floats]:
     """P(C|t) and P(C|¬t), each dense, terms × classes. Pick the terms first, with `counts.of_terms`."""
+    check_choice("prior", prior, PRIORS)
     weights = class_weights(counts.class_sizes, prior)
     a, b, c, d = class_tables(counts)
     a, c = a * weights, c * weights
@@ -202,3 +203,9 @@ TERM_SCORES: dict[str, Callable[[TermCounts, str], Floats]] = {
     "odds-ratio": lambda counts, _: _largest(counts, log_odds_ratio(*cell_tables(counts))),
     "df": lambda counts, _: counts.frequencies.astype(float),
 }
+
+USE_PRIOR = ("ig", "chi2", "gain-ratio", "gini")
+
+
+def score_terms(counts: TermCounts, method: str, prior: str) -> Floats:
+    return np.concatenate([TERM_SCORES[method](part, prior) for part in counts.slices()])

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from textgain import arrays
 from textgain.arrays import Ints
 from textgain.corpus.batch import Batch
 from textgain.counting import count, tokenizer_for
 from textgain.counts import TermCounts
 from textgain.dataset import Dataset
-from textgain.errors import InputError, check_choice
+from textgain.errors import InputError, check_choice, check_names, listed
 from textgain.keywords import Keywords, best_keywords, keyword_table
 from textgain.matrix import TermMatrix
 from textgain.methods import Choice, Selection, choose, rank, shortlist, with_included
@@ -19,6 +20,7 @@ from textgain.results import Results
 from textgain.scoring import KEYWORD_SCORES
 from textgain.tally import Shards, Tally
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.words import HAN
 from textgain.trimming import Trimmer
 from textgain.validation import automatic_size
 from textgain.vocabulary import Vocabulary
@@ -30,14 +32,19 @@ def class_keywords(
     texts: Any,
     labels: Any = None,
     *,
-    k: int | float | str = 20,
+    k: int | float | str = "default",
     method: str = "chi2",
     tokenizer: Any = None,
     jobs: int | None = None,
     **trimming: Any,
 ) -> Results:
-    """Each class's own keywords, as `textgain keywords` prints them. `trimming` is as in KeywordSelector."""
-    tokenizer, trimmer = tokenizer_for(texts, tokenizer), Trimmer(k=k, **{"min_df": KEYWORD_MIN_DF, **trimming})
+    """Each class's own keywords, as `textgain keywords` prints them.
+
+    `k` is 20 a class by default. `trimming` is min_score, min_df, max_df and exclude, as in KeywordSelector.
+    """
+    check_names(trimming, ("min_score", "min_df", "max_df", "exclude"))
+    tokenizer = tokenizer_for(texts, tokenizer)
+    trimmer = Trimmer(k=k, usual_k=20, **{"min_df": KEYWORD_MIN_DF, **trimming})
     return pick_keywords(count(texts, labels, tokenizer, jobs), tokenizer, trimmer, method)[0]
 
 
@@ -55,7 +62,16 @@ def pick_keywords(
         return Keywords(*(part[trimmer.passing(found.scores)] for part in found))
 
     counts, seen = _gather(shards, lambda shard: best(shard).rows)
-    return keyword_table(counts, best(counts)), counts, seen
+    table = keyword_table(counts, best(counts))
+    table.notes = idle_notes(shards, counts, tokenizer, trimmer)
+    return table, counts, seen
+
+
+def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer: Trimmer) -> list[str]:
+    """About what the user gave in vain."""
+    is_for_chinese = tokenizer.char_ngrams or tokenizer.simplify
+    has_chinese = bool(is_for_chinese) and any(shards.run(lambda shard: arrays.matches(shard.terms, f"[{HAN}]").any()))
+    return [*tokenizer.notes(has_chinese, counts.from_tokens), *trimmer.notes(tokenizer)]
 
 
 def keywords_beside(vocabulary: Vocabulary, shards: Shards, selection: Selection, k: int) -> Results:
@@ -69,7 +85,7 @@ def select(shards: Shards, selection: Selection) -> Vocabulary:
     """Rank by a method that needs only counts. Each shard sends its best terms, and those are ranked again."""
     k = _size(shards, selection.tokenizer, selection.trimmer)
     counts, seen = _gather(shards, lambda shard: shortlist(shard, selection, k))
-    return _vocabulary(counts, rank(counts, selection, k), k, selection, seen)
+    return _vocabulary(counts, rank(counts, selection, k), k, selection, seen, shards)
 
 
 def select_from_matrix(data: Dataset, selection: Selection, jobs: int | None) -> Vocabulary:
@@ -81,7 +97,8 @@ def select_from_matrix(data: Dataset, selection: Selection, jobs: int | None) ->
     if selection.trimmer.k == "auto":
         k, notes = automatic_size(data, selection, jobs)
     choice = choose(data, selection, k)
-    return _vocabulary(counts, choice._replace(notes=(*notes, *choice.notes)), k, selection, len(counts))
+    choice = choice._replace(notes=(*notes, *choice.notes))
+    return _vocabulary(counts, choice, k, selection, len(counts), Shards.local([counts], jobs))
 
 
 def fit(
@@ -97,13 +114,18 @@ def fit(
     return select(shards, selection), shards
 
 
-def _vocabulary(counts: TermCounts, choice: Choice, k: int, selection: Selection, seen: int) -> Vocabulary:
+def _vocabulary(
+    counts: TermCounts, choice: Choice, k: int, selection: Selection, seen: int, shards: Shards
+) -> Vocabulary:
     kept, scores = with_included(counts, choice, selection, k)
     if not len(kept):
         way_out = "try --method ig" if choice.notes else "loosen --min-df, --max-df, --min-score or --exclude"
         raise InputError("; ".join([f"none of the {seen:,} terms is left", *choice.notes, way_out]))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
-    return Vocabulary(kept, scores, selection.tokenizer, record, seen, list(choice.notes))
+    notes = [*choice.notes, *selection.notes(), *idle_notes(shards, counts, selection.tokenizer, selection.trimmer)]
+    if unseen := arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0)).to_pylist():
+        notes.append(f"included, but in no document: {listed(unseen)}")
+    return Vocabulary(kept, scores, selection.tokenizer, record, seen, notes)
 
 
 def _size(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> int:
@@ -115,7 +137,7 @@ def _size(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> int:
 def _gather(shards: Shards, rows: Callable[[TermCounts], Ints]) -> tuple[TermCounts, int]:
     def work(shard: TermCounts) -> tuple[TermCounts, int]:
         shard.check_classes()
-        return shard.take(np.unique(rows(shard))), len(shard)
+        return TermCounts.join([part.take(np.unique(rows(part))) for part in shard.slices()]), len(shard)
 
     parts, sizes = zip(*shards.run(work), strict=True)
     TermCounts.check_terms(sum(sizes))

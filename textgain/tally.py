@@ -52,7 +52,9 @@ class Tally:
 
         def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
             matrix = term_matrix(batch.text_column, tokenizer)
-            counts = TermCounts.of(matrix.presence(), matrix.terms, Membership.of(batch.label_column))
+            counts = TermCounts.of(
+                matrix.presence(), matrix.terms, Membership.of(batch.label_column), matrix.from_tokens
+            )
             return counts, None if matrices is None else matrix
 
         for counts, matrix in thread_map(work, batches, self.jobs):

@@ -1,7 +1,7 @@
 """Scores to the kept terms."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -12,24 +12,28 @@ import pyarrow.compute as pc
 from textgain import arrays
 from textgain.arrays import Floats, Ints, Mask, Strings
 from textgain.counts import TermCounts
-from textgain.errors import InputError, check_whole
+from textgain.errors import InputError, check_whole, listed
 from textgain.measures import rounded
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import WordList, read_list
+from textgain.tokenize.words import has_han, is_han
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trimmer:
     """Which terms may be kept, and how many. A whole number is a count, and a float is a share."""
 
-    k: int | float | str | None = 1000
+    k: int | float | str | None = "default"
     min_score: float | None = None
     min_df: int | float = 1
     max_df: int | float = 1.0
     include: WordList = ()
     exclude: WordList = ()
+    usual_k: InitVar[int] = 1000
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, usual_k: int) -> None:
+        if self.k == "default":  # whoever gives a minimum score and no k wants every term that reaches it
+            object.__setattr__(self, "k", usual_k if self.min_score is None else "all")
         if self.k not in (None, "all", "auto"):
             _check_amount("k", self.k)
         _check_amount("min_df", self.min_df)
@@ -54,9 +58,9 @@ class Trimmer:
             raise InputError(f"{min(both)!r} is both included and excluded; take it off one list")
         if counts is None and not (tokenizer.token_pattern or tokenizer.splitter):
             for entry in entries:
-                if entry.isascii() and not 0 < len(words := tokenizer.cut(entry)) <= tokenizer.ngrams:
+                if not _can_be_term(entry, tokenizer):
                     raise InputError(
-                        f"--include: {entry!r} is cut into {len(words)} words, so it never occurs;"
+                        f"--include: {entry!r} is cut into {len(tokenizer.cut(entry))} words, so it never occurs;"
                         " add --ngrams or --user-words"
                     )
         return sorted(terms)
@@ -64,6 +68,13 @@ class Trimmer:
     def excluded(self, tokenizer: Tokenizer) -> list[str]:
         # A list that textgain wrote holds stems, and stemming a stem can change it.
         return sorted({*spellings(self.exclude, tokenizer), *read_list(self.exclude, "--exclude")})
+
+    def notes(self, tokenizer: Tokenizer) -> list[str]:
+        """About the listed entries that can be no term."""
+        entries = read_list(self.exclude, "--exclude")
+        idle = [] if tokenizer.splitter else [entry for entry in entries if not _can_be_term(entry, tokenizer)]
+        way_out = "add --ngrams, or list their words apart"
+        return [f"--exclude entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
 
     def frequency_range(self, documents: int) -> tuple[int, int]:
         return math.ceil(_amount(self.min_df, documents)), math.floor(_amount(self.max_df, documents))
@@ -110,9 +121,15 @@ def spellings(entries: WordList, tokenizer: Tokenizer) -> list[str]:
 def spelling(entry: str, tokenizer: Tokenizer) -> str:
     parts = tokenizer.normalize(entry).split()
     # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
-    if len(cut := tokenizer.cut(entry)) == 1 or (entry.isascii() and not tokenizer.splitter):
+    if len(cut := tokenizer.cut(entry)) == 1 or not (has_han(entry) or tokenizer.splitter):
         parts = cut
     return " ".join(tokenizer.refine(part) or part for part in parts)
+
+
+def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
+    # Chinese by itself can be cut otherwise than in a sentence, so there only the blanks count.
+    words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
+    return 0 < len(words) <= tokenizer.ngrams
 
 
 def _check_amount(name: str, value: Any) -> None:

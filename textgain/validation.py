@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from textgain import arrays
-from textgain.arrays import Ints, Sparse, sequences
+from textgain.arrays import Ints, Sparse
+from textgain.classifiers import predict
 from textgain.dataset import Dataset
 from textgain.errors import InputError, listed
 from textgain.measures import ratio
@@ -17,6 +17,7 @@ from textgain.parallel import thread_map
 from textgain.results import Row
 
 SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+CHANCE_DEVIATIONS = 3  # enough to allow for taking the best of many sizes
 ALL_TERMS, MAJORITY = "all-terms", "majority"
 
 Fold = tuple[Ints, Ints]  # the documents to learn from, and those to judge by
@@ -26,7 +27,8 @@ class Outcome(NamedTuple):
     """Counts for one fold. They add over the folds, so that a class that most folds lack still counts in full."""
 
     hits: Ints  # for each class, the right guesses
-    claims: Ints  # for each class, its guesses and its true documents
+    guessed: Ints  # for each class, all its guesses
+    true: Ints  # for each class, its documents
     documents: int
     right: int  # documents with every label right
     empty: int  # documents that hold no kept term
@@ -74,7 +76,9 @@ def validate(
         for k, columns in _columns(training, selection, method, sizes):
             if (key := columns.tobytes()) not in outcomes:
                 known, unknown = (matrix[:, columns].tocsr() for matrix in matrices)
-                guesses = _predict(selection.classifier, known, labels[learn], unknown, multilabel)
+                # With no terms, every fold guesses the same class: the largest of all that are learned from.
+                taught = learn if len(columns) or len(folds) == 1 else slice(None)
+                guesses = predict(selection.classifier, known, labels[taught], unknown, multilabel)
                 outcomes[key] = _grade(guesses, labels[judge], unknown)
             found.append((method, k, outcomes[key]))
         return found
@@ -89,7 +93,10 @@ def validate(
         terms = max(outcome.terms for outcome in outcomes)
         row = {"method": method, "k": terms, "macro_f1": _macro_f1(total), "accuracy": total.right / total.documents}
         spread = float(np.std(list(map(_macro_f1, outcomes)), ddof=1)) if len(folds) > 1 else None
-        rows.setdefault((method, terms), row | {"spread": spread, "empty": total.empty / total.documents})
+        rows.setdefault(
+            (method, terms),
+            row | {"spread": spread, "empty": total.empty / total.documents, "beats_chance": _beats_chance(total)},
+        )
     return list(rows.values())
 
 
@@ -98,6 +105,10 @@ def smallest_good(rows: Sequence[Row], tolerance: float) -> Row:
     best = max(row["macro_f1"] for row in rows)
     good = [row for row in rows if row["macro_f1"] >= best - tolerance - 1e-12]
     return min(good, key=lambda row: (row["k"], -row["macro_f1"]))
+
+
+def chance_note(row: Row) -> list[str]:
+    return [] if row["beats_chance"] else ["nothing beats chance: its accuracy is hardly above that of blind guessing"]
 
 
 def automatic_size(data: Dataset, selection: Selection, jobs: int | None) -> tuple[int, list[str]]:
@@ -111,7 +122,7 @@ def automatic_size(data: Dataset, selection: Selection, jobs: int | None) -> tup
         f"-k auto chose {row['k']:,}: macro-F1 {row['macro_f1']:.3f} in {len(folds)} folds with {selection.classifier},"
         f" within {selection.tolerance} of the best, {best['macro_f1']:.3f} at {best['k']:,}"
     )
-    return max(row["k"], 1), [reason, *notes]
+    return max(row["k"], 1), [reason, *chance_note(row), *notes]
 
 
 def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequence[int]) -> Iterator[tuple[int, Ints]]:
@@ -133,39 +144,23 @@ def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequen
             yield k, choice.rows[:k]
 
 
-def _predict(classifier: str, known: Sparse, labels: Sparse, unknown: Sparse, multilabel: bool) -> Sparse:
-    """The guessed classes, as documents × classes of 0 and 1."""
-
-    def guess(answers: Ints) -> Ints:
-        if not known.shape[1] or answers.min() == answers.max():
-            return np.full(unknown.shape[0], np.bincount(answers).argmax())
-        return _model(classifier).fit(known, answers).predict(unknown)
-
-    if multilabel:
-        return sparse.csr_array(np.column_stack([guess(answers.toarray().ravel()) for answers in labels.T.tocsr()]))
-    return sequences(guess(labels.indices), np.arange(unknown.shape[0] + 1), labels.shape[1])
-
-
-def _model(classifier: str) -> Any:
-    if classifier == "nb":
-        from sklearn.naive_bayes import MultinomialNB
-
-        return MultinomialNB()
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.svm import LinearSVC
-
-    # The dual solver draws from one random stream for the whole process, so threads would change its result.
-    return LinearSVC(C=0.1, dual=False) if classifier == "svm" else LogisticRegression(max_iter=1000)
-
-
 def _grade(guesses: Sparse, truth: Sparse, judged: Sparse) -> Outcome:
     right, empty = int(np.sum(abs(guesses - truth).sum(1) == 0)), int(np.sum(np.diff(judged.indptr) == 0))
     return Outcome(
-        (guesses * truth).sum(0), guesses.sum(0) + truth.sum(0), truth.shape[0], right, empty, judged.shape[1]
+        (guesses * truth).sum(0), guesses.sum(0), truth.sum(0), truth.shape[0], right, empty, judged.shape[1]
     )
 
 
 def _macro_f1(outcome: Outcome) -> float:
     """Over the classes that are true or guessed somewhere."""
-    f1 = ratio(2 * outcome.hits, outcome.claims)[outcome.claims > 0]
+    claims = outcome.guessed + outcome.true
+    f1 = ratio(2 * outcome.hits, claims)[claims > 0]
     return float(f1.mean()) if len(f1) else 1.0
+
+
+def _beats_chance(outcome: Outcome) -> bool:
+    """Whether far more guesses are right than if the same guesses were dealt out blindly."""
+    guessed, true = outcome.guessed / outcome.documents, outcome.true / outcome.documents
+    expected = outcome.documents * guessed * true
+    variance = 2 * (expected * (1 - guessed) * (1 - true)).sum()  # twice, as two classes are right together
+    return bool(outcome.hits.sum() - expected.sum() > CHANCE_DEVIATIONS * np.sqrt(variance))

@@ -1,7 +1,7 @@
 """The stored result of a selection, and applying it to new text."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -13,9 +13,10 @@ from scipy import sparse
 from textgain import arrays, saved
 from textgain.arrays import Floats, Sparse
 from textgain.corpus import as_batches
-from textgain.corpus.batch import Texts, documents_of, sizes_of
+from textgain.corpus.batch import Batch, Texts, documents_of, sizes_of
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
+from textgain.errors import InputError, check_flag
 from textgain.files import PathLike, suffix_of, writing
 from textgain.matrix import kept_terms, term_matrix
 from textgain.parallel import thread_map
@@ -23,6 +24,7 @@ from textgain.results import Results
 from textgain.scoring import pointed_classes
 from textgain.table_files import TABLE_SUFFIXES, save_table, save_terms
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.words import has_han
 
 COLUMNS = ("rank", "term", "score", "documents", "class")
 SUFFIXES = (".txt", *TABLE_SUFFIXES)
@@ -62,15 +64,41 @@ class Vocabulary:
 
     def transform(self, texts: Any, *, binary: bool = True, jobs: int | None = None) -> Sparse:
         """A SciPy CSR matrix, documents × terms in rank order: 0 and 1, or counts if not `binary`."""
+        check_flag("binary", binary)
         if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) < SMALL_BATCH:
+            self.check_text()
             return self._few_rows(texts, binary)
-        batches = as_batches(texts, labelled=False, columns=self.columns)
-        return self.stack(thread_map(lambda batch: self.rows(batch.text_column, binary), batches, jobs))
+        return self.stack(thread_map(lambda batch: self.rows(batch.text_column, binary), self.batches(texts), jobs))
+
+    def batches(self, texts: Any, labels: Any = None) -> Iterator[Batch]:
+        """New documents, read as those were that the terms came from."""
+        for batch in as_batches(texts, labels, labelled=False, columns=self.columns):
+            if not isinstance(batch.text_column, list) and sizes_of(batch.text_column).any():
+                self.check_text()
+            yield batch
+
+    def check_text(self) -> None:
+        """Refuse uncut text where the terms came from ready tokens that the tokenizer would not make."""
+        if self._foreign_term is not None:
+            raise InputError(
+                f"the terms came from lists of tokens, such as {self._foreign_term!r}, which cutting a text may not"
+                " give; give lists of tokens here too, or fit on texts with your function as the tokenizer"
+            )
+
+    @cached_property
+    def _foreign_term(self) -> str | None:
+        if not self.counts.from_tokens:
+            return None
+        words = (word for term in self.terms for word in (term.split() if self.tokenizer.ngrams > 1 else [term]))
+        is_built_in = not (self.tokenizer.splitter or self.tokenizer.token_pattern)
+        return next(
+            (word for word in words if self.tokenizer.cut(word) != [word] or (is_built_in and has_han(word))), None
+        )
 
     def featuresets(self, texts: Any, labels: Any = None) -> list[Any]:
         """For NLTK's classifiers: {term: True} for each text, paired with its label if it has one."""
         sets: list[Any] = []
-        for batch in as_batches(texts, labels, labelled=False, columns=self.columns):
+        for batch in self.batches(texts, labels):
             for terms, label in zip(
                 kept_terms(batch.text_column, self.tokenizer, self.counts.terms), batch.label_column, strict=True
             ):

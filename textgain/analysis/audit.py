@@ -53,7 +53,7 @@ def audit_study(study: Study, test: Iterable[Batch] | None = None) -> Findings:
     if top.terms:
         rows += [*markup_findings(top), *boilerplate_findings(top, originals)]
     rows += [*_duplicates(study, copies), *_overlap(study, copies, test or ()), *_tiny_classes(study), *_lengths(study)]
-    return Findings(rows, COLUMNS)
+    return Findings(rows, COLUMNS, study.vocabulary.notes)
 
 
 def _duplicates(study: Study, copies: Copies) -> Iterator[Row]:
@@ -107,5 +107,5 @@ def _lengths(study: Study) -> Iterator[Row]:
     if medians and medians[-1][0] >= LENGTH_RATIO * max(medians[0][0], 1):
         (short, few, shortest), (long, many, longest) = medians[0], medians[-1]
         example = f"a median of {long:g} different terms in {longest}, and of {short:g} in {shortest}"
-        detail = "longer documents hold more of every word, so common words point to their class"
-        yield finding("length", few + many, example, "", detail, "--max-df 30% or --stop-words")
+        detail = "longer documents hold more of every word, so common words point to their class; a stop list helps too"
+        yield finding("length", few + many, example, "", detail, "--max-df 30%")

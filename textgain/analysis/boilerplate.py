@@ -1,12 +1,12 @@
 """Top terms that owe their place to repeated lines or to markup, not to what the documents say."""
 
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
+import regex
 from scipy import sparse
 
 from textgain import arrays
@@ -25,7 +25,7 @@ MOST_LINES = 4
 # A field's name repeats even where its value does not, so it counts as a line of its own.
 FIELD_NAME = r"(?m)^([ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：)))"
 LINE_EDGES = " \t\r\u3000>|:"
-DISTINCTIVE = 25  # a line of this many characters is safe to match anywhere
+DISTINCTIVE = 20  # a line of this many letters is safe to match anywhere
 MARKUP = {"html": r"<[a-zA-Z/!]|&#?\w+;", "urls": r"://|www\."}
 
 
@@ -44,7 +44,7 @@ class TopTerms:
 
     def matrix(self, texts: Sequence[str], tokenizer: Tokenizer) -> Sparse:
         """Which of some texts hold which top terms, under another tokenizer."""
-        counts = self.study.counts.of_terms(self.terms)
+        counts = replace(self.study.counts.of_terms(self.terms), from_tokens=False)
         vocabulary = replace(self.study.vocabulary, counts=counts, tokenizer=tokenizer)
         return sparse.csr_array(vocabulary.transform(texts, jobs=self.study.jobs))
 
@@ -74,10 +74,22 @@ class Block:
 
 
 def _line_pattern(line: str) -> str:
-    body = re.sub(r"\s{2,}|[^\S ]", r"\\s+", re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", line))
-    if len(line) >= DISTINCTIVE or line.endswith(("】", "：")):
+    """Without quotes, backslashes or anything else that a shell, TSV, CSV or JSON would read or change."""
+
+    def inert(found: regex.Match[str]) -> str:
+        marks = found[0]
+        if marks in (" ", "@", "-", "/", ":", ": ") and found.start():
+            return marks
+        if len(marks) <= 2 and "\r" not in marks:
+            return "".join(mark if mark == " " else "." for mark in marks)
+        return "[^[:alnum:]]+"
+
+    body = regex.sub(r"[^\pL\pM\pN]+", inert, line)
+    if sum(map(str.isalnum, line)) >= DISTINCTIVE:
         return body
-    return rf"(^|[>|:：】])\s*{body}\s*($|[>|:])"
+    if line.endswith(("】", "：")):
+        return "^[[:space:]]*" + "".join(c if c.isalnum() or c in "【】：" else "." for c in line)
+    return f"(^|[>|:：】])[[:space:]]*{body}[[:space:]]*($|[>|:])"
 
 
 def markup_findings(top: TopTerms) -> Iterator[Row]:

@@ -9,12 +9,15 @@ import numpy as np
 from textgain.corpus import as_batches
 from textgain.corpus.batch import Batch
 from textgain.dataset import Dataset
-from textgain.errors import InputError, check_whole, counted, listed
+from textgain.errors import InputError, check_whole, counted, listed, no_effect
 from textgain.methods import Selection
 from textgain.results import Results, Row
-from textgain.validation import ALL_TERMS, MAJORITY, SIZES, make_folds, smallest_good, validate
+from textgain.selection import idle_notes
+from textgain.tally import Shards
+from textgain.validation import ALL_TERMS, MAJORITY, SIZES, chance_note, make_folds, smallest_good, validate
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", "compact")
+USUAL_MODEL_CELLS = 10_000_000  # documents × classes
 DEFAULT_SIZES = SIZES[:-1]
 COLUMNS = ("method", "k", "macro_f1", "accuracy", "spread", "empty")
 
@@ -31,7 +34,7 @@ def evaluate(
     *,
     test: Any = None,
     test_labels: Any = None,
-    methods: str | Sequence[str] = DEFAULT_METHODS,
+    methods: str | Sequence[str] | None = None,
     k: int | Sequence[int] = DEFAULT_SIZES,
     jobs: int | None = None,
     **options: Any,
@@ -45,6 +48,8 @@ def evaluate(
     30
     """
     methods = options.pop("method", methods)
+    if test is None and test_labels is not None:
+        raise InputError("test_labels needs the texts that they belong to, as test")
     held_out = None if test is None else as_batches(test, test_labels, after=texts)
     return evaluate_batches(as_batches(texts, labels), held_out, Selection.of(**options), methods, k, jobs)
 
@@ -52,6 +57,8 @@ def evaluate(
 def evaluate_batches(
     batches: Iterable[Batch], test: Iterable[Batch] | None, selection: Selection, methods: Any, k: Any, jobs: int | None
 ) -> Evaluation:
+    is_usual = methods is None
+    methods = DEFAULT_METHODS if is_usual else methods
     methods, sizes = (
         list(dict.fromkeys([methods] if isinstance(methods, str) else methods)),
         np.ravel(np.array(k, object)).tolist(),
@@ -81,6 +88,14 @@ def evaluate_batches(
     else:
         folds, notes = [(np.arange(learning), np.arange(learning, len(data)))], _test_notes(data, training)
         judged = counted(len(data) - learning, "test document")
+    if is_usual and learning * len(training.counts.classes) > USUAL_MODEL_CELLS:
+        methods.remove("compact")
+        notes.append("compact is left out, as it takes gigabytes with so many documents and classes; name it to try it")
+    notes += [
+        *selection.notes(methods),
+        *no_effect(["folds"] * (test is not None and selection.folds != Selection.folds), "--test judges"),
+    ]
+    notes += idle_notes(Shards.local([data.counts], jobs), data.counts, selection.tokenizer, selection.trimmer)
     rows = validate(data, folds, selection, [*methods, ALL_TERMS, MAJORITY], sorted(set(sizes)), jobs)
     classes = counted(len(training.counts.classes), "class")
     result = Evaluation(
@@ -89,7 +104,9 @@ def evaluate_batches(
         [f"{counted(learning, 'document')}, {classes}, {judged}, classifier {selection.classifier}", *notes],
     )
     result.recommended = smallest_good([row for row in rows[:-2] if row["k"]] or rows[-2:-1], selection.tolerance)
-    result.notes.append(_advice(result.recommended, rows[-2], rows[-1], selection.tolerance))
+    result.notes.append(_advice(result.recommended, rows[-2], selection.tolerance))
+    for row in rows:
+        del row["beats_chance"]
     return result
 
 
@@ -108,11 +125,9 @@ def _test_notes(data: Dataset, training: Dataset) -> list[str]:
     )
 
 
-def _advice(row: Row, everything: Row, majority: Row, tolerance: float) -> str:
+def _advice(row: Row, everything: Row, tolerance: float) -> str:
     advice = (
         f"recommended: {row['method']} with {counted(row['k'], 'term')}, macro-F1 {row['macro_f1']:.3f}, the fewest"
         f" within {tolerance} of the best selection; all {everything['k']:,} terms give {everything['macro_f1']:.3f}"
     )
-    if row["accuracy"] <= majority["accuracy"] + 2 * (row["spread"] or tolerance):
-        advice += "; its accuracy is hardly above that of guessing the largest class"
-    return advice
+    return "; ".join([advice, *chance_note(row)])

@@ -97,6 +97,8 @@ def _readings(study: Study, query: str) -> list[tuple[str, str]]:
         return [(same, "" if same == query else changed + same)]
     if not words:
         return [(same or "?", "out: changed by the tokenizer, which finds no letter, digit or emoji in it")]
+    if tuple(map(tokenizer.folded, words)) in tokenizer.stop_list.runs:
+        return [(same, f"out: {same} is on the stop list")]
     for word in words:
         if cause := tokenizer.drop_reason(word):
             return [(same, f"out: {word} is {cause}")]
@@ -131,6 +133,8 @@ def _why_out(study: Study, term: str, row: int, frequency: int) -> tuple[float |
     tied = arrays.take(study.counts.terms, others[values == own]).to_pylist()
     rank = 1 + int((values > own).sum()) + sum(other < term for other in tied)
     cause = "below the cut" if trimmer.passing(scores[[row]])[0] else "below the cut of --min-score"
+    if cause == "below the cut" and trimmer.include and rank <= len(study.vocabulary):
+        cause = "its place went to a term on the --include list"
     return score, rank, f"out: {cause}, at rank {rank:,} where {len(study.vocabulary):,} are kept"
 
 

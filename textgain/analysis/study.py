@@ -14,7 +14,7 @@ from textgain.corpus.labels import Label
 from textgain.dataset import Dataset
 from textgain.methods import Selection
 from textgain.results import Results
-from textgain.scoring import TERM_SCORES
+from textgain.scoring import TERM_SCORES, score_terms
 from textgain.selection import keywords_beside, select_from_matrix
 from textgain.tally import Shards
 
@@ -47,8 +47,8 @@ class Study:
     @cached_property
     def scores(self) -> Floats | None:
         """Every term's score, if the method scores terms one by one."""
-        score = TERM_SCORES.get(self.selection.method)
-        return score(self.counts, self.selection.prior) if score else None
+        method = self.selection.method
+        return score_terms(self.counts, method, self.selection.prior) if method in TERM_SCORES else None
 
     def rows(self, terms: list[str]) -> Ints:
         """Each term's position in the counts, or −1."""

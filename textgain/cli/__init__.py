@@ -11,6 +11,7 @@ import click
 from textgain import __version__
 from textgain.cli import audit, columns, count, evaluate, explain, keywords, report, select, transform, tree
 from textgain.errors import InputError
+from textgain.files import is_closed_pipe
 from textgain.results import printable
 
 
@@ -38,6 +39,10 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # one pool for Arrow and NumPy: a quarter less memory
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+    if sys.stdout is None:
+        _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
     stream: Any = sys.stdout
     stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
@@ -54,9 +59,9 @@ def main() -> NoReturn:
         _fail("interrupted", 130)
     except MemoryError:
         _fail("out of memory; lower --ngrams or --jobs, or use less text", 1)
-    except BrokenPipeError:
-        os._exit(0)
     except OSError as error:
+        if is_closed_pipe(error):
+            os._exit(0)
         _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
     gc.freeze()  # spares the exit a last collection
     sys.exit(0)

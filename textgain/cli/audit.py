@@ -36,7 +36,7 @@ def command(**options: Any) -> None:
         save_terms(findings.terms, output) if output.lower().endswith(".txt") else save_table(findings, output)
     printing.show(findings, options["form"], prose="\n\n".join(map(_paragraph, findings)) or "Nothing to flag.")
     flagged = counted(len(findings.terms), "flagged term") + (f" in {output}" if output else "")
-    printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=corpus.notes)
+    printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=[*corpus.notes, *findings.notes])
 
 
 def _paragraph(row: dict[str, Any]) -> str:

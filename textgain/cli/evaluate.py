@@ -1,9 +1,11 @@
-import shlex
+import os
+from itertools import chain, count
 from typing import Any
 
 import click
 
 from textgain.cli import options as shared
+from textgain.errors import for_shell
 
 
 def comma_list(convert: Any) -> Any:
@@ -48,13 +50,13 @@ def command(**options: Any) -> None:
       textgain evaluate corpora/english -k 5,20,100 --plot curves.png
       textgain evaluate 20news/train --test 20news/test --encoding latin-1 --classifier svm
     """
-    from textgain.analysis.evaluate import DEFAULT_METHODS, DEFAULT_SIZES, evaluate_batches
+    from textgain.analysis.evaluate import DEFAULT_SIZES, evaluate_batches
     from textgain.cli import inputs, printing
 
     shared.check_outputs(options, plot=shared.PLOT_SUFFIXES)
     corpus = inputs.open_corpus(options)
     batches = printing.progress(corpus.batches()), inputs.test_batches(options, corpus)
-    grid = options["methods"] or DEFAULT_METHODS, options["sizes"] or DEFAULT_SIZES
+    grid = options["methods"] or None, options["sizes"] or DEFAULT_SIZES
     result = evaluate_batches(*batches, inputs.selection_of(options), *grid, options["jobs"])
     printing.draw(result, options["plot"])
     printing.show(result, options["form"], top=result)
@@ -70,7 +72,7 @@ def select_command(options: shared.Options, row: dict[str, Any]) -> str:
     words = [
         "textgain",
         "select",
-        *options["corpus"],
+        *(os.path.join(".", path) if path.startswith("-") and path != "-" else path for path in options["corpus"]),
         "--method",
         row["method"].replace("all-terms", "ig"),
         "-k",
@@ -85,8 +87,10 @@ def select_command(options: shared.Options, row: dict[str, Any]) -> str:
             and option.name not in ("form", "plot", "classifier", "folds", "tolerance")
         ):
             value = options[option.name or ""]
+            value = value[: len(options["corpus"])] if option.name == "label_file" else value
             if option.is_flag:
                 words.append(option.opts[0] if value else option.secondary_opts[0])
             else:
                 words += [word for item in (value if option.multiple else [value]) for word in (option.opts[-1], item)]
-    return shlex.join(map(str, [*words, "-o", "vocab.json"]))
+    names = chain(["vocab.json"], (f"vocab-{number}.json" for number in count(2)))
+    return " ".join(map(for_shell, [*words, "-o", next(name for name in names if not os.path.lexists(name))]))

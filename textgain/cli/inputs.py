@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from textgain.cli.options import Options, given, trimmer_of
 from textgain.cli.printing import progress
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.formats import is_count_file
+from textgain.corpus.formats import idle_notes, is_count_file
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.spellings import check_spellings
 from textgain.counting import SavedCounts, load_counts, tokenizer_for
-from textgain.errors import InputError, listed
+from textgain.errors import InputError, listed, no_effect
 from textgain.methods import Selection
 from textgain.tally import Shards, Tally
 from textgain.tokenize import Tokenizer
@@ -72,11 +72,17 @@ def counted(options: Options, tokenizer: Tokenizer) -> Iterator[tuple[Shards, li
         raise InputError(
             "--scheduler, --dedupe, --classes and --label-case fold work on documents; give them to `textgain count`"
         )
+    if not corpus.paths:
+        corpus.notes = idle_notes(
+            corpus.options, (), among=[option.name for option in fields(ReadOptions) if option.name != "label_case"]
+        )
     if options["scheduler"]:
         from textgain import cluster
 
         with cluster.connected(options["scheduler"]):
-            yield cluster.count_files(corpus, tokenizer), corpus.notes, corpus.columns
+            shards = cluster.count_files(corpus, tokenizer)
+            idle = no_effect(["jobs"] * bool(options["jobs"]), "the workers have their own threads")
+            yield shards, [*corpus.notes, *idle], corpus.columns
         return
     tally = saved.add_to(Tally(options["jobs"])) if saved else Tally(options["jobs"])
     if corpus.paths:

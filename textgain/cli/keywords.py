@@ -44,4 +44,6 @@ def command(**options: Any) -> None:
         printing.show(table, options["form"], top)
     if not table:
         notes = [*notes, "no term points to a class; try --min-df 1"]
-    printing.summarize(counts, counted(seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes)
+    printing.summarize(
+        counts, counted(seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=[*notes, *table.notes]
+    )

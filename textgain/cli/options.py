@@ -100,6 +100,7 @@ tables = group(
     option(
         "--keep-numeric", multiple=True, metavar="COLUMN", help="Use this column although it looks like a row counter."
     ),
+    option("--drop", multiple=True, metavar="COLUMN", help="Leave this column out."),
     option("--missing", multiple=True, metavar="TEXT", help="A cell that means missing, beside ? and an empty one."),
     option("--decimal", metavar=".|,", help="The decimal mark, where 1,234 could be either."),
     files,
@@ -163,8 +164,7 @@ def given(settings: Any, options: Options) -> Options:
 def trimmer_of(options: Options, k: int) -> Any:
     from textgain.trimming import Trimmer
 
-    # Whoever gives a minimum score and no k wants every term that reaches it.
-    return Trimmer(**{"k": k if options.get("min_score") is None else "all", **given(Trimmer, options)})
+    return Trimmer(**given(Trimmer, options), usual_k=k)
 
 
 def check_outputs(options: Options, **suffixes: Collection[str] | None) -> None:
@@ -172,6 +172,10 @@ def check_outputs(options: Options, **suffixes: Collection[str] | None) -> None:
     inputs = [*options.get("corpus", ()), *options.get("test", ()), *options.get("label_file", ())]
     inputs += filter(None, map(options.get, ("stop_words", "user_words", "include", "exclude", "vocabulary")))
     for name, allowed in suffixes.items():
+        if options[name] == "-":
+            if "form" not in options or name != "output":
+                raise InputError(f"--{name} cannot go to standard output here; give the name of a file")
+            options[name] = None  # which prints the result
         if (path := options[name]) is not None:
             if (allowed is None or suffix_of(path, allowed)) and os.path.isdir(path):
                 raise InputError(f"{path} is a folder; give the name of a file")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from textgain.errors import counted
+from textgain.files import is_closed_pipe
 from textgain.keywords import small_classes_note
 from textgain.results import ROWS_SHOWN, Results, printable
 from textgain.table_files import write_table
@@ -20,7 +21,9 @@ def emit(text: Any) -> None:
     try:
         print(text) if isinstance(text, str) else text(sys.stdout)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         os._exit(0)
 
 

@@ -7,6 +7,7 @@ which columns make the `documents`. The `census` then keeps those that count, an
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sources import sources_of
 from textgain.corpus.streams import name_of
-from textgain.errors import InputError, listed
+from textgain.errors import InputError, check_names, listed
 from textgain.files import PathLike
 
 
@@ -96,6 +97,7 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
     (36, 'cooking')
     """
     given = [path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)]
+    check_names(options, [option.name for option in fields(ReadOptions)])
     return Corpus(given, ReadOptions(**options), labelled)
 
 
@@ -104,8 +106,7 @@ def as_batches(
 ) -> Iterator[Batch]:
     """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
     if is_dask(texts):
-        computed = ((part.compute(), own if own is None else own.compute()) for part, own in partitions(texts, labels))
-        return (batch for pair in computed for batch in partition_batches(*pair, labelled))
+        return (batch for part in partitions(texts, labels) for batch in partition_batches(part.compute(), labelled))
     if isinstance(texts, Corpus):
         batches = texts.batches(after if isinstance(after, Corpus) else None, columns)
     elif hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader":

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from textgain import arrays, limits
 from textgain.corpus.batch import Batch, fingerprint, strings_of
+from textgain.corpus.formats import FORMAT_OPTIONS, idle_notes
 from textgain.corpus.labels import Label, classes_of, label_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
@@ -31,6 +32,7 @@ class Census:
     remarks: list[str] = field(default_factory=list)
     columns: Columns | None = None  # of the first file that has any
     has_label_cells: bool = False
+    obeyed: set[str] = field(default_factory=set)  # the options that some source took
 
     def admit(self, batch: Batch) -> Batch:
         """The documents of the batch that the options keep."""
@@ -66,6 +68,7 @@ class Census:
         self.remarks += other.remarks
         self.other_classes |= other.other_classes
         self.columns = self.columns or other.columns
+        self.obeyed |= other.obeyed
         self.has_label_cells |= other.has_label_cells
         self._meet(other.classes.items())
 
@@ -101,7 +104,11 @@ class Census:
             check_spellings(self.classes, self.classes.__getitem__)
 
     def notes(self) -> list[str]:
-        return [*dict.fromkeys(self.remarks), *self._losses("document" if self.remarks else "file")]
+        obeyed = self.obeyed | (
+            {"label", "label_separator"} if self.has_label_cells or (self.remarks and self.options.label) else set()
+        )
+        idle = idle_notes(self.options, obeyed, among=(*FORMAT_OPTIONS, "text", "label", "label_separator"))
+        return [*dict.fromkeys(self.remarks), *self._losses("document" if self.remarks else "file"), *idle]
 
     def _losses(self, unit: str) -> list[str]:
         phrases = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError, listed
+from textgain.errors import InputError, for_shell, listed
 
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r"}
 SPLIT_NAME = re.compile(
@@ -101,7 +101,7 @@ class Folder:
         if len(splits) > 1:
             raise InputError(
                 f"{self.root}: the files are of different splits ({listed(splits)}); give those that you mean, such as"
-                f" {self.root}{splits[_training_first(list(splits))]}*"
+                f" {for_shell(self.root + splits[_training_first(list(splits))])}*"
             )
 
     def _check_level(self, names: list[str]) -> None:
@@ -124,7 +124,7 @@ class Folder:
         if is_too_high:
             raise InputError(
                 f"{self.root}: the path is one level too high, as the class folders lie inside"
-                f" {listed(parts)}; use {self.root}{_training_first(parts)}"
+                f" {listed(parts)}; use {for_shell(self.root + _training_first(parts))}"
             )
 
 

@@ -1,6 +1,7 @@
 """Dask's DataFrames, Series and Bags, a partition at a time."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from textgain.corpus.batch import Batch
@@ -9,24 +10,52 @@ from textgain.corpus.memory import memory_batches
 from textgain.corpus.options import ReadOptions
 from textgain.errors import InputError, listed
 
+TEXT = "text"
+
+
+@dataclass
+class Paired:
+    texts: Any
+    labels: Any
+
 
 def is_dask(value: Any) -> bool:
     return hasattr(type(value), "to_delayed")
 
 
-def partitions(texts: Any, labels: Any) -> list[tuple[Any, Any]]:
-    """Each partition's texts and labels, not yet computed."""
+def partitions(texts: Any, labels: Any) -> list[Any]:
+    """Each partition, with its labels if there are any, not yet computed.
+
+    Two columns are joined first. Apart, each would be shuffled on its own, and the texts would meet other labels.
+    """
     if labels is None:
-        return [(part, None) for part in texts.to_delayed()]
-    if not is_dask(labels) or labels.npartitions != texts.npartitions:
+        return list(texts.to_delayed())
+    if not is_dask(labels) or labels.npartitions != texts.npartitions or _is_frame(labels) != _is_frame(texts):
         raise InputError("Dask texts need Dask labels in the same partitions, such as two columns of one DataFrame")
-    return list(zip(texts.to_delayed(), labels.to_delayed(), strict=True))
+    if not _is_frame(texts):  # bags or arrays, whose order is fixed
+        from dask import delayed
+
+        return list(map(delayed(Paired), texts.to_delayed(), labels.to_delayed()))
+    if texts.ndim > 1 and len(texts.columns) != 1:
+        raise InputError(f"texts must be one column, not {len(texts.columns)}; pick one, or join them first")
+    frame = (texts[texts.columns[0]] if texts.ndim > 1 else texts).to_frame(TEXT)
+    names = list(labels.columns) if labels.ndim > 1 else ["label"]
+    columns = {f"label {name}": labels[name] if labels.ndim > 1 else labels for name in names}
+    return [part.pipe(_unjoined, names) for part in frame.assign(**columns).to_delayed()]
 
 
-def partition_batches(texts: Any, labels: Any, labelled: bool) -> Iterator[Batch]:
+def _is_frame(collection: Any) -> bool:
+    return hasattr(collection, "divisions")
+
+
+def _unjoined(frame: Any, names: list[Any]) -> "Paired":
+    return Paired(frame[TEXT], frame.iloc[:, 1:].set_axis(names, axis=1))
+
+
+def partition_batches(texts: Any, labelled: bool) -> Iterator[Batch]:
     """Without labels beside it, a partition holds them itself: in a column, in dicts, or in (text, label) pairs."""
-    if labels is not None:
-        return memory_batches(texts, labels)
+    if isinstance(texts, Paired):
+        return memory_batches(texts.texts, texts.labels)
     if hasattr(texts, "columns"):
         text, label = _columns(list(texts.columns), labelled)
         return memory_batches(texts[text], None if label is None else texts[label])

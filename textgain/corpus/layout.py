@@ -1,7 +1,6 @@
 """Which columns hold the text and the label, and whether the first row is a header."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from textgain.corpus.grid import Row
 from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, USUAL_NAMES, column_position, name_key
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import NOT_RECORDS, Sheet
-from textgain.errors import InputError, listed
+from textgain.errors import InputError, for_shell, listed
 
 IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號")
 FEW_ROWS = 20
@@ -138,7 +137,7 @@ def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: boo
     way_out = f"add {' and '.join(f'--{name}' for name in wanted)} with a name or a number"
     flags = [sheet.names[at] for at in _candidates(sheet) if set(map(str, sheet.sample[at])) <= {"0", "1"}]
     if layout.text and len(flags) > 1:
-        repeated = " ".join(f"--label {shlex.quote(name)}" for name in flags)
+        repeated = " ".join(f"--label {for_shell(name)}" for name in flags)
         way_out = f"if each column of 0 and 1 is a label, add {repeated}; or else {way_out}"
     elif layout.text:
         way_out += "; if each file is one class, name them all and add --label-from path"
@@ -154,7 +153,7 @@ def _label_advice(sheet: Sheet) -> str:
     for pattern in (r"(?P<label>\w+):\S+ (?P<text>.*)", r"(?P<label>\S+)\s+(?P<text>.*)"):
         found = [re.fullmatch(pattern, line) for line in lines]
         if all(found) and 10 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
-            return f"if each line starts with its label, add --line-pattern {shlex.quote(pattern)}; or else add {ways}"
+            return f"if each line starts with its label, add --line-pattern {for_shell(pattern)}; or else add {ways}"
     return f"add {ways}, or --line-pattern or --delimiter if the label is in the line"
 
 

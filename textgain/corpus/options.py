@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textgain.errors import InputError, check_choice, check_whole
+from textgain.errors import InputError, check_choice, check_flag, check_whole
 from textgain.files import PathLike
 
 ColumnName = str | int  # a name, or a number from 1
@@ -39,6 +39,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         check_choice("errors", self.errors, ("strict", "replace"))
+        for flag in ("dedupe", "skip_unlabelled", "header", "quotes"):
+            check_flag(flag, getattr(self, flag) or False)
         if self.label_case is not None:
             check_choice("label_case", self.label_case, ("fold", "keep"))
         if self.label_from is not None:

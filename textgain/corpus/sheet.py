@@ -47,6 +47,7 @@ class Sheet:
     read: Reader
     has_names: bool = True  # if not, the columns are numbered
     delimiter: str | None = None
+    obeyed: tuple[str, ...] = ()  # the options that its format takes
     is_divisible: bool = False  # whether `read` takes any share but the whole
     keeps_blank_lines: bool = False  # where a line is one text, a blank one is an empty text
     # What the file declares about its columns:

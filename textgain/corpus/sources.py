@@ -20,7 +20,7 @@ from textgain.corpus.census import Census
 from textgain.corpus.decoding import decode, unreadable
 from textgain.corpus.documents import read_rows
 from textgain.corpus.folders import PART_NAME, Folder
-from textgain.corpus.formats import WHOLE_FILES, open_sheet
+from textgain.corpus.formats import DECODING, WHOLE_FILES, open_sheet
 from textgain.corpus.formats.lines import line_blocks
 from textgain.corpus.formats.recognition import corpus_format
 from textgain.corpus.layout import Columns, Layout, find_layout, names_columns
@@ -46,6 +46,7 @@ class DocumentFiles:
                 else:
                     census.counts["other classes"] += 1
 
+        census.obeyed.update(DECODING)
         return map(census.admit, batched(records(), self.root))
 
     @staticmethod
@@ -95,6 +96,7 @@ class RowFile:
                 return
             raise InputError(f"{sheet.name}: the file is empty{' below its header' * bool(sheet.names)}: no documents")
         layout = self.layout(sheet)
+        census.obeyed.update([*sheet.obeyed, "text", *(DECODING if self.label_file else ())])
         census.has_label_cells |= bool(self.label_file) or any(at not in sheet.added for at in layout.label)
         census.columns = census.columns or (columns_of(sheet, layout) if sheet.has_names else None)
         yield from map(census.admit, read_rows(sheet, layout, self.options, self.share))

@@ -1,10 +1,9 @@
 """Labels whose spelling leaves a doubt about which classes are meant."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from unicodedata import normalize
 
-from textgain.errors import InputError
+from textgain.errors import InputError, for_shell
 
 LIST_MARKS = ",;|，；、"  # one known class beside these is enough for a doubt
 WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so every part must be a class
@@ -38,6 +37,6 @@ def check_separators(places: Mapping[str, str]) -> None:
                 part = label.split(mark)[are_classes.index(True)].strip()
                 raise InputError(
                     f"{place}: the label {label!r} may be one class or a list, as {part!r} is a class too; add"
-                    f" --label-separator {shlex.quote(mark)} to split such labels, or --label-separator none to keep"
+                    f" --label-separator {for_shell(mark)} to split such labels, or --label-separator none to keep"
                     " them as they are"
                 )

@@ -192,6 +192,8 @@ def name_of(path: str) -> str:
 
 def _open(path: str) -> AbstractContextManager[BinaryIO | gzip.GzipFile]:
     if path == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise InputError("standard input is closed; give the corpus's path")
         return nullcontext(sys.stdin.buffer)
     return gzip.GzipFile(path) if path.lower().endswith(".gz") else open(path, "rb")
 

@@ -1,33 +1,41 @@
 """A corpus under a vocabulary, for any trainer. Every writer streams, and keeps each row traceable."""
 
+import shutil
+import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textgain.corpus import Corpus, as_batches
+from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.errors import InputError
+from textgain.errors import InputError, check_choice, check_flag
 from textgain.files import PathLike, check_output, replacing, suffix_of
 from textgain.matrix import kept_terms
 from textgain.output import matrices, texts
 from textgain.parallel import thread_map
 from textgain.vocabulary import Vocabulary
 
-# Each takes the blocks, the vocabulary and a scratch path. A block is a batch with its matrix, or with its terms.
-Writer = Callable[[Iterator[tuple[Batch, Any]], Vocabulary, Path], None]
-MATRIX_WRITERS: dict[str, Writer] = {
-    ".npz": matrices.write_npz,
-    ".svm": matrices.write_svmlight,
-    ".arff": matrices.write_arff,
+STANDARD_OUTPUT = "-"
+
+
+class Export(NamedTuple):
+    # It takes the blocks, the vocabulary and a scratch path. A block is a batch with its matrix, or with its terms.
+    write: Callable[[Iterator[tuple[Batch, Any]], Vocabulary, Path], None]
+    is_matrix: bool
+    beside: tuple[str, ...] = ()  # the suffixes of the other files that it writes
+
+
+EXPORTS = {
+    ".npz": Export(matrices.write_npz, is_matrix=True),
+    ".svm": Export(matrices.write_svmlight, is_matrix=True, beside=(texts.PLACES, texts.CLASSES)),
+    ".arff": Export(matrices.write_arff, is_matrix=True),
+    ".jsonl": Export(texts.write_jsonl, is_matrix=False),
+    ".txt": Export(texts.write_fasttext, is_matrix=False, beside=(texts.PLACES,)),
+    ".ft": Export(texts.write_fasttext, is_matrix=False, beside=(texts.PLACES,)),
+    "": Export(texts.write_folders, is_matrix=False),
 }
-TEXT_WRITERS: dict[str, Writer] = {
-    ".jsonl": texts.write_jsonl,
-    ".txt": texts.write_fasttext,
-    ".ft": texts.write_fasttext,
-    "": texts.write_folders,
-}
-SUFFIXES = (*MATRIX_WRITERS, *TEXT_WRITERS)
 
 
 class Exported(NamedTuple):
@@ -36,31 +44,42 @@ class Exported(NamedTuple):
 
 
 def export(
-    vocabulary: Vocabulary, texts: Any, labels: Any = None, *, path: PathLike, binary: bool = True, jobs: Any = None
+    vocabulary: Vocabulary,
+    texts: Any,
+    labels: Any = None,
+    *,
+    path: PathLike,
+    output_format: str | None = None,
+    binary: bool = True,
+    jobs: Any = None,
 ) -> Exported:
     """Write texts under a vocabulary, in the format that the path's name tells. Labels may be absent.
 
     .npz, .svm and .arff hold the matrix. .jsonl, .txt (fastText) and a new folder hold the kept terms as text.
+    `output_format` names the format outright. The path "-" is standard output, as .txt by default.
     """
+    form = export_format(path, output_format, binary)
     inputs = texts.files if isinstance(texts, Corpus) else []
-    return export_batches(
-        vocabulary, as_batches(texts, labels, labelled=False, columns=vocabulary.columns), path, inputs, binary, jobs
-    )
+    return export_batches(vocabulary, vocabulary.batches(texts, labels), path, form, inputs, binary, jobs)
+
+
+def export_format(path: PathLike, output_format: str | None, binary: bool) -> Export:
+    check_flag("binary", binary)
+    if output_format is not None:
+        check_choice("output_format", output_format, [suffix[1:] for suffix in EXPORTS if suffix])
+    suffix = f".{output_format}" if output_format else ".txt" if path == STANDARD_OUTPUT else suffix_of(path, EXPORTS)
+    if not binary and not EXPORTS[suffix].is_matrix:
+        raise InputError("--counts is for .npz, .svm and .arff; text keeps every repeat anyway, so leave it out")
+    return EXPORTS[suffix]
 
 
 def export_batches(
-    vocabulary: Vocabulary, batches: Iterable[Batch], path: PathLike, inputs: Any, binary: bool, jobs: Any
+    vocabulary: Vocabulary, batches: Iterable[Batch], path: PathLike, form: Export, inputs: Any, binary: bool, jobs: Any
 ) -> Exported:
-    suffix = suffix_of(path, SUFFIXES)
-    writer, documents, empty = {**MATRIX_WRITERS, **TEXT_WRITERS}[suffix], 0, 0
-    outputs = [Path(path), *([texts.places_path(Path(path))] if writer is texts.write_fasttext else [])]
-    for output in outputs:
-        check_output(output, inputs)
-    if not suffix and outputs[0].exists() and (not outputs[0].is_dir() or any(outputs[0].iterdir())):
-        raise InputError(f"{path} exists already; give a new folder, as nothing is deleted")
+    documents = empty = 0
 
     def work(batch: Batch) -> tuple[Batch, Any]:
-        if suffix in MATRIX_WRITERS:
+        if form.is_matrix:
             return batch, vocabulary.rows(batch.text_column, binary)
         return batch, kept_terms(batch.text_column, vocabulary.tokenizer, vocabulary.counts.terms)
 
@@ -68,12 +87,35 @@ def export_batches(
         nonlocal documents, empty
         for batch, block in thread_map(work, batches, jobs):
             documents += len(batch)
-            empty += int((block.getnnz(1) == 0).sum()) if suffix in MATRIX_WRITERS else block.count([])
+            empty += int((block.getnnz(1) == 0).sum()) if form.is_matrix else block.count([])
             yield batch, block
 
-    with ExitStack() as stack:
-        scratch, *others = [stack.enter_context(replacing(output)) for output in outputs]
-        writer(blocks(), vocabulary, scratch)
-        for other in others:
-            texts.places_path(scratch).replace(other)
+    with _to_standard_output() if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
+        form.write(blocks(), vocabulary, scratch)
     return Exported(documents, empty)
+
+
+@contextmanager
+def _to_files(path: Path, form: Export, inputs: Any) -> Iterator[Path]:
+    others = {suffix: texts.beside(path, suffix) for suffix in form.beside}
+    for output in (path, *others.values()):
+        check_output(output, inputs)
+    if form is EXPORTS[""] and path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists already; give a new folder, as nothing is deleted")
+    if form is not EXPORTS[""] and path.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file")
+    with ExitStack() as stack:
+        scratch = stack.enter_context(replacing(path))
+        yield scratch
+        for suffix, other in others.items():
+            texts.beside(scratch, suffix).replace(stack.enter_context(replacing(other)))
+
+
+@contextmanager
+def _to_standard_output() -> Iterator[Path]:
+    """Through a scratch file, so that a late error leaves no half of the output."""
+    with tempfile.TemporaryDirectory(prefix="textgain-") as folder:
+        yield (scratch := Path(folder, "output"))
+        with scratch.open("rb") as file:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.flush()

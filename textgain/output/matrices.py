@@ -16,15 +16,19 @@ from typing import Any
 
 import numpy as np
 
+from textgain import arrays
 from textgain.arrays import Sparse
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.arff import ESCAPES
 from textgain.corpus.labels import Label, classes_of
 from textgain.files import open_text
+from textgain.output.texts import CLASSES, PLACES, beside
 from textgain.results import printable
 from textgain.vocabulary import Vocabulary
 
 Blocks = Iterable[tuple[Batch, Sparse]]
+WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+SHORTEST_ROOM, ALL_ROOM = 64, 2**21  # characters for one term, and for all
 ARFF_ESCAPES = str.maketrans({"\\": "\\\\"} | {character: escape for escape, character in ESCAPES.items()})
 
 
@@ -74,7 +78,7 @@ def spooled(blocks: Blocks, vocabulary: Vocabulary, beside: Path) -> Iterator[Sp
 
 
 def write_npz(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
-    """What scipy.sparse.load_npz reads, and three more arrays: terms, labels and documents."""
+    """What scipy.sparse.load_npz reads, and the terms, the labels and the documents."""
     with (
         spooled(blocks, vocabulary, path) as spool,
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -101,7 +105,12 @@ def write_npz(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
         write("data", np.int32, (spool.entries,), (matrix.data for _, _, matrix in spool))
         write("indices", index, (spool.entries,), (matrix.indices for _, _, matrix in spool))
         write("indptr", index, (spool.documents + 1,), offsets())
-        write("terms", _fitting(vocabulary.terms), (len(vocabulary),), ([term] for term in vocabulary.terms))
+        terms = _shortened(vocabulary.terms)
+        write("terms", _fitting(terms), (len(terms),), ([term] for term in terms))
+        for name, array in zip(
+            ("term_bytes", "term_offsets"), arrays.string_parts(vocabulary.counts.terms), strict=True
+        ):
+            write(name, array.dtype, array.shape, [array])
         write(
             "labels",
             _fitting(spelled.values()),
@@ -112,22 +121,36 @@ def write_npz(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
 
 
 def write_svmlight(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
-    """Columns count from 1. Classes that are whole numbers stay; others are numbered from 0, as the head lists."""
-    with spooled(blocks, vocabulary, path) as spool, open_text(path) as file:
-        numeric = all(re.fullmatch(r"0|-?[1-9][0-9]{0,8}", str(name)) for name in vocabulary.counts.classes)
-        numbers: dict[str, int] = {}
-        for name in spool.classes:
-            own = numeric and re.fullmatch(r"0|-?[1-9][0-9]{0,8}", name) and int(name) not in numbers.values()
-            numbers[name] = int(name) if own else max(numbers.values()) + 1 if numeric else len(numbers)
-        file.writelines(f"# class {number}: {printable(name)}\n" for name, number in numbers.items())
+    """Columns count from 1. Most readers take no comments, so the classes and the places go in files beside it."""
+    with (
+        spooled(blocks, vocabulary, path) as spool,
+        open_text(path) as file,
+        open_text(beside(path, PLACES)) as places,
+        open_text(beside(path, CLASSES)) as classes,
+    ):
+        numbers = _class_numbers(spool.classes, vocabulary)
+        classes.writelines(f"{number}\t{printable(name)}\n" for name, number in numbers.items())
         unlabelled = "" if spool.multilabel else str(min(0, *numbers.values()) - 1)
         heads = {
             label: ",".join(map(str, sorted(numbers[str(name)] for name in classes_of(label)))) or unlabelled
             for label in spool.labels
         }
-        for place, label, entries in spool.rows("{}:{}", first=1):
-            # Readers pass over a line with nothing on it, which would shift the rows.
-            file.write(f"{heads[label]} {' '.join(entries) or '1:0' * (not heads[label])} # {place}\n")
+        last_column = f"{len(vocabulary)}:"
+        for row, (place, label, entries) in enumerate(spool.rows("{}:{}", first=1)):
+            # Readers count the columns in the file, and some lose a row that has no entry.
+            if not entries or (row == 0 and not entries[-1].startswith(last_column)):
+                entries.append(last_column + "0")
+            file.write(f"{heads[label]} {' '.join(entries)}\n")
+            places.write(place + "\n")
+
+
+def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
+    """Classes that are all whole numbers stay. Others are numbered from 0."""
+    if not all(WHOLE_NUMBER.fullmatch(str(name)) for name in vocabulary.counts.classes):
+        return {name: number for number, name in enumerate(names)}
+    numbers = {name: int(name) for name in names if WHOLE_NUMBER.fullmatch(name)}
+    others = [name for name in names if name not in numbers]
+    return numbers | {name: number for number, name in enumerate(others, max(numbers.values()) + 1)}
 
 
 def write_arff(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
@@ -160,6 +183,12 @@ def write_arff(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
 def _label_text(label: Label, multilabel: bool) -> str:
     names = list(map(str, classes_of(label)))
     return json.dumps(names, ensure_ascii=False) if multilabel and label is not None else "".join(names)
+
+
+def _shortened(terms: list[str]) -> list[str]:
+    """NumPy gives every string the room of the longest, so a few very long terms are cut, and end in their rank."""
+    room = max(SHORTEST_ROOM, ALL_ROOM // len(terms))
+    return [term if len(term) <= room else f"{term[: room - 12]}…{rank}" for rank, term in enumerate(terms, 1)]
 
 
 def _fitting(texts: Iterable[str]) -> str:

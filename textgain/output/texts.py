@@ -15,6 +15,7 @@ from textgain.saved import to_json
 from textgain.vocabulary import Vocabulary
 
 Blocks = Iterable[tuple[Batch, list[list[str]]]]
+PLACES, CLASSES = ".documents", ".classes"  # files for what a format has no room for
 UNSAFE_IN_NAMES = re.compile(r'^\.|[\0-\x1f/\\:*?"<>|%\ud800-\udfff]')
 
 
@@ -28,7 +29,7 @@ def write_jsonl(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
 def write_fasttext(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
     """The format has no room for a document's name, so the names go line by line into a second file."""
     spellings: dict[str, str] = {}
-    with open_text(path) as file, open_text(places_path(path)) as places:
+    with open_text(path) as file, open_text(beside(path, PLACES)) as places:
         for batch, spot, label, text in _documents(blocks, vocabulary):
             words = {name: PREFIX + "_".join(name.split()) for name in map(str, classes_of(label))}
             for name, word in words.items():
@@ -41,8 +42,8 @@ def write_fasttext(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:
             places.write(printable(f"{batch.source}{spot}") + "\n")
 
 
-def places_path(path: Path) -> Path:
-    return path.with_name(path.name + ".documents")
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
 
 
 def write_folders(blocks: Blocks, vocabulary: Vocabulary, path: Path) -> None:

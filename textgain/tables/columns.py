@@ -9,12 +9,7 @@ import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Ints
-from textgain.corpus.layout import IDENTIFIER_NAME
 from textgain.tables.numbers import whole
-
-NEARLY_ALL = 0.9
-FEWEST_ROWS = 5  # below this, any column looks like an identifier
-SHUFFLED_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -80,24 +75,3 @@ class Column:
         distinct, values = distinct[~np.isnan(distinct)], moved.astype(np.int32).take(codes)
         exact = whole(distinct) and np.abs(distinct).max(initial=0) < 2**63
         return Column(self.name, values, arrays.to_arrow(distinct.astype(np.int64) if exact else distinct))
-
-    def is_identifier(self) -> bool:
-        """Whether nearly every row has a category of its own, or the numbers count the rows."""
-        rows = len(self.values)
-        if rows < FEWEST_ROWS or not self.numeric:
-            # A data frame can list categories that no row has.
-            return rows >= FEWEST_ROWS and len(self.categories) >= NEARLY_ALL * rows <= _distinct(self.values)
-        if not whole(np.nan_to_num(self.values[:100], posinf=0)):  # spares most columns a full pass
-            return False
-        numbers = self.values[np.isfinite(self.values)]
-        if len(numbers) < NEARLY_ALL * rows or not whole(numbers):
-            return False
-        counts_rows = NEARLY_ALL * np.ptp(numbers) < rows <= (np.ptp(numbers) + 1) / NEARLY_ALL
-        # A few distinct ages can lie as close as row numbers do, but not also in order.
-        counts_rows = counts_rows and (rows >= SHUFFLED_ROWS or (np.diff(numbers) >= 0).mean() >= 0.8)
-        named = not self.name or IDENTIFIER_NAME.search(self.name) is not None
-        return bool(counts_rows or named) and _distinct(numbers) >= (1 + NEARLY_ALL) / 2 * len(numbers)
-
-
-def _distinct(values: Ints) -> int:
-    return 1 + int(np.count_nonzero(np.diff(np.sort(values))))

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from textgain.errors import listed
 from textgain.results import printable, readable
 from textgain.tables.columns import Column
 from textgain.tables.splits import Split
 
 Described = dict[str, Any]
+LONGEST_CONDITION, MOST_CLASSES = 120, 30
 
 
 def branches(split: Split, column: Column) -> Iterator[Described]:
@@ -33,9 +35,19 @@ def branches(split: Split, column: Column) -> Iterator[Described]:
         yield {"condition": f"{column.name} {test}", **exact, "missing": missing}
 
 
+def _condition(node: Described) -> str:
+    """For people: a long list of values is cut short."""
+    condition, values = node["condition"], node.get("values", ())
+    if len(condition) <= LONGEST_CONDITION or not values:
+        return condition
+    whole = ", ".join(map(str, values))
+    head, _, tail = condition.rpartition(whole)
+    return head + listed(values) + tail
+
+
 def as_text(root: Described) -> str:
     def lines(node: Described, head: str, indent: str) -> Iterator[str]:
-        yield printable(f"{head}{node.get('condition', 'all rows')}  {'  '.join(_facts(node))}")
+        yield printable(f"{head}{_condition(node) if 'condition' in node else 'all rows'}  {'  '.join(_facts(node))}")
         children = node.get("children", [])
         for at, child in enumerate(children, 1):
             last = at == len(children)
@@ -50,7 +62,7 @@ def as_dot(root: Described) -> str:
     def lines(node: Described, own: int) -> Iterator[str]:
         yield f"  {own} [label={_quoted(*_facts(node))}{'' if 'children' in node else ', style=rounded'}];"
         for child in node.get("children", []):
-            yield f"  {own} -> {(number := next(numbers))} [label={_quoted(child['condition'])}];"
+            yield f"  {own} -> {(number := next(numbers))} [label={_quoted(_condition(child))}];"
             yield from lines(child, number)
 
     return "\n".join(["digraph tree {", "  node [shape=box];", *lines(root, next(numbers)), "}"])
@@ -58,7 +70,10 @@ def as_dot(root: Described) -> str:
 
 def _facts(node: Described) -> list[str]:
     if "counts" in node:
-        held = ", ".join(f"{name}: {rows}" for name, rows in node["counts"].items())
+        counts = [f"{listed([name])}: {rows}" for name, rows in node["counts"].items()]
+        held = ", ".join(counts[:MOST_CLASSES]) + (
+            f" and {len(counts) - MOST_CLASSES} more" if counts[MOST_CLASSES:] else ""
+        )
     else:
         held = f"rows: {node['rows']}, mean: {node['prediction']:.6g}"
     if "children" not in node:

@@ -71,6 +71,24 @@ def merged_groups(sums: Floats, target: Target, ordered: int, min_leaf: int) -> 
     return (np.cumsum(alive) - 1)[groups], _log_ways(count, int(alive.sum()), ordered)
 
 
+def without_small_groups(sums: Floats, target: Target, min_leaf: int) -> Ints | None:
+    """The small values form one group. If that is still small, it joins the value that it is most like.
+
+    None where every value can stay by itself.
+    """
+    sizes = target.sizes(sums)
+    is_small = sizes < min_leaf
+    if not is_small.any():
+        return None
+    large, pool = np.flatnonzero(~is_small), sums[is_small].sum(0)
+    groups = np.cumsum(~is_small) - 1
+    groups[is_small] = len(large)
+    if sizes[is_small].sum() < min_leaf and len(large):
+        added = target.loss(sums[large] + pool, target.lead) - target.loss(sums[large], target.lead)
+        groups[is_small] = first_least(added)
+    return groups
+
+
 def grouped(sums: Floats, groups: Ints) -> Floats:
     totals = np.zeros((groups.max() + 1, sums.shape[1]))
     np.add.at(totals, groups, sums)

@@ -1,13 +1,12 @@
 """Numbers as people write them: 1,5 and 1.234,5 and 12% and −3."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow.compute as pc
 
 from textgain import arrays
 from textgain.arrays import Floats, Strings, matches
 
+UNITS = "%$€£¥元"
 AFFIX = r"^([+-]?)[$€£¥] ?| ?[%$€£元]$"
 GROUPING = r"[ '’]"
 # Keyed by the decimal mark. The other mark, or a blank, may group thousands.
@@ -28,9 +27,13 @@ def parse(cells: Strings, mark: str) -> Floats:
     return arrays.to_numpy(pc.replace_substring(digits, ",", ".").cast("float64"))
 
 
-def is_number(cell: Any) -> bool:
-    cells = bare(arrays.strings([cell.strip()]))
-    return any(matches(cells, style)[0] for style in STYLES.values())
+def are_all(cells: Strings) -> bool:
+    """Whether each is a number under some decimal mark, as it stands."""
+    return bool(matches(cells, "|".join(STYLES.values())).all())
+
+
+def is_number(cell: str) -> bool:
+    return are_all(bare(arrays.strings([cell.strip()])))
 
 
 def whole(values: Floats) -> bool:

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from textgain import arrays, limits
-from textgain.corpus.names import column_position
+from textgain.corpus.names import LABEL_NAMES, column_position, name_key
 from textgain.errors import InputError, check_choice, counted, listed
 from textgain.parallel import thread_map
 from textgain.tables.columns import Column
+from textgain.tables.identifiers import has_too_many_values, is_identifier
 from textgain.tables.numbers import whole
 from textgain.tables.reading import column_of, load_table
 from textgain.tables.table import Table, TableOptions
 from textgain.tables.targets import Classes, Quantity, Target
 
-FEW_CLASSES = 20
+FEW_CLASSES, MOST_CODES = 20, 64
 
 
 @dataclass
@@ -38,7 +39,7 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     check_choice("numeric", numeric, ("best", "mdl"))
     if target_type is not None:
         check_choice("target_type", target_type, ("classes", "numeric"))
-    options: Any = TableOptions(**reading)
+    options: Any = TableOptions.of(**reading)
     if isinstance(target, Integral):  # a data frame may have numbers for names
         titles = list(data.columns) if hasattr(data, "iloc") and hasattr(data, "columns") else []
         target = titles.index(target) + 1 if target in titles else int(target)
@@ -66,9 +67,15 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
         table.notes.append(f"{counted(rows - len(kept), 'row')} without a target skipped")
         table.keep(kept)
         answers, rows = answers.take(kept), len(kept)
-    features = [at for at in range(len(table.columns)) if at != position and at not in table.ignored]
+    features = [at for at in range(len(table.columns)) if at != position and at not in table.ignored | table.dropped]
+    if position in table.dropped:
+        raise InputError(f"{table.name}: --drop names the target, {answers.name}; give another --target")
+    if target is None and answers.numeric and is_identifier(answers):
+        raise InputError(f"{table.name}: the last column, {answers.name}, numbers the rows; name the --target")
     if ignored := [names[at] for at in sorted(table.ignored) if at != position]:
         table.notes.append(f"left out, as the file marks them as an index or as no feature: {listed(ignored)}")
+    if not features and table.dropped:
+        raise InputError(f"{table.name}: --drop leaves no column but the target; drop fewer")
     if not features:
         raise InputError(f"{table.name}: there is only one column; if the cells are not cut apart, add --delimiter")
     goal = _target(answers, table, target_type, from_file=isinstance(data, str | os.PathLike))
@@ -78,21 +85,43 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
     meant = table.categorical | {
         column_position(name, names, "--keep-numeric", table.name) for name in options.keep_numeric
     }
-    identifiers = list(thread_map(lambda at: at not in meant and table.columns[at].is_identifier(), features, None))
+    if text := [names[at] for at in sorted(meant - table.categorical) if not table.columns[at].numeric]:
+        raise InputError(f"{table.name}: --keep-numeric names {text[0]}, which is no number; use --categorical for it")
+
+    def is_set_apart(at: int) -> bool:
+        column = table.columns[at]
+        return at not in meant and (is_identifier(column) or has_too_many_values(column, goal))
+
+    identifiers = list(thread_map(is_set_apart, features, None))
     kind = "a number" if isinstance(goal, Quantity) else counted(len(goal.names), "class")
     notes = [f"{counted(rows, 'row')}, {counted(len(features), 'column')}; target {answers.name}, read as {kind}"]
     notes[0] += " (--target-type changes that)" if answers.numeric and target_type is None else ""
     problem = Problem([table.columns[at] for at in features], identifiers, goal, numeric == "mdl", notes + table.notes)
-    if names := [column.name for column, flag in zip(problem.columns, identifiers, strict=True) if flag]:
+    if names := [
+        column.name or "the column with no name"
+        for column, flag in zip(problem.columns, identifiers, strict=True)
+        if flag
+    ]:
         problem.notes.append(
-            f"set apart as identifiers, unless --categorical or --keep-numeric names them: {listed(names)}"
+            "set apart as identifiers, or as having too many values for the rows, unless --categorical or"
+            f" --keep-numeric names them: {listed(names)}"
         )
     return problem
 
 
 def _usual_target(table: Table) -> int:
-    last = max(set(range(len(table.columns))) - table.ignored, default=0)
+    last = max(set(range(len(table.columns))) - table.ignored - table.dropped, default=0)
     return last if table.target is None else table.target
+
+
+def _are_classes(whole_numbers: Column) -> bool:
+    """They recur; and they are few, or called a label, or codes from 0 or 1 of which none is rare."""
+    sizes, values = np.bincount(whole_numbers.values), arrays.to_numpy(whole_numbers.categories)
+    if len(values) > max(len(whole_numbers.values) / 2, 2):
+        return False
+    is_called_label = name_key(whole_numbers.name) in LABEL_NAMES[0] and len(values) <= limits.MAX_TABLE_CLASSES
+    are_codes = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1 and len(values) <= MOST_CODES
+    return len(values) <= FEW_CLASSES or is_called_label or bool(are_codes and sizes.min() >= max(sizes.mean() / 4, 2))
 
 
 def _target(column: Column, table: Table, kind: str | None, from_file: bool) -> Target:
@@ -101,7 +130,7 @@ def _target(column: Column, table: Table, kind: str | None, from_file: bool) -> 
         raise InputError(f"{place}: the target {column.name} is missing; fill it in, or add --skip-unlabelled")
     if kind is None and column.numeric and column.name not in table.declared_numeric and whole(column.values):
         classes = column.as_categories()
-        column = classes if len(classes.categories) <= max(min(FEW_CLASSES, len(column.values) / 2), 2) else column
+        column = classes if _are_classes(classes) else column
     if kind == "numeric" and not column.numeric:
         raise InputError(f"{table.name}: the target {column.name} does not hold numbers; leave out --target-type")
     if column.numeric and kind != "classes":
@@ -119,7 +148,7 @@ def _target(column: Column, table: Table, kind: str | None, from_file: bool) -> 
         raise InputError(
             f"{table.name}: the target {column.name} has only one class ({names[0]}); give another --target"
         )
-    if len(names) > limits.MAX_TABLE_CLASSES or (from_file and kind is None and column.is_identifier()):
+    if len(names) > limits.MAX_TABLE_CLASSES or (from_file and kind is None and is_identifier(column)):
         raise InputError(
             f"{table.name}: the target {column.name} has {len(names):,} classes in {len(column.values):,} rows, like an"
             f" identifier (the limit is {limits.MAX_TABLE_CLASSES:,}); give another --target"

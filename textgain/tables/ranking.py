@@ -13,6 +13,7 @@ from textgain.results import Results, Row
 from textgain.search.subset import SEARCHES, Step, random_marks, search
 from textgain.tables.problem import Problem, pose
 from textgain.tables.rules import RULES
+from textgain.tables.significance import allowing_for_the_search
 from textgain.tables.splits import Split, Splitter
 from textgain.tables.targets import Quantity
 
@@ -23,7 +24,7 @@ def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **o
     table : a path, a pandas, Polars or Arrow table, or a dict of columns.
     target : a column's name or 1-based number, or the values themselves; the last column by default.
     sort : the measure to rank by; gain, or variance_reduction for a numeric target, by default.
-    options : numeric ("best" or "mdl"), categorical, keep_numeric, target_type, and how to read a file.
+    options : numeric ("best" or "mdl"), categorical, keep_numeric, drop, target_type, and how to read a file.
 
     >>> [(row["column"], round(row["gain"], 3)) for row in rank_columns("corpora/weather.tsv")[:2]]
     [('Outlook', 0.247), ('Humidity', 0.152)]
@@ -36,7 +37,8 @@ def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **o
             return {"id3": own_split(problem, at)}
         splitter = Splitter(problem.columns[at], goal)
         splits = {name: rule.split(splitter, problem.mdl) for name, rule in RULES.items() if name != "c45"}
-        return splits | {"c45": splits["id3"]}
+        own = allowing_for_the_search(splits["id3"], problem.columns[at], goal)  # type: ignore[arg-type]
+        return splits | {"id3": own, "c45": own}
 
     found: list[Any] = list(thread_map(examine, range(len(problem.columns)), None))
     picks = {}
@@ -99,7 +101,8 @@ def sort_key(problem: Problem, name: str | None) -> str:
 def own_split(problem: Problem, at: int) -> Split:
     column, target = problem.columns[at], problem.target
     if not problem.identifiers[at]:
-        return Splitter(column, target, measures=[target.lead]).by_value(problem.mdl)
+        split = Splitter(column, target, measures=[target.lead]).by_value(problem.mdl)
+        return allowing_for_the_search(split, column, target)
     column = column.as_categories()
     bins = np.arange(len(column.categories) + 1)
     return Split(None, bins, bins, target.scores_of_parts(column.values, len(bins)))

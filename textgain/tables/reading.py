@@ -1,29 +1,36 @@
 """A file or a data frame to a table."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from textgain.corpus.formats import format_of, open_sheet
+from textgain.corpus.formats import format_of, idle_notes, open_sheet
 from textgain.corpus.formats.columnar import ColumnFile
 from textgain.corpus.formats.recognition import marked_format
 from textgain.corpus.memory import is_missing
 from textgain.corpus.streams import name_of
 from textgain.errors import InputError, listed
 from textgain.parallel import thread_map
-from textgain.tables.cells import is_header, sheet_table
+from textgain.tables import numbers
+from textgain.tables.cells import is_header, sheet_table, with_missing
 from textgain.tables.columns import Column
-from textgain.tables.table import Table, TableOptions, named_categorical, unique_names
+from textgain.tables.number_reader import MISSING, SOME_NUMBERS, NumberReader
+from textgain.tables.table import Table, TableOptions
 
 
-def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Table:
-    """`data` is a path, a pandas, Polars or Arrow table, a dict of columns, or a 2-D array."""
+def load_table(data: Any, options: TableOptions, known_name: Any = None, numeric: Collection[str] = ()) -> Table:
+    """`data` is a path, a pandas, Polars or Arrow table, a dict of columns, or a 2-D array.
+
+    `numeric` names columns that are known to be numbers, even if a data frame holds them as strings.
+    """
     if not isinstance(data, str | os.PathLike):
-        return _typed_table("the table", _named_arrays(data), options)
+        return _typed_table("the table", _named_arrays(data), options, numeric)
     path = os.fspath(data)
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder; give a table file, or use `textgain select` for folders of text")
@@ -33,6 +40,7 @@ def load_table(data: Any, options: TableOptions, known_name: Any = None) -> Tabl
     sheet = open_sheet(path, options, judge, lambda stream: marked_format(stream) or "tsv")
     if sheet.is_empty:
         raise InputError(f"{sheet.name}: the table is empty; it needs rows of data")
+    sheet.notes += idle_notes(options, sheet.obeyed)
     return sheet_table(sheet, options)
 
 
@@ -78,14 +86,37 @@ def _named_arrays(data: Any) -> list[tuple[str, Any]]:
     return [(f"x{at}", values) for at, values in enumerate(grid.T)]
 
 
-def _typed_table(name: str, named: list[tuple[str, Any]], options: TableOptions) -> Table:
+def _typed_table(
+    name: str, named: list[tuple[str, Any]], options: TableOptions, numeric: Collection[str] = ()
+) -> Table:
     if any(isinstance(values, str) or not hasattr(values, "__len__") for _, values in named):
         raise InputError(f"{name}: each column must be a list of values, even for one row")
     if len({len(values) for _, values in named}) > 1:
         raise InputError(f"{name}: the columns differ in length")
-    if options.missing:
-        raise InputError(f"{name} has types of its own, so --missing does not apply; make those cells null")
-    names = unique_names([title for title, _ in named])
-    forced = named_categorical(names, options, name)
-    columns = thread_map(lambda at: column_of(names[at], named[at][1], at in forced), range(len(names)), None)
-    return Table(name, list(columns), forced)
+    table = Table.named(name, [title for title, _ in named], options)
+
+    def read(at: int) -> Column:
+        return column_of(table.names[at], named[at][1], at in table.categorical)
+
+    table.columns = list(thread_map(read, range(len(named)), None))
+    table.notes += idle_notes(options, ())
+    # One cell such as ? makes a data frame's whole column of numbers into strings.
+    reader, texts = NumberReader(table, options, [*MISSING, *options.missing]), {}
+    for at, column in enumerate(table.columns):
+        is_declared = at in table.categorical | table.dropped or _is_categorical(named[at][1])
+        if not column.numeric and not is_declared and column.categories.type in (pa.string(), pa.large_string()):
+            texts[at] = replace(column, categories=pc.utf8_trim_whitespace(column.categories.cast(pa.large_string())))
+    unclean = {at: own for at, own in texts.items() if own.name in numeric or not numbers.are_all(own.categories)}
+    for at, column in reader.read(unclean).items():
+        if column.name in numeric or len(texts[at].categories) > SOME_NUMBERS:
+            table.columns[at] = column
+    table.notes += reader.idle_notes(list(texts.values()))
+    for at in texts if options.missing else ():
+        if not table.columns[at].numeric:
+            table.columns[at] = with_missing(texts[at], list(options.missing))
+    return table
+
+
+def _is_categorical(values: Any) -> bool:
+    kind = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
+    return kind.startswith(("categor", "dictionary", "enum"))

@@ -55,6 +55,8 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         if y is None:
             raise InputError("ColumnSelector requires y to be passed, but the target y is None")
+        if self.search is not None and self.criterion is not None:
+            raise InputError("a search goes by joint gain, and has no use for a criterion; give one of them")
         if self.k is not None:
             check_whole("k", self.k)
         if hasattr(X, "columns"):  # a data frame keeps its types
@@ -80,6 +82,14 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         self.support_ = np.isin(np.arange(len(splits)), kept)
         return self
 
+    def transform(self, X: Any) -> Any:
+        """The chosen columns. A data frame that holds anything but numbers stays a data frame, with its types."""
+        if not hasattr(X, "columns") or all(map(_is_number_type, getattr(X, "dtypes", [None]))):
+            return super().transform(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        kept = self.get_support(indices=True).tolist()
+        return X.iloc[:, kept] if hasattr(X, "iloc") else X.select(kept) if hasattr(X, "column_names") else X[:, kept]
+
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
         return self.support_
@@ -90,6 +100,10 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _is_number_type(dtype: Any) -> bool:
+    return str(dtype).lower().startswith(("int", "uint", "float"))
 
 
 def _as_objects(X: Any) -> Any:

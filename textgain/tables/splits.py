@@ -13,7 +13,7 @@ from textgain.arrays import Floats, Ints
 from textgain.errors import InputError
 from textgain.measures import first_least
 from textgain.tables.columns import Column
-from textgain.tables.grouping import grouped, merged_groups, two_groups
+from textgain.tables.grouping import grouped, merged_groups, two_groups, without_small_groups
 from textgain.tables.targets import Classes, Target
 from textgain.tables.thresholds import Thresholds, decile_places, find_thresholds, mdl_thresholds, split_losses
 
@@ -50,13 +50,28 @@ class Splitter:
         self.measures = measures or list({target.lead, target.two_way})
 
     def by_value(self, mdl: bool = False) -> Split:
-        """A branch for each category, or for each side of the best threshold; missing has its own."""
+        """A branch for each category, or for each side of the best threshold. Missing has its own.
+
+        A value with fewer rows than a leaf needs shares a branch, so that it does not rule out the column.
+        """
+        cuts = None
         if not self.column.numeric:
-            return self._split(None, *self._categories)
-        if mdl and isinstance(self.target, Classes):
+            bins, sums = self._categories
+        elif mdl and isinstance(self.target, Classes):
             found = mdl_thresholds(self.column.values, self.target)
-            return self._split(*self._binned(found, np.arange(len(found.lows))))
-        return self._split(*self._binned(self._thresholds, self._best(self.target.lead, 0, 0)))
+            cuts, bins, sums = self._binned(found, self._roomy_places(found))
+        else:
+            cuts, bins, sums = self._binned(self._thresholds, self._best(self.target.lead, 0, 0))
+        return self._split(cuts, bins, sums, without_small_groups(sums, self.target, self.min_leaf))
+
+    def _roomy_places(self, found: Thresholds) -> Ints:
+        """Those that leave a leaf's rows on both sides."""
+        places, done, total = [], 0, self.target.sizes(found.present)
+        for place, below in enumerate(self.target.sizes(found.below).tolist()):
+            if min(below - done, total - below) >= self.min_leaf:
+                places.append(place)
+                done = below
+        return np.array(places, int)
 
     def in_two(self) -> Split | None:
         measure = self.target.two_way

@@ -108,6 +108,12 @@ class Quantity:
     statistic = "f"
     measures = ("variance_reduction", "f", "p_value")
 
+    @cached_property
+    def ranks(self) -> Floats:
+        """Equal values share their mean rank."""
+        _, groups, sizes = np.unique(self.values, return_inverse=True, return_counts=True)
+        return (np.cumsum(sizes) - sizes / 2)[groups]
+
     def take(self, rows: Any) -> "Quantity":
         return Quantity(self.values[rows])
 

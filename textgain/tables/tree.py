@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from textgain import arrays, limits
 from textgain.arrays import Ints
-from textgain.errors import InputError, check_choice, check_whole
+from textgain.errors import InputError, check_choice, check_whole, no_effect
 from textgain.parallel import thread_map
 from textgain.tables import drawing
 from textgain.tables.columns import Column
@@ -19,6 +19,7 @@ from textgain.tables.rules import RULES
 from textgain.tables.splits import Split, Splitter
 from textgain.tables.table import TableOptions
 
+ALPHA = 0.05
 THREADED_ROWS = 20_000
 
 
@@ -44,7 +45,7 @@ class DecisionTree:
     """
 
     def __init__(
-        self, algorithm: str = "c45", *, max_depth: Any = None, min_leaf: int = 1, alpha: float = 0.05
+        self, algorithm: str = "c45", *, max_depth: Any = None, min_leaf: int = 1, alpha: float = ALPHA
     ) -> None:
         check_choice("algorithm", algorithm, RULES)
         check_whole("min_leaf", min_leaf)
@@ -60,6 +61,9 @@ class DecisionTree:
         problem = pose(table, target, **options)
         self.columns = [replace(column, values=column.values[:0].copy()) for column in problem.columns]
         self.measure, self.notes = RULES[self.algorithm].measure(problem.target), problem.notes
+        self.notes += no_effect(["alpha"] * (self.alpha != ALPHA and self.algorithm != "chaid"), "it is for chaid")
+        if problem.mdl and self.algorithm in ("cart", "chaid"):
+            self.notes += no_effect(["numeric"], f"{self.algorithm} cuts numbers by its own rule")
         self.nodes = []
         waiting: list[tuple[Node | None, Ints, int]] = [(None, np.arange(len(problem.target.values)), 0)]
         while waiting:
@@ -85,7 +89,9 @@ class DecisionTree:
         """A prediction a row. A value that a node has not seen gets that node's own prediction."""
         used = {node.column: self.columns[node.column] for node in self._grown() if node.split}
         named = [column.name for column in used.values() if not column.numeric]
-        given = load_table(table, TableOptions(categorical=named, **reading), next(iter(named), None)).columns
+        numeric = [column.name for column in used.values() if column.numeric]
+        options = TableOptions.of(categorical=named, **reading)
+        given = load_table(table, options, next(iter(named), None), numeric).columns
         if isinstance(table, np.ndarray | list) and len(given) != len(self.columns):
             raise InputError(f"the array has {len(given)} columns, but the tree was grown on {len(self.columns)}")
         values = {at: _like(column, given) for at, column in used.items()}

@@ -4,7 +4,9 @@ A segmenter takes runs of its script, and returns each run with spaces between i
 """
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,20 @@ _IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4
 def _simplifier() -> Any:
     import opencc
 
-    return opencc.OpenCC("t2s")
+    # By its bare name, a file of that name in the working folder would be taken first.
+    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob("t2s.json"), "t2s")))
+
+
+@lru_cache(4)
+def _cutter(extra_words: frozenset[str]) -> Callable[[str], list[str]]:
+    import rjieba
+
+    if not extra_words:
+        return rjieba.cut
+    own = rjieba.Jieba()
+    for word in sorted(map(simplify, extra_words)):
+        own.add_word(word, None, None)
+    return own.cut
 
 
 def simplify(text: str) -> str:
@@ -30,16 +45,14 @@ def simplify(text: str) -> str:
     return text if text.isascii() else str(_simplifier().convert(text))
 
 
-def segment_han(runs: list[str]) -> list[str]:
+def segment_han(runs: list[str], extra_words: frozenset[str]) -> list[str]:
     """A run may hold line breaks, which stay, and PUNCTUATION, which goes."""
-    import rjieba
-
     characters = _code_points("\t".join(runs))
     characters = np.where(_IS_PUNCTUATION.take(characters, mode="clip"), np.uint32(SPACE), characters)
     original = _text(characters)
     # The dictionary is in Simplified characters: cut that form, then put the user's characters back.
     simplified = simplify(original)
-    spaced = " ".join([" ".join(rjieba.cut(part)) for part in _SHORT_PART.findall(simplified)])
+    spaced = " ".join([" ".join(_cutter(extra_words)(part)) for part in _SHORT_PART.findall(simplified)])
     if simplified != original:
         restored = _code_points(spaced).copy()
         restored[restored != SPACE] = characters[characters != SPACE]

@@ -1,9 +1,20 @@
 """NLTK's stemmers. None of them needs downloaded data."""
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 from textgain.errors import check_choice
+
+# Articles and pronouns that lose their vowel and lean on the next word, as in l'orage. Snowball leaves them on.
+ELISIONS = {
+    "french": re.compile(r"^(?:(?:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu)')+", re.IGNORECASE),
+    "italian": re.compile(r"^(?:[cdlmstv]|un|gl|(?:a|da|de|ne|su|co|que)ll|(?:a|da|de|ne|su)gl|quest)'", re.IGNORECASE),
+}
+
+
+def without_elision(word: str, language: str | None) -> str:
+    return (ELISIONS[language].sub("", word) or word) if language in ELISIONS else word
 
 
 @cache

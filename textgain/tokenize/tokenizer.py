@@ -9,13 +9,12 @@ import regex
 
 from textgain import limits
 from textgain.corpus.batch import as_text
-from textgain.errors import InputError, check_choice, check_whole
-from textgain.tokenize import cleaning, segmenters, words
+from textgain.errors import InputError, check_choice, check_flag, check_whole, listed, no_effect
+from textgain.tokenize import cleaning, japanese, segmenters, words
 from textgain.tokenize.normalize import normalize
-from textgain.tokenize.stemming import stemmer
+from textgain.tokenize.stemming import stemmer, without_elision
+from textgain.tokenize.stop_lists import GAP, StopList
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
-
-GAP = ""  # stands where a word was dropped, so that no n-gram spans the place
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -30,7 +29,7 @@ class Tokenizer:
     keep_case : do not fold letter case.
     drop_numbers : drop words made of digits alone.
     min_length : drop words of fewer characters.
-    user_words : a file or a collection of words that stay whole, such as A股.
+    user_words : a file or a collection of words for the dictionary, such as A股.
     simplify : merge Traditional Chinese into Simplified.
     char_ngrams : also take runs of one to this many Chinese characters.
     chars_only : take those runs instead of Chinese words.
@@ -63,7 +62,7 @@ class Tokenizer:
         check_whole("char_ngrams", self.char_ngrams, 0, limits.MAX_NGRAM)
         check_whole("min_length", self.min_length)
         for flag in ("keep_case", "drop_numbers", "simplify", "chars_only"):
-            check_choice(flag, getattr(self, flag), (True, False))
+            check_flag(flag, getattr(self, flag))
         strip = (self.strip if isinstance(self.strip, str) else ",".join(self.strip)).replace(",", " ").split()
         for name in strip:
             check_choice("strip", name, cleaning.STRIPPERS)
@@ -84,6 +83,8 @@ class Tokenizer:
         """The terms of one document, a text or a list of tokens: words, then n-grams."""
         document = self.clean(document)
         found = self.cut(document)
+        if self.stop_list.runs:
+            found = self.stop_list.without_runs(found, self.folded)
         if self.refines:
             found = list(map(self.refine, found))
         terms = [word for word in found if word and not (self.char_ngrams and self.among_characters(word))]
@@ -113,7 +114,7 @@ class Tokenizer:
             if isinstance(found, str):
                 raise InputError("the tokenizer function returned a string; it must return a list of words")
         elif not self._pattern:
-            return self.space_words(document).split()
+            return self.space_words(japanese.marked(document)).split()
         elif self._pattern.groups:
             found = (match[0] for match in self._pattern.finditer(self.normalize(document), concurrent=False))
         else:
@@ -127,8 +128,12 @@ class Tokenizer:
     def space_characters(self, text: str, size: int) -> str:
         return words.space_characters(self.normalize(text), size)
 
+    def folded(self, word: str) -> str:
+        """A word as the stop list holds it, whatever --keep-case says."""
+        return normalize(word) if self.keep_case else word
+
     def drop_reason(self, word: str) -> str | None:
-        if (normalize(word) if self.keep_case else word) in self._stop_words:
+        if self.folded(word) in self.stop_list.words:
             return "a stop word"
         if len(word) < self.min_length:
             return "shorter than --min-length"
@@ -138,9 +143,10 @@ class Tokenizer:
 
     def refine(self, word: str) -> str:
         """The word's term, or a gap."""
-        if self.drop_reason(word) or (self.chars_only and words.is_han(word)):
+        bare = without_elision(word, self.stem)
+        if self.drop_reason(word) or self.drop_reason(bare) or (self.chars_only and words.is_han(word)):
             return GAP
-        return stemmer(self.stem)(word) if self.stem else word
+        return stemmer(self.stem)(bare) if self.stem else word
 
     def refine_characters(self, run: str) -> str:
         return GAP if self.drop_reason(run) else run
@@ -167,6 +173,21 @@ class Tokenizer:
             )
         return {name: value for name, value in self.__getstate__().items() if name != "splitter"}
 
+    def notes(self, has_chinese: bool, from_tokens: bool) -> list[str]:
+        """What the user gave that works otherwise than it may seem, or not at all, on such a corpus."""
+        notes = []
+        if phrases := [entry for entry in read_stop_words(self.stop_words) if " " in entry]:
+            notes.append(f"stop entries of several words, dropped only as a whole: {listed(phrases, 3)}")
+        if self.stop_list.idle:
+            notes.append(
+                f"stop entries that can never match, as # is no part of a word: {listed(self.stop_list.idle, 3)}"
+            )
+        idle = [] if has_chinese else [name for name in ("char_ngrams", "simplify") if getattr(self, name)]
+        notes += no_effect(idle, "the text has no Chinese")
+        for_text = ("strip", "drop_lines", "user_words", "token_pattern", "splitter")
+        idle = [name for name in for_text if from_tokens and getattr(self, name)]
+        return notes + no_effect(idle, "ready tokens are not cleaned or cut again")
+
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
@@ -175,8 +196,8 @@ class Tokenizer:
         return f"Tokenizer({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
 
     @cached_property
-    def _stop_words(self) -> frozenset[str]:
-        return frozenset(normalize(self.normalize(word)) for word in read_stop_words(self.stop_words))
+    def stop_list(self) -> StopList:
+        return StopList.of(read_stop_words(self.stop_words), lambda word: normalize(self.normalize(word)), self.cut)
 
     @cached_property
     def _dictionary(self) -> words.UserDictionary | None:

@@ -1,11 +1,15 @@
 """Lists of words that the user gives as a file or as a collection, and the built-in stop list."""
 
+import csv
+import json
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from textgain.errors import InputError
+from textgain import limits
+from textgain.errors import InputError, listed
+from textgain.tokenize.words import has_han
 
 WordList = str | os.PathLike[str] | Iterable[str] | None
 
@@ -20,17 +24,17 @@ they've this those through to under until up upon us was we we'd we'll we're we'
 whether which while who whom whose why will with would you you'd you'll you're you've your yours yourself
 yourselves
 """
+# From a # or Snowball's | to the end of the line. A # inside a word, as in c#, or before a lone one, is none.
+COMMENT = re.compile(r"(^|\s)[#|]+\s.*|^\s*#\S+\s+\S.*|^\s*##.*|\s\|$")
+SEPARATOR = re.compile(r"(?<=[^\s,;，；、])\s*(?:[;，；、\t]|(?<!\d),|,(?!\d))")  # but not the comma of 1,000
+TERM_KEYS = ("term", "terms")
 
 
 def read_list(given: WordList, option: str) -> tuple[str, ...]:
-    """The distinct entries, sorted. A string is the path of a UTF-8 file with one entry a line."""
+    """The distinct entries, sorted. A string is the path of a UTF-8 file: a list, or a table that textgain wrote."""
     if isinstance(given, str | os.PathLike):
-        try:
-            given = Path(given).read_text("utf-8-sig").splitlines()
-        except OSError as error:
-            raise InputError(f"{given}: cannot read ({error.strerror}); {option} takes a file of words") from None
-        except UnicodeDecodeError as error:
-            raise InputError(f"{given}: not valid UTF-8 at byte offset {error.start}; save it as UTF-8") from None
+        text = _read(given, option)
+        given = _table_terms(text, os.fspath(given), option) or _entries(text, os.fspath(given))
     entries = [] if given is None else list(given)
     if not all(isinstance(entry, str) for entry in entries):
         raise InputError(f"{option} takes a file or a list of strings")
@@ -40,18 +44,75 @@ def read_list(given: WordList, option: str) -> tuple[str, ...]:
 def read_stop_words(given: WordList) -> tuple[str, ...]:
     if isinstance(given, str) and given.lower() == "english":
         return read_list(ENGLISH.split(), "--stop-words")
-    entries = read_list(given, "--stop-words")
-    if isinstance(given, str | os.PathLike):  # people also save several words to a line
-        return read_list((word for line in entries for word in re.split(r"(?<=\w)[,;]|\s", line)), "--stop-words")
-    return entries
+    return read_list(given, "--stop-words")
 
 
 def read_user_words(given: WordList) -> tuple[str, ...]:
+    if isinstance(given, str | os.PathLike):
+        given = _lines(_read(given, "--user-words"))
     words = []
     for entry in read_list(given, "--user-words"):
-        # jieba's dictionaries add a frequency and a tag to the word.
-        match = re.fullmatch(r"(\S+)(\s+\d+)?(\s+[a-z]{1,4})?", entry)
-        if not match or (match[3] and not match[2] and entry.isascii()):
-            raise InputError(f"--user-words: {entry!r} holds a space; give one word a line, or use --ngrams")
-        words.append(match[1])
+        # jieba's dictionaries add a frequency, a tag or both. Without Chinese, one alone may be part of a name.
+        found = re.fullmatch(r"(?P<word>\S+)(?P<frequency>\s+\d+)?(?P<tag>\s+[a-z]{1,4})?", entry)
+        if not found or (bool(found["frequency"]) != bool(found["tag"]) and not has_han(found["word"])):
+            raise InputError(
+                f"--user-words: {entry!r} holds a space, and a word cannot; give the word alone, or use --ngrams to"
+                " make terms of several words"
+            )
+        words.append(found["word"])
     return read_list(words, "--user-words")
+
+
+def _read(path: str | os.PathLike[str], option: str) -> str:
+    try:
+        return Path(path).read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: cannot read ({error.strerror}); {option} takes a file of words") from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not valid UTF-8 at byte offset {error.start}; save it as UTF-8") from None
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in (COMMENT.sub("", line).strip() for line in text.splitlines()) if line]
+
+
+def _entries(text: str, path: str) -> list[str]:
+    """One a line, or several with commas between them."""
+    rows = [SEPARATOR.split(line) for line in _lines(text)]
+    if len(rows) > 1 and all(len(row) > 1 and re.fullmatch(r"\s*-?[\d.]+", row[-1]) for row in rows[1:]):
+        raise InputError(f"{path} is a table, not a list; call its column of words term, or keep only that column")
+    entries = [re.sub(r"""^(["'])(.+)\1$""", r"\2", entry.strip()) for row in rows for entry in row]
+    if long_one := next((entry for entry in entries if len(entry.split()) > limits.MAX_NGRAM), None):
+        raise InputError(
+            f"{path}: {listed([long_one])!r} is too long for one entry; put each on its own line, or commas between"
+        )
+    return entries
+
+
+def _table_terms(text: str, path: str, option: str) -> list[str] | None:
+    """The terms of a vocabulary, of keywords or of findings, saved as JSON, CSV or TSV. None for any other text."""
+    if re.match(r'\s*(\{\s*"|\[\s*[{"])', text):
+        try:
+            return _json_terms(json.loads(text))
+        except (ValueError, TypeError, RecursionError):
+            raise InputError(f"{path}: this JSON holds no terms; {option} takes one a line") from None
+    lines = text.splitlines()
+    for delimiter in ",\t;":
+        header = [name.strip('" ').lower() for name in lines[0].split(delimiter)] if lines else []
+        key = next((key for key in TERM_KEYS if key in header), None)
+        if key and len(header) > 1 and len(lines) > 1 and lines[1].count(delimiter) >= len(header) - 1:
+            at = header.index(key)
+            cells = [row[at] for row in csv.reader(lines[1:], delimiter=delimiter) if len(row) > at]
+            terms = [term for cell in cells for term in cell.split(", ")] if key == "terms" else cells
+            return [re.sub(r"^'(?=[=+@-])", "", term) for term in terms]  # which kept a spreadsheet from running it
+    return None
+
+
+def _json_terms(value: object) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list):
+        return [term for item in value for term in _json_terms(item)]
+    if isinstance(value, dict) and (key := next((key for key in TERM_KEYS if key in value), None)):
+        return _json_terms(value[key])
+    raise TypeError(value)

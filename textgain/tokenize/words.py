@@ -6,7 +6,7 @@ one call can cut many pieces of text, one a line.
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import regex
@@ -16,6 +16,7 @@ from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_
 # Scripts without spaces, as ranges: the standard library's engine scans those three times faster.
 HAN = "\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00016fe3\U00020000-\U0003ffff"
 KANA = "\u3005\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\U0001aff0-\U0001b16f"
+JAPANESE_MARK = "\U0001aff4"  # unassigned among the kana; see japanese.py
 SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\uaa7f"
 HAN_RUN = rf"[{HAN}]++(?![{KANA}])"
 # Taking in the punctuation between runs gives a few long matches in place of many short ones.
@@ -40,15 +41,20 @@ def compiled(pattern: str) -> Any:
     return regex.compile(pattern, regex.V1) if r"\p{" in pattern else re.compile(pattern)
 
 
-def space_words(text: str) -> str:
+def space_words(text: str, han_words: frozenset[str] = frozenset()) -> str:
+    """`han_words` join the Chinese dictionary."""
     if text.isascii() or not compiled(MAYBE_UNSPACED).search(text):
         return _space_plain(text)
-    return _around(compiled(HAN_STRETCH).split(text), segment_han, _space_other_scripts, "\t")
+    return _around(
+        compiled(HAN_STRETCH).split(text), partial(segment_han, extra_words=han_words), _space_other_scripts, "\t"
+    )
 
 
 def _space_other_scripts(text: str) -> str:
     # concurrent=False: releasing the GIL at every match makes two threads four times slower.
-    return _around(compiled(ICU_RUN).split(text, concurrent=False), segment_with_icu, _space_plain, "\v")
+    parts = compiled(ICU_RUN).split(text, concurrent=False)
+    parts[1::2] = [run.replace(JAPANESE_MARK, "") for run in parts[1::2]]
+    return _around(parts, segment_with_icu, _space_plain, "\v")
 
 
 def _space_plain(text: str) -> str:
@@ -75,23 +81,32 @@ def is_han(word: str) -> bool:
     return not word.isascii() and compiled(f"[{HAN}]+").fullmatch(word) is not None
 
 
+def has_han(text: str) -> bool:
+    return not text.isascii() and compiled(f"[{HAN}]").search(text) is not None
+
+
 class UserDictionary:
-    """Words that stay whole. They are matched first, the longest at the leftmost place."""
+    """The user's words. Chinese ones join jieba's dictionary, which weighs them against their neighbours.
+
+    Any other, such as A股, is matched first: the longest at the leftmost place.
+    """
 
     def __init__(self, words: set[str]) -> None:
-        self.words = words
+        self.words, self.han_words = words, frozenset(filter(is_han, words))
         sizes: dict[str, set[int]] = {}
         for word in words:
             sizes.setdefault(word[0], set()).add(len(word))
         self.sizes = {first: sorted(found, reverse=True) for first, found in sizes.items()}
 
     def space_words(self, text: str) -> str:
+        if self.words == self.han_words and not compiled(f"[{KANA}]").search(text):
+            return space_words(text, self.han_words)
         parts, done = [], 0
         for start in [at for at, character in enumerate(text) if character in self.sizes]:
             if start >= done and (word := self._word_at(text, start)):
                 parts += [text[done:start], word]
                 done = start + len(word)
-        return _around([*parts, text[done:]], list, space_words, "\r")
+        return _around([*parts, text[done:]], list, partial(space_words, han_words=self.han_words), "\r")
 
     def _word_at(self, text: str, start: int) -> str | None:
         # A股 must not match the end of NBA股.
@@ -99,6 +114,8 @@ class UserDictionary:
         inside_word = compiled(f"(?<={spaced}){spaced}").match
         for size in self.sizes[text[start]]:
             word = text[start : start + size]
+            if word in self.han_words and not compiled(f"[{HAN}]*+[{KANA}]").match(text, start):
+                continue  # in Japanese, ICU has no dictionary to add it to
             if word in self.words and not inside_word(text, start) and not inside_word(text, start + len(word)):
                 return word
         return None

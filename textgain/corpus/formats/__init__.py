@@ -1,7 +1,7 @@
 """One reader a format. Each turns a file into a Sheet, or into a Grid whose header is still to be found."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
@@ -11,26 +11,35 @@ from textgain.corpus.grid import Grid, HeaderTest, to_sheet
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Sheet
 from textgain.corpus.streams import STANDARD_INPUT, Stream
-from textgain.errors import InputError, check_choice
+from textgain.errors import InputError, check_choice, no_effect
 
 
 class Format(NamedTuple):
     read: Callable[[Stream], Sheet | Grid]
-    suffixes: tuple[str, ...] = ()
-    is_binary: bool = False
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...]  # those of FORMAT_OPTIONS that it obeys
 
+    @property
+    def is_binary(self) -> bool:
+        return "encoding" not in self.options
+
+
+DECODING = ("encoding", "errors")
+ON_LINES = (*DECODING, "skip_rows")
+DELIMITED = (*ON_LINES, "header", "delimiter", "quotes", "quote_char", "escape_char")
+FORMAT_OPTIONS = (*DELIMITED, "sheet")
 
 FORMATS = {
-    "csv": Format(partial(delimited.read, usual=","), (".csv",)),
-    "tsv": Format(partial(delimited.read, usual="\t"), (".tsv", ".tab")),
-    "jsonl": Format(json_records.read, (".jsonl", ".ndjson")),
-    "json": Format(json_records.read, (".json",)),
-    "parquet": Format(partial(columnar.read, is_parquet=True), (".parquet", ".pq"), is_binary=True),
-    "arrow": Format(partial(columnar.read, is_parquet=False), (".arrow", ".feather"), is_binary=True),
-    "xlsx": Format(excel.read, (".xlsx", ".xlsm"), is_binary=True),
-    "arff": Format(arff.read, (".arff",)),
-    "fasttext": Format(lines.read_fasttext, (".fasttext", ".ft")),
-    "lines": Format(lines.read_plain, (".lines",)),
+    "csv": Format(partial(delimited.read, usual=","), (".csv",), DELIMITED),
+    "tsv": Format(partial(delimited.read, usual="\t"), (".tsv", ".tab"), DELIMITED),
+    "jsonl": Format(json_records.read, (".jsonl", ".ndjson"), ON_LINES),
+    "json": Format(json_records.read, (".json",), ON_LINES),
+    "parquet": Format(partial(columnar.read, is_parquet=True), (".parquet", ".pq"), ()),
+    "arrow": Format(partial(columnar.read, is_parquet=False), (".arrow", ".feather"), ()),
+    "xlsx": Format(excel.read, (".xlsx", ".xlsm"), ("skip_rows", "header", "sheet")),
+    "arff": Format(arff.read, (".arff",), ON_LINES),
+    "fasttext": Format(lines.read_fasttext, (".fasttext", ".ft"), ON_LINES),
+    "lines": Format(lines.read_plain, (".lines",), (*ON_LINES, "header")),
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
 WHOLE_FILES = "text"  # the --input-format under which each file of a folder is one document, whatever its name
@@ -69,6 +78,15 @@ def open_sheet(path: str, options: ReadOptions, is_header: HeaderTest, unnamed: 
     declared, stream = format_of(path, options), Stream(path, options)
     if declared and FORMATS[declared].is_binary and path == STANDARD_INPUT:
         raise InputError(f"{declared} cannot be read from a pipe; give the file's path")
-    read = lines.read_by_pattern if options.line_pattern else FORMATS[declared or unnamed(stream)].read
-    found = read(stream)
-    return to_sheet(found, options, is_header) if isinstance(found, Grid) else found
+    form = FORMATS["lines" if options.line_pattern else declared or unnamed(stream)]
+    found = lines.read_by_pattern(stream) if options.line_pattern else form.read(stream)
+    sheet = to_sheet(found, options, is_header) if isinstance(found, Grid) else found
+    sheet.obeyed = form.options
+    return sheet
+
+
+def idle_notes(options: ReadOptions, obeyed: Collection[str], among: Collection[str] = FORMAT_OPTIONS) -> list[str]:
+    """About the options that were given for a kind of file that is not there."""
+    usual = ReadOptions()
+    idle = [name for name in among if name not in obeyed and getattr(options, name) != getattr(usual, name)]
+    return no_effect(idle, "there is no such thing to choose in this kind of input")

@@ -1,0 +1,185 @@
+"""Tables on which the plain arithmetic would mislead."""
+
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import CASES, ROOT, needs, refusal, rows_of, run, write_files
+from pytest import approx
+from scipy import stats
+
+from textgain import ColumnSelector, DecisionTree, InputError, entropy, gini, rank_columns, search_columns
+
+
+def leaves(node):
+    return [leaf for child in node["children"] for leaf in leaves(child)] if "children" in node else [node]
+
+
+def types(table, *target, **options):
+    return {row["column"]: row["type"] for row in rank_columns(table, *target, **options)}
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "chaid"])
+def test_a_few_missing_cells_do_not_rule_out_the_best_column(real, algorithm):
+    root = DecisionTree(algorithm, min_leaf=20).fit(real / "tables/vote.arff").to_dict()
+    assert root["column"] == "physician-fee-freeze"
+    assert min(leaf["rows"] for leaf in leaves(root)) >= 20
+
+
+@pytest.mark.parametrize("numeric", ["best", "mdl"])
+@pytest.mark.parametrize("signal", [["a"] * 50 + ["b"] * 48 + ["c", None], [*range(100, 198), None, None]])
+def test_rare_values_share_a_branch(signal, numeric):
+    table = {"noise": list("xy") * 50, "signal": signal, "y": [0] * 50 + [1] * 50}
+    root = DecisionTree(min_leaf=10).fit(table, numeric=numeric).to_dict()
+    assert (root["column"], [leaf["counts"] for leaf in leaves(root)]) == ("signal", [{0: 50}, {1: 50}])
+
+
+def test_columns_with_too_many_values_are_set_apart(published):
+    for path, target, best, apart in (
+        (published / "titanic.csv", "survived", "sex", {"name", "ticket", "cabin"}),
+        (CASES / "many-values.csv", "bought", "channel", {"date", "area"}),
+    ):
+        ranking, frame = rank_columns(path, target), pd.read_csv(path)
+        assert ranking[0]["column"] == search_columns(path, target)[0]["column"] == best
+        assert {row["column"] for row in ranking if row["type"] == "identifier"} == apart
+        assert {DecisionTree(name, max_depth=1).fit(path, target).to_dict()["column"] for name in ("id3", "cart")} == {
+            best
+        }
+        selector = ColumnSelector(1).fit(frame.drop(columns=target), frame[target])
+        assert selector.get_feature_names_out().tolist() == [best]
+    assert rank_columns(CASES / "many-values.csv", categorical="date")[0]["column"] == "date"
+
+
+def test_many_values_stay_where_the_rows_bear_them_out():
+    codes = np.random.default_rng(0).integers(200, size=2000)
+    table = {"town": [f"t{code}" for code in codes], "noise": [f"n{code}" for code in np.sort(codes)], "y": codes % 2}
+    assert types(table) == {"town": "categorical", "noise": "identifier"}
+
+
+def test_years_ages_and_indexes_are_ranked():
+    random = np.random.default_rng(0)
+    table = {
+        "year": range(1980, 2020),
+        "age": range(18, 58),
+        "price_index": random.permutation(400)[:40],
+        "n": range(40),
+    }
+    assert types(table, [0] * 20 + [1] * 20) == dict.fromkeys(table, "numeric") | {"n": "identifier"}
+
+
+@pytest.mark.parametrize("rows", [50, 1000])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda random, rows: random.integers(2, size=rows),
+        lambda random, rows: np.arange(rows) % 25 == 0,
+        lambda random, rows: random.integers(5, size=rows),
+        lambda random, rows: random.lognormal(sigma=2, size=rows),
+    ],
+)
+def test_noise_is_seldom_significant_and_a_signal_is(rows, draw):
+    random = np.random.default_rng(0)
+    target = draw(random, rows)
+    table = {f"x{n}": random.normal(size=rows) for n in range(400)}
+    p_values = {row["column"]: row["p_value"] for row in rank_columns(table | {"copy": target + 0.5}, target)}
+    assert p_values.pop("copy") < 0.05
+    assert np.mean(np.array(list(p_values.values())) < 0.05) <= 0.07
+
+
+def test_a_column_with_one_possible_cut_keeps_the_plain_test():
+    x, y = [0] * 20 + [1] * 20, [0] * 14 + [1] * 20 + [0] * 6
+    assert rank_columns({"x": x}, y)[0]["p_value"] == approx(stats.chi2_contingency([[14, 6], [6, 14]], False).pvalue)
+
+
+def test_a_point_may_group_thousands(tmp_path):
+    assert "1.200 in column Preis may hold a decimal point or a thousands mark" in refusal(
+        "tree", CASES / "thousands.csv"
+    )
+    assert rows_of("columns", CASES / "thousands.csv", "--decimal", ",")[0]["cut"] == 1075
+    write_files(tmp_path, {"plain.csv": "x,y\n1.200,a\n2.400,b\n", "shown.csv": "x;z;y\n450;0,5;a\n1.200;0,7;b\n"})
+    assert [rank_columns(tmp_path / name)[0]["cut"] for name in ("plain.csv", "shown.csv")] == [1.8, 825]
+
+
+CLASSES = ["a"] * 6 + ["b"] * 6
+
+
+@pytest.mark.parametrize("strays", [["<5"], ["(3.50)"], ["<5", "<3", ">90"], ["5%"]])
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_stray_cells_among_numbers_are_named(tmp_path, strays, in_memory):
+    frame = pd.DataFrame({"x": [*strays, *(n / 100 for n in range(len(strays), 12))], "y": CLASSES})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    with pytest.raises(InputError, match="column x holds numbers"):
+        rank_columns(frame if in_memory else tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_question_mark_in_a_data_frame_is_missing(frame):
+    table = frame({"x": ["?", *map(str, range(21, 32))], "y": CLASSES})
+    assert [(row["type"], row["cut"], row["missing"]) for row in rank_columns(table)] == [("numeric", 25.5, 1)]
+    assert DecisionTree().fit(table).predict(frame({"x": ["22", "30"]})).tolist() == ["a", "b"]
+
+
+def test_the_advice_about_a_stray_cell_works(tmp_path):
+    cells = ["it's `n/a`", *range(21, 32)]
+    pd.DataFrame({"my x": cells, "y": CLASSES}).to_csv(path := tmp_path / "t.csv", index=False)
+    for advice, kind in zip(
+        refusal("columns", path).split(" add ")[1].split(", or "), ("numeric", "categorical"), strict=True
+    ):
+        assert rows_of("columns", path, *shlex.split(advice))[0]["type"] == kind
+    assert "--drop leaves no column" in refusal("columns", path, "--drop", "my x")
+
+
+def test_whole_numbers_that_are_classes():
+    random = np.random.default_rng(0)
+    table = {"x": random.normal(size=520)}
+    for name, values, kind in (
+        ("label", random.poisson(50, 520), "classes"),
+        ("y", np.arange(520) % 26, "classes"),
+        ("rings", random.poisson(15, 520), "a number"),
+    ):
+        assert kind in rank_columns(table | {name: values}).notes[0]
+
+
+def test_numbers_that_may_be_labels_or_counts():
+    survived = pd.Series([1] * 500 + [0] * 809)
+    for measure, value in ((entropy, 0.959), (gini, 0.472)):
+        with pytest.raises(InputError, match="labels="):
+            measure(survived)
+        assert round(measure(labels=survived), 3) == round(measure(survived.value_counts()), 3) == value
+    assert (round(entropy([9, 5]), 3), entropy([1] * 16), entropy(counts=[1, 1, 0, 0])) == (0.940, 4, 1)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.from_pandas])
+def test_the_selector_keeps_types(frame):
+    days = pd.to_datetime(["2020-01-01", "2021-01-01"] * 2)
+    for columns in ({"a": pd.Categorical(list("xyxy")), "b": [True, False] * 2}, {"a": days, "b": [0.5, 1.5] * 2}):
+        table = frame(pd.DataFrame(columns | {"noise": [0.0] * 4}))
+        assert ColumnSelector(2).fit_transform(table, [0, 1] * 2).equals(table[["a", "b"]])
+
+
+def test_a_split_on_many_values_is_short_for_people_and_whole_in_json():
+    codes = np.arange(1500).repeat(3)
+    tree = DecisionTree("cart").fit(
+        {"code": [f"category number {code}" for code in codes], "y": codes % 2}, categorical="code"
+    )
+    assert max(map(len, tree.to_text().splitlines())) < 300
+    assert [len(child["values"]) for child in tree.to_dict()["children"]] == [750, 750]
+    subprocess.run(
+        [needs(shutil.which("dot"), "Graphviz")], input=tree.to_dot().encode(), capture_output=True, check=True
+    )
+
+
+def test_drop():
+    weather = ROOT / "corpora/weather.tsv"
+    assert [row["column"] for row in rows_of("columns", weather, "--drop", "outlook", "--drop", 1)] == [
+        "Humidity",
+        "Windy",
+        "Temperature",
+    ]
+    assert "split on Humidity" in run("tree", weather, "--drop", "Outlook").stdout.splitlines()[0]
+    assert "names the target" in refusal("tree", weather, "--drop", "Play?", "--target", "Play?")
+    assert "no column 'Outlok'" in refusal("tree", weather, "--drop", "Outlok")

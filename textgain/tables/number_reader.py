@@ -1,0 +1,122 @@
+"""Which columns of text are numbers, and what they are. Each distinct cell is read once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from textgain import arrays
+from textgain.arrays import Ints, Mask, Strings
+from textgain.errors import InputError, for_shell, listed, no_effect
+from textgain.parallel import thread_map
+from textgain.tables import numbers
+from textgain.tables.columns import Column
+from textgain.tables.table import Table, TableOptions
+
+MISSING = ("", "?")
+NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|null|none|\\N|-|–|—|\.)$"  # missing too, in a column of numbers
+# A column is one of numbers with stray cells if it has some different numbers, and the other cells are few.
+SOME_NUMBERS, FEW_CELLS, FEW_SHARE = 5, 3, 0.1
+MANY_NUMBERS, FEW_WORDS = 10, 2
+
+
+class Spelled(NamedTuple):
+    """A column whose cells are all numbers."""
+
+    present: Ints  # among its categories
+    cells: Strings  # those, without units
+    marks: str  # the decimal marks under which all are numbers: one, or both
+
+
+@dataclass
+class NumberReader:
+    table: Table
+    options: TableOptions
+    markers: list[str]  # of a missing cell
+    delimiter: str | None = None  # of a CSV file. Other sources have real numbers, spelled with a point
+
+    def read(self, columns: dict[int, Column]) -> dict[int, Column]:
+        """Those that are numbers. One column's decimal mark settles a doubt in another."""
+        found = dict(zip(columns, thread_map(self._spelled, columns.values(), None), strict=True))
+        shown = {spelled.marks for spelled in found.values() if spelled and len(spelled.marks) == 1}
+        known = self.options.decimal or (shown.pop() if len(shown) == 1 else None)
+        return {at: self._parsed(columns[at], spelled, known) for at, spelled in found.items() if spelled}
+
+    def idle_notes(self, columns: list[Column]) -> list[str]:
+        unused = [text for text in self.options.missing if not any(missing_cells(own, [text]).any() for own in columns)]
+        return no_effect(["missing"] * bool(unused), f"no cell is {listed(unused)}")
+
+    def _spelled(self, column: Column) -> Spelled | None:
+        is_missing = missing_cells(column, self.markers) | arrays.matches(column.categories, NOT_A_NUMBER)
+        present = np.flatnonzero(~is_missing)
+        written = arrays.take(column.categories, present)
+        cells, is_declared = numbers.bare(written), column.name in self.table.declared_numeric
+        fits = {mark: arrays.matches(cells, style) for mark, style in numbers.STYLES.items()}
+        if marks := "".join(mark for mark, fit in fits.items() if fit.all()):
+            if not is_declared and (not len(cells) or arrays.matches(cells, numbers.CODE).any()):
+                return None
+            self._check_units(column, present, written)
+            return Spelled(present, cells, marks)
+        is_number = max(fits.values(), key=np.sum)
+        if is_declared or (fits["."] | fits[","]).all() or _has_few_strays(column, present, is_number):
+            stray = int(present[~is_number][0])
+            cell = column.categories[stray].as_py()
+            raise InputError(
+                f"{self.table.place_of(column, stray)}: column {column.name} holds numbers, but also"
+                f" {listed([cell])!r}; correct it, or add --missing {for_shell(cell)}, or"
+                f" --categorical {for_shell(column.name)}"
+            )
+        return None
+
+    def _check_units(self, column: Column, present: Ints, written: Strings) -> None:
+        """5% beside 0.05 is the same number or not, and $5 beside €5 is not."""
+        units = pc.replace_substring_regex(pc.utf8_normalize(written, "NFKC"), f"[^{numbers.UNITS}]+", "")
+        examples = {}
+        for unit in set(units.unique().to_pylist()):
+            rows = np.flatnonzero((arrays.find(units, arrays.strings([unit])) >= 0) & arrays.matches(written, "[1-9]"))
+            if len(rows) and (unit or "%" in units.unique().to_pylist()):
+                examples[unit] = int(present[rows[0]])
+        if len(examples) > 1:
+            first, second = sorted(examples.values())[:2]
+            raise InputError(
+                f"{self.table.place_of(column, second)}: column {column.name} holds numbers such as"
+                f" {column.categories[first]}, but also {column.categories[second]}, in another unit; write all in"
+                f" one, or add --categorical {for_shell(column.name)}"
+            )
+
+    def _parsed(self, column: Column, spelled: Spelled, known: str | None) -> Column:
+        mark = spelled.marks if len(spelled.marks) == 1 else known
+        if mark is None and len(doubtful := np.flatnonzero(self._doubtful(spelled.cells))):
+            category = int(spelled.present[doubtful[0]])
+            cell = column.categories[category].as_py()
+            raise InputError(
+                f"{self.table.place_of(column, category)}: {cell} in column {column.name} may hold a decimal"
+                f" {'comma' if ',' in cell else 'point'} or a thousands mark; add --decimal , or --decimal ."
+            )
+        values = np.full(len(column.categories) + 1, np.nan)
+        values[spelled.present] = numbers.parse(spelled.cells, mark or ".")
+        return Column(column.name, values.take(column.values))
+
+    def _doubtful(self, cells: Strings) -> Mask:
+        """Of cells that are numbers under both marks, those that would be different numbers."""
+        has_point = arrays.matches(cells, r"\.")
+        has_three_decimals = self.delimiter == "," and has_point.all()  # as a program writes them
+        return arrays.matches(cells, ",") | (has_point & (self.delimiter is not None and not has_three_decimals))
+
+
+def missing_cells(column: Column, markers: list[str]) -> Mask:
+    """Among its categories."""
+    return arrays.find(column.categories, arrays.strings(markers)) >= 0
+
+
+def _has_few_strays(column: Column, present: Ints, is_number: Mask) -> bool:
+    rows = np.bincount(column.values, minlength=len(column.categories))[present]
+    different, strays = int(is_number.sum()), int(rows[~is_number].sum())
+    are_few_cells = strays <= min(max(FEW_CELLS, FEW_SHARE * rows.sum()), rows.sum() / 3)
+    # Such as <5 or (3.50): a number with marks around it, but no letter.
+    are_like_numbers = arrays.matches(
+        arrays.take(column.categories, present[~is_number]), r"^[^\pL\d]+[\d.,]+[^\pL\d]*$"
+    )
+    are_few_words = np.count_nonzero(~are_like_numbers) <= FEW_WORDS and different > np.count_nonzero(~is_number)
+    return bool((different >= SOME_NUMBERS and are_few_cells) or (different >= MANY_NUMBERS and are_few_words))
