@@ -1,19 +1,22 @@
 """What could make a vocabulary, or its evaluation, untrustworthy. The audit flags, and never deletes."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
+from textgain._utils.results import Results, Row
+from textgain._utils.settings import takes
+from textgain._utils.wording import counted, listed
 from textgain.analysis.boilerplate import TopTerms, boilerplate_findings, markup_findings
 from textgain.analysis.findings import COLUMNS, finding
 from textgain.analysis.study import Study
-from textgain.corpus import as_batches
 from textgain.corpus.batch import Batch, fingerprint, strings_of
+from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import classes_of
-from textgain.errors import counted, listed
-from textgain.keywords import SMALL_CLASS, small_classes
-from textgain.results import Results, Row
+from textgain.sources import Source, SourceLike, as_source
+from textgain.tokenize import TokenizerLike
+from textgain.trimming.keywords import SMALL_CLASS, small_classes
+from textgain.trimming.selection import SELECTING
 
 LENGTH_RATIO = 2
 
@@ -29,20 +32,31 @@ class Findings(Results):
         return list(dict.fromkeys(term for row in self for term in row["terms"]))
 
 
-def audit(texts: Any, labels: Any = None, *, test: Any = None, **options: Any) -> Findings:
-    """Look for boilerplate, markup, duplicates, leaks into `test`, tiny classes and unequal lengths.
+@takes(*SELECTING)
+def audit(
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    test: SourceLike | None = None,
+    tokenizer: TokenizerLike = None,
+    **options: object,
+) -> Findings:
+    """Look for boilerplate, markup, duplicates, leaks into the test documents, tiny classes and unequal lengths.
 
-    `options` are as in KeywordSelector.
+    Parameters
+    ----------
+    texts, labels, tokenizer : as in `KeywordSelector`.
+    test : held-out texts, in which to look for copies.
 
     >>> [row["kind"] for row in audit(["same", "same", "other"], ["a", "b", "b"])]
     ['duplicate', 'label-conflict', 'tiny-class']
     """
-    return audit_study(
-        Study.of(texts, labels, **options), None if test is None else as_batches(test, labelled=False, after=texts)
-    )
+    study = Study.of(as_source(texts, labels), tokenizer, options)
+    return audit_study(study, None if test is None else as_source(test))
 
 
-def audit_study(study: Study, test: Iterable[Batch] | None = None) -> Findings:
+def audit_study(study: Study, test: Source | None = None) -> Findings:
+    test_batches = test.batches(labelled=False, after=study.source) if test else ()
     copies: Copies = {}
     for at, text in enumerate(study.texts):
         if key := fingerprint(text):
@@ -52,7 +66,12 @@ def audit_study(study: Study, test: Iterable[Batch] | None = None) -> Findings:
     top, rows = TopTerms(study), list[Row]()
     if top.terms:
         rows += [*markup_findings(top), *boilerplate_findings(top, originals)]
-    rows += [*_duplicates(study, copies), *_overlap(study, copies, test or ()), *_tiny_classes(study), *_lengths(study)]
+    rows += [
+        *_duplicates(study, copies),
+        *_overlap(study, copies, test_batches),
+        *_tiny_classes(study),
+        *_lengths(study),
+    ]
     return Findings(rows, COLUMNS, study.vocabulary.notes)
 
 

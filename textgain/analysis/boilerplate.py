@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 import regex
 from scipy import sparse
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.arrays import Mask, Sparse, sequences
+from textgain._utils.results import Row
+from textgain._utils.wording import counted
 from textgain.analysis.findings import finding
 from textgain.analysis.passages import PassageFinder
 from textgain.analysis.study import Study
-from textgain.arrays import Mask, Sparse, sequences
-from textgain.errors import counted
-from textgain.results import Row
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.cleaning import strip_headers
 
@@ -46,7 +46,7 @@ class TopTerms:
         """Which of some texts hold which top terms, under another tokenizer."""
         counts = replace(self.study.counts.of_terms(self.terms), from_tokens=False)
         vocabulary = replace(self.study.vocabulary, counts=counts, tokenizer=tokenizer)
-        return sparse.csr_array(vocabulary.transform(texts, jobs=self.study.jobs))
+        return sparse.csr_array(vocabulary.transform(texts))
 
     def mostly(self, lost: Sparse) -> Mask:
         """The terms that would lose most of their own class's documents with these presences."""

@@ -1,20 +1,23 @@
 """Accuracy against the size of the vocabulary, method by method."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from textgain.corpus import as_batches
+from textgain._utils.errors import InputError, check_choice, check_whole
+from textgain._utils.results import Results, Row
+from textgain._utils.settings import takes
+from textgain._utils.wording import counted, listed, no_effect
 from textgain.corpus.batch import Batch
-from textgain.dataset import Dataset
-from textgain.errors import InputError, check_whole, counted, listed, no_effect
-from textgain.methods import Selection
-from textgain.results import Results, Row
-from textgain.selection import idle_notes
-from textgain.tally import Shards
-from textgain.validation import ALL_TERMS, MAJORITY, SIZES, chance_note, make_folds, smallest_good, validate
+from textgain.corpus.inputs import LabelsLike
+from textgain.counts.dataset import Dataset
+from textgain.counts.tally import Shards
+from textgain.pipeline import idle_notes
+from textgain.sources import Source, SourceLike, as_source
+from textgain.tokenize import TokenizerLike
+from textgain.trimming.selection import METHODS, SELECTING, Selection
+from textgain.trimming.validation import ALL_TERMS, MAJORITY, SIZES, chance_note, make_folds, smallest_good, validate
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", "compact")
 USUAL_MODEL_CELLS = 10_000_000  # documents × classes
@@ -25,60 +28,71 @@ COLUMNS = ("method", "k", "macro_f1", "accuracy", "spread", "empty")
 class Evaluation(Results):
     """A row for each method and size, then the two baselines. `recommended` is the row to go with."""
 
-    recommended: Row
+    def __init__(self, rows: list[Row], recommended: Row, remarks: list[str], advice: str) -> None:
+        super().__init__(rows, COLUMNS, [*remarks, advice])
+        self.recommended, self.remarks, self.advice = recommended, remarks, advice
+
+    @property
+    def options(self) -> dict[str, object]:
+        """The parameters that make the recommended vocabulary."""
+        method = self.recommended["method"]
+        return {"method": Selection.method if method == ALL_TERMS else method, "k": self.recommended["k"]}
 
 
+class Grid(NamedTuple):
+    methods: list[str] | None  # None for the usual ones
+    sizes: list[int]
+
+    @staticmethod
+    def of(methods: str | Sequence[str] | None, k: int | Sequence[int] | None) -> "Grid":
+        names = None if methods is None else list(dict.fromkeys(np.ravel(methods).tolist()))
+        sizes = np.ravel(np.array(DEFAULT_SIZES if k is None else k, object)).tolist()
+        if names == [] or not sizes:
+            raise InputError("give at least one method and one k")
+        for name in names or ():
+            check_choice("method", name, METHODS)
+        for size in sizes:
+            check_whole("k", size)
+        return Grid(names, sorted(set(sizes)))
+
+
+@takes(*SELECTING)
 def evaluate(
-    texts: Any,
-    labels: Any = None,
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
     *,
-    test: Any = None,
-    test_labels: Any = None,
+    test: SourceLike | None = None,
+    test_labels: LabelsLike | None = None,
     methods: str | Sequence[str] | None = None,
-    k: int | Sequence[int] = DEFAULT_SIZES,
-    jobs: int | None = None,
-    **options: Any,
+    method: str | None = None,
+    k: int | Sequence[int] | None = None,
+    tokenizer: TokenizerLike = None,
+    **options: object,
 ) -> Evaluation:
     """Macro-F1 and accuracy for each method and each k, on `test` or by cross-validation.
-
-    `options` are classifier ("nb", "logistic" or "svm"), folds, tolerance, and those of KeywordSelector.
 
     >>> from textgain import read_corpus
     >>> evaluate(read_corpus("corpora/english"), methods=["ig"], k=[2, 30]).recommended["k"]
     30
     """
-    methods = options.pop("method", methods)
     if test is None and test_labels is not None:
         raise InputError("test_labels needs the texts that they belong to, as test")
-    held_out = None if test is None else as_batches(test, test_labels, after=texts)
-    return evaluate_batches(as_batches(texts, labels), held_out, Selection.of(**options), methods, k, jobs)
+    source, held_out = as_source(texts, labels), None if test is None else as_source(test, test_labels)
+    selection = Selection.of(source.tokenizer(tokenizer), options)
+    return evaluate_sources(source, held_out, selection, Grid.of(method or methods, k))
 
 
-def evaluate_batches(
-    batches: Iterable[Batch], test: Iterable[Batch] | None, selection: Selection, methods: Any, k: Any, jobs: int | None
-) -> Evaluation:
-    is_usual = methods is None
-    methods = DEFAULT_METHODS if is_usual else methods
-    methods, sizes = (
-        list(dict.fromkeys([methods] if isinstance(methods, str) else methods)),
-        np.ravel(np.array(k, object)).tolist(),
-    )
-    if not methods or not sizes:
-        raise InputError("give at least one method and one k")
-    for method in methods:
-        replace(selection, method=method)
-    for size in sizes:
-        check_whole("k", size)
-    learning = 0
+def evaluate_sources(source: Source, test: Source | None, selection: Selection, grid: Grid) -> Evaluation:
+    learning, methods = 0, list(grid.methods or DEFAULT_METHODS)
 
     def both() -> Iterator[Batch]:
         nonlocal learning
-        for batch in batches:
+        for batch in source.batches():
             learning += len(batch)
             yield batch
-        yield from test or ()
+        yield from test.batches(after=source) if test else ()
 
-    data = Dataset.of(both(), selection.tokenizer, jobs)
+    data = Dataset.of(both(), selection.tokenizer)
     training = data if test is None else data.take(np.arange(learning))
     training.counts.check_classes()
     training.counts.check_terms(int(np.count_nonzero(training.counts.frequencies)))
@@ -87,27 +101,21 @@ def evaluate_batches(
         judged = f"{selection.folds}-fold cross-validation"
     else:
         folds, notes = [(np.arange(learning), np.arange(learning, len(data)))], _test_notes(data, training)
+        notes += no_effect(["folds"] * (selection.folds != Selection.folds), "the test documents judge")
         judged = counted(len(data) - learning, "test document")
-    if is_usual and learning * len(training.counts.classes) > USUAL_MODEL_CELLS:
+    if grid.methods is None and learning * len(training.counts.classes) > USUAL_MODEL_CELLS:
         methods.remove("compact")
         notes.append("compact is left out, as it takes gigabytes with so many documents and classes; name it to try it")
-    notes += [
-        *selection.notes(methods),
-        *no_effect(["folds"] * (test is not None and selection.folds != Selection.folds), "--test judges"),
-    ]
-    notes += idle_notes(Shards.local([data.counts], jobs), data.counts, selection.tokenizer, selection.trimmer)
-    rows = validate(data, folds, selection, [*methods, ALL_TERMS, MAJORITY], sorted(set(sizes)), jobs)
+    notes += selection.notes(methods)
+    notes += idle_notes(Shards.local([data.counts]), data.counts, selection.tokenizer, selection.trimmer)
+    rows = validate(data, folds, selection, [*methods, ALL_TERMS, MAJORITY], grid.sizes)
     classes = counted(len(training.counts.classes), "class")
-    result = Evaluation(
-        rows,
-        COLUMNS,
-        [f"{counted(learning, 'document')}, {classes}, {judged}, classifier {selection.classifier}", *notes],
-    )
-    result.recommended = smallest_good([row for row in rows[:-2] if row["k"]] or rows[-2:-1], selection.tolerance)
-    result.notes.append(_advice(result.recommended, rows[-2], selection.tolerance))
+    summary = f"{counted(learning, 'document')}, {classes}, {judged}, classifier {selection.classifier}"
+    recommended = smallest_good([row for row in rows[:-2] if row["k"]] or rows[-2:-1], selection.tolerance)
+    advice = _advice(recommended, rows[-2], selection.tolerance)
     for row in rows:
         del row["beats_chance"]
-    return result
+    return Evaluation(rows, recommended, [summary, *notes], advice)
 
 
 def _test_notes(data: Dataset, training: Dataset) -> list[str]:

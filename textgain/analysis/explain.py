@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.results import Results, Row
+from textgain._utils.settings import takes
+from textgain._utils.wording import counted, listed
 from textgain.analysis.passages import PassageFinder
 from textgain.analysis.study import Study
+from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import classes_of
-from textgain.errors import counted, listed
-from textgain.measures import rounded, signed_chi_square
 from textgain.output.explanation import explanation_text
-from textgain.results import Results, Row
-from textgain.scoring import class_probabilities, class_tables, label_entropies, pointed_classes, term_entropies
+from textgain.scoring.measures import rounded, signed_chi_square
+from textgain.scoring.scores import class_probabilities, class_tables, label_entropies, pointed_classes, term_entropies
+from textgain.sources import SourceLike, as_source
+from textgain.tokenize import TokenizerLike
+from textgain.trimming.selection import SELECTING
 
 COLUMNS = ("query", "term", "kept", "reason", "rank", "score", "cut_score", "documents", "class", "gain")
 PARTS = ("p_present", "p_absent", "h_class", "h_present", "h_absent", "h_conditional", "gain")
@@ -27,14 +32,28 @@ class Explanations(Results):
         return "\n\n\n".join(map(explanation_text, self))
 
 
-def explain(texts: Any, labels: Any = None, *, terms: str | Sequence[str], **options: Any) -> Explanations:
-    """Explain terms under the selection that `options` describe, as in KeywordSelector. Print the result to read it.
+@takes(*SELECTING)
+def explain(
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    terms: str | Sequence[str],
+    tokenizer: TokenizerLike = None,
+    **options: object,
+) -> Explanations:
+    """Explain terms under the selection that the other parameters describe. Print the result to read it.
+
+    Parameters
+    ----------
+    texts, labels, tokenizer : as in `KeywordSelector`.
+    terms : one term or several, as you would type them.
 
     >>> (row,) = explain(["good film", "good book", "bad film", "bad book"], list("aabb"), terms="film", k=2)
     >>> row["kept"], row["rank"], row["p_present"], row["gain"]
     (False, 4, 0.5, 0.0)
     """
-    return explain_queries(Study.of(texts, labels, **options), [terms] if isinstance(terms, str) else terms)
+    study = Study.of(as_source(texts, labels), tokenizer, options)
+    return explain_queries(study, [terms] if isinstance(terms, str) else terms)
 
 
 def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from textgain.results import Row
+from textgain._utils.results import Row
 
 COLUMNS = ("kind", "terms", "documents", "example", "place", "detail", "fix")
 LONGEST_EXAMPLE = 240

@@ -2,42 +2,57 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from textgain import __version__
+from textgain._utils.files import PathLike, check_output, writing
+from textgain._utils.results import Row, readable
+from textgain._utils.settings import takes
+from textgain._utils.table_files import json_text
 from textgain.analysis.audit import audit_study
 from textgain.analysis.explain import explain_terms
 from textgain.analysis.study import Study
-from textgain.corpus import Corpus, as_batches
-from textgain.corpus.batch import Batch
-from textgain.files import PathLike, check_output, writing
+from textgain.corpus.inputs import LabelsLike
 from textgain.output import explanation
-from textgain.results import Row, readable
-from textgain.table_files import json_text
+from textgain.sources import Source, SourceLike, as_source
+from textgain.tokenize import TokenizerLike
+from textgain.trimming.selection import SELECTING
 
 # These keep the page to a few megabytes, whatever the corpus.
 MOST_TERMS, MOST_CLASSES, KEYWORDS_EACH, HEAT_TERMS, CLASSES_EXPLAINED, CURVE_POINTS = 1200, 40, 10, 40, 8, 300
 
 
+@takes(*SELECTING)
 def report(
-    texts: Any, labels: Any = None, *, path: PathLike | None = None, test: Any = None, **options: Any
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    path: PathLike | None = None,
+    test: SourceLike | None = None,
+    tokenizer: TokenizerLike = None,
+    **options: object,
 ) -> dict[str, Any]:
-    """The report's data, also written as a page if a path is given. `options` are as in KeywordSelector."""
-    corpus = texts if isinstance(texts, Corpus) else None
+    """The report's data, also written as a page if a path is given.
+
+    Parameters
+    ----------
+    texts, labels, tokenizer : as in `KeywordSelector`.
+    path : the HTML file to write.
+    test : held-out texts, in which the audit looks for copies.
+    """
+    source, held_out = as_source(texts, labels), None if test is None else as_source(test)
     if path is not None:
-        check_output(path, [source for given in (texts, test) if isinstance(given, Corpus) for source in given.files])
-    study = Study.of(texts, labels, **options)
-    data = report_data(study, corpus, None if test is None else as_batches(test, labelled=False, after=texts))
+        check_output(path, [*source.files, *(held_out.files if held_out else ())])
+    data = report_data(Study.of(source, tokenizer, options), held_out)
     if path is not None:
         save_report(data, path)
     return data
 
 
-def report_data(study: Study, corpus: Corpus | None, test: Iterable[Batch] | None) -> dict[str, Any]:
+def report_data(study: Study, test: Source | None) -> dict[str, Any]:
     counts, vocabulary = study.counts, study.vocabulary
     ranking = vocabulary.table()[:MOST_TERMS]
     largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:MOST_CLASSES])
@@ -59,14 +74,14 @@ def report_data(study: Study, corpus: Corpus | None, test: Iterable[Batch] | Non
     terms = list(dict.fromkeys(terms))
     step = max(200_000 // len(counts.classes), 1)  # terms explained at a time, as each lists every class
     return {
-        "title": corpus.name if corpus else "Corpus",
+        "title": study.source.name,
         "version": __version__,
         "documents": counts.documents,
         "class_count": len(counts.classes),
         "terms_seen": len(counts),
         "terms_kept": len(vocabulary),
         "method": study.selection.method,
-        "notes": [*(corpus.notes if corpus else ()), *vocabulary.notes],
+        "notes": [*study.source.notes, *vocabulary.notes],
         "classes": [
             {"name": str(name), "documents": int(counts.class_sizes[at]), "keywords": rows}
             for at, (name, rows) in zip(largest, keywords.items(), strict=True)

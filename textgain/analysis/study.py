@@ -1,48 +1,49 @@
 """A corpus held whole, with its matrix and its vocabulary: what explain, audit and report look into."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from textgain import arrays
-from textgain.arrays import Floats, Ints
-from textgain.corpus import as_batches
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Ints
+from textgain._utils.results import Results
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label
-from textgain.dataset import Dataset
-from textgain.methods import Selection
-from textgain.results import Results
-from textgain.scoring import TERM_SCORES, score_terms
-from textgain.selection import keywords_beside, select_from_matrix
-from textgain.tally import Shards
+from textgain.counts.dataset import Dataset
+from textgain.pipeline import select_from_matrix
+from textgain.scoring.scores import TERM_SCORES, score_terms
+from textgain.sources import Source
+from textgain.tokenize import TokenizerLike
+from textgain.trimming.keywords import USUAL_KEYWORDS
+from textgain.trimming.selection import Selection
 
 
 class Study:
-    def __init__(self, batches: Iterable[Batch], selection: Selection, jobs: int | None = None) -> None:
-        self.selection, self.tokenizer, self.jobs = selection, selection.tokenizer, jobs
+    def __init__(self, source: Source, selection: Selection) -> None:
+        self.source, self.selection, self.tokenizer = source, selection, selection.tokenizer
         self.texts: list[str] = []
         self.labels: list[Label] = []
         self.places: list[str] = []
-        self.data = Dataset.of(self._kept(batches), self.tokenizer, jobs)
+        self.data = Dataset.of(self._kept(source.batches()), self.tokenizer)
         self.counts = self.data.counts
-        self.vocabulary = select_from_matrix(self.data, selection, jobs)
+        self._selected = select_from_matrix(self.data, selection)
+        self.vocabulary = self._selected.vocabulary
 
     @staticmethod
-    def of(texts: Any, labels: Any, jobs: int | None = None, **options: Any) -> "Study":
-        return Study(as_batches(texts, labels), Selection.of(**options), jobs)
+    def of(source: Source, tokenizer: TokenizerLike, options: Mapping[str, object]) -> "Study":
+        return Study(source, Selection.of(source.tokenizer(tokenizer), options))
 
     def _kept(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
-            self.texts += strings_of(batch.text_column).to_pylist()
-            self.labels += batch.label_column
+            self.texts += arrays.to_list(strings_of(batch.text_column))
+            self.labels += batch.labels
             self.places += batch.places()
             yield batch
 
     @cached_property
     def keywords(self) -> Results:
-        return keywords_beside(self.vocabulary, Shards.local([self.counts], self.jobs), self.selection, 20)
+        return self._selected.keywords(USUAL_KEYWORDS)
 
     @cached_property
     def scores(self) -> Floats | None:

@@ -1,25 +1,55 @@
-"""The command line. Each command parses, calls the library and prints; numeric libraries load only then."""
+"""The command line. Each command parses, calls the library and prints."""
 
 import gc
 import os
 import signal
 import sys
-from typing import Any, NoReturn
+from collections import UserDict
+from importlib import import_module
+from io import TextIOWrapper
+from typing import NoReturn
 
 import click
 
 from textgain import __version__
-from textgain.cli import audit, columns, count, evaluate, explain, keywords, report, select, transform, tree
-from textgain.errors import InputError
-from textgain.files import is_closed_pipe
-from textgain.results import printable
+from textgain._utils.errors import InputError
+from textgain._utils.files import is_closed_pipe
+from textgain._utils.results import printable
+from textgain._utils.wording import IS_COMMAND
+
+SUMMARIES = {
+    "select": "Choose the vocabulary that best tells the classes apart.",
+    "keywords": "List each class's own keywords.",
+    "transform": "Apply a vocabulary to any corpus, labelled or not.",
+    "evaluate": "Measure accuracy against vocabulary size, and recommend one.",
+    "explain": "Show the arithmetic behind a term's score, and why it is in or out.",
+    "audit": "Flag boilerplate, markup, duplicates, leaks and uneven classes.",
+    "report": "Write one HTML page with the ranking, keywords, charts and audit.",
+    "count": "Save a corpus's counts, to select from them later.",
+    "columns": "Rank a table's columns, or search for a subset.",
+    "tree": "Grow a decision tree, or a regression tree.",
+}
+
+
+class LazyCommands(UserDict[str, click.Command]):
+    """Each command is a module, which is imported only when it runs."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        summary = SUMMARIES[name]
+        command: click.Command = import_module(f"textgain.cli.{name}").command
+        command.help = summary
+        return command
+
+
+class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(SUMMARIES.items()))
 
 
 @click.group(
-    commands=[
-        module.command
-        for module in (select, keywords, explain, transform, evaluate, audit, report, count, columns, tree)
-    ],
+    cls=Commands,
+    commands=LazyCommands(dict.fromkeys(SUMMARIES, click.Command(None))),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="textgain", message="%(prog)s %(version)s")
@@ -43,8 +73,9 @@ def main() -> NoReturn:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     if sys.stdout is None:
         _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
-    stream: Any = sys.stdout
-    stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    if isinstance(stream := sys.stdout, TextIOWrapper):
+        stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    IS_COMMAND.set(True)
     try:
         textgain.main(prog_name="textgain", standalone_mode=False)
         sys.stdout.flush()

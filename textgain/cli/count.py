@@ -1,30 +1,26 @@
-from typing import Any
-
 import click
 
+from textgain._utils.wording import counted
+from textgain.cli import inputs, printing
 from textgain.cli import options as shared
-from textgain.errors import counted
+from textgain.sources import write_count_file
 
 
-@click.command("count")
+@click.command("count", cls=shared.Command)
 @shared.corpus
-@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write, such as part1.counts.")
+@shared.output("The file to write, such as part1.counts.", required=True)
 @shared.scheduler
-@shared.tokenizing
-@shared.reading
-def command(**options: Any) -> None:
-    """Save a corpus's counts. `select` and `keywords` take such files in place of a corpus.
+@inputs.reading
+@inputs.tokenizing
+def command(corpus: tuple[str, ...], output: str, scheduler: str | None = None, **options: object) -> None:
+    """`select` and `keywords` take such files in place of a corpus.
 
     \b
     Examples:
       textgain count corpora/english -o english.counts
       textgain select english.counts more.counts -k 100
     """
-    from textgain.cli import inputs, printing
-    from textgain.count_files import write_counts
-
-    shared.check_outputs(options, output=None)
-    tokenizer = inputs.tokenizer(options)
-    with inputs.counted(options, tokenizer) as (shards, notes, columns):
-        counts, terms = write_counts(shards.each(), tokenizer, columns, options["output"])
-    printing.summarize(counts, f"{counted(terms, 'term')} in {options['output']}", notes=notes)
+    shared.checked_output(output, None, corpus, options)
+    with inputs.opened(corpus, scheduler, options) as source:
+        written = write_count_file(source, inputs.tokenizer_of(source, options), output)
+    printing.summarize(written.last_shard, f"{counted(written.terms, 'term')} in {output}", notes=source.notes)

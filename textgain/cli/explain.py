@@ -1,41 +1,42 @@
 import os
-from typing import Any
 
 import click
 
+from textgain.analysis.explain import explain_queries
+from textgain.analysis.study import Study
+from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
+from textgain.sources import as_source
 
 
-@click.command("explain")
+@click.command("explain", cls=shared.Command)
 @click.argument("words", nargs=-1, required=True, metavar="CORPUS TERM...")
 @shared.form
-@shared.selecting
-def command(words: tuple[str, ...], **options: Any) -> None:
-    """Show the arithmetic behind a term's score, and why it is in or out.
-
-    \b
+@selecting.options
+def command(words: tuple[str, ...], form: str | None = None, **options: object) -> None:
+    """\b
     Examples:
       textgain explain corpora/english oven the -k 20
       textgain explain corpora/chinese 比赛 --format json
     """
-    from textgain.analysis.explain import explain_queries
-    from textgain.cli import inputs, printing
-
     if len(words) < 2:
         raise click.UsageError("Give a corpus, and then the terms to explain.")
-    # A later word is a path only if it exists and is spelled like one: `test` may be a term and a folder.
-    paths = 1
-    while paths < len(words) - 1 and os.path.exists(words[paths]) and set(words[paths]) & {".", os.sep}:
-        paths += 1
-    study, corpus = inputs.study(options | {"corpus": words[:paths]})
-    explanations = explain_queries(study, words[paths:])
-    if options["form"] in (None, "table"):
+    paths, terms = _paths_and_terms(words)
+    source = as_source(inputs.open_corpus(paths, options))
+    study = Study(source, selecting.selection_of(source, options))
+    explanations = explain_queries(study, terms)
+    if form in (None, "table"):
         printing.emit(str(explanations))
     else:
-        printing.show(explanations, options["form"])
-    hints = [
-        f"{word} was taken as a term; for the folder, write {word}{os.sep}"
-        for word in words[paths:-1]
-        if os.path.isdir(word)
-    ]
-    printing.summarize_selection(study.vocabulary, [*corpus.notes, *hints])
+        printing.show(explanations, form)
+    folders = filter(os.path.isdir, terms[:-1])
+    hints = [f"{word} was taken as a term; for the folder, write {word}{os.sep}" for word in folders]
+    printing.summarize_selection(study.vocabulary, [*source.notes, *hints])
+
+
+def _paths_and_terms(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A later word is a path only if it exists and is spelled like one: `test` may be a term and a folder."""
+    count = 1
+    while count < len(words) - 1 and os.path.exists(words[count]) and set(words[count]) & {".", os.sep}:
+        count += 1
+    return words[:count], words[count:]

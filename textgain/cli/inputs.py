@@ -1,97 +1,95 @@
-"""From a command's arguments to a corpus, or to its counts."""
+"""From a command's arguments to a source of documents or counts."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
 
-from textgain.cli.options import Options, given, trimmer_of
-from textgain.cli.printing import progress
+import click
+
+from textgain._utils.errors import InputError
+from textgain._utils.settings import built_from, settings_of
+from textgain._utils.wording import no_effect
+from textgain.cli.options import Options, from_settings, jobs, together
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats import idle_notes, is_count_file
 from textgain.corpus.layout import Columns
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.spellings import check_spellings
-from textgain.counting import SavedCounts, load_counts, tokenizer_for
-from textgain.errors import InputError, listed, no_effect
-from textgain.methods import Selection
-from textgain.tally import Shards, Tally
+from textgain.corpus.options import DocumentOptions, FileOptions, ReadOptions
+from textgain.sources.saved_counts import CountsAndCorpus
+from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer
 
-
-def open_corpus(options: Options, labelled: bool = True) -> Corpus:
-    label_files = options["label_file"]
-    if options.get("test"):  # those of the test corpus come last
-        label_files = label_files[: len(options["corpus"])]
-    reading = given(ReadOptions, options | {"label_file": label_files, "classes": ",".join(options["classes"]) or None})
-    return Corpus(options["corpus"], ReadOptions(**reading), labelled)
+reading = together(from_settings("Reading", DocumentOptions, FileOptions), jobs)
+tokenizing = from_settings("Tokenizing", Tokenizer)
 
 
-def test_batches(options: Options, corpus: Corpus, labelled: bool = True) -> Iterator[Batch] | None:
-    """The documents of --test, to be read after the corpus. What is noticed about them joins its notes."""
+class WatchedCorpus(Corpus):
+    """With a progress bar in a terminal, once the work has taken a second."""
 
-    def batches() -> Iterator[Batch]:
-        label_files = options["label_file"][len(corpus.paths) :]
-        test = open_corpus(options | {"corpus": options["test"], "test": (), "label_file": label_files}, labelled)
-        yield from progress(test.batches(after=corpus))
-        corpus.notes += [f"test: {note}" for note in test.notes if note not in corpus.notes or note[0].isdigit()]
+    def batches(self, after: Corpus | None = None, columns: Columns | None = None) -> Iterator[Batch]:
+        if not sys.stderr.isatty():
+            yield from super().batches(after, columns)
+            return
+        from tqdm import tqdm
 
-    return batches() if options["test"] else None
-
-
-def study(options: Options) -> tuple[Any, Corpus]:
-    from textgain.analysis.study import Study
-
-    selection, corpus = selection_of(options), open_corpus(options)
-    return Study(progress(corpus.batches()), selection, options["jobs"]), corpus
+        with tqdm(unit=" documents", delay=1, leave=False) as bar:
+            for batch in super().batches(after, columns):
+                yield batch
+                bar.update(len(batch))
 
 
-def tokenizer(options: Options) -> Tokenizer:
-    """From the options; or from the count files, if there are any and the options agree with them."""
-    typed = {name: value for name, value in given(Tokenizer, options).items() if value is not False}
-    if not (saved := _saved(options)):
-        return Tokenizer(**typed)
-    return tokenizer_for(saved, replace(saved.tokenizer, **typed))
+def open_corpus(paths: Sequence[str], options: Options, labelled: bool = True) -> Corpus:
+    if isinstance(classes := options.get("classes"), tuple):
+        options = {**options, "classes": ",".join(classes)}
+    return WatchedCorpus(paths, built_from(ReadOptions, options), labelled)
 
 
-def selection_of(options: Options) -> Selection:
-    return Selection(tokenizer=tokenizer(options), trimmer=trimmer_of(options, 1000), **given(Selection, options))
+def with_test(
+    paths: Sequence[str], test: Sequence[str], options: Options, labelled: bool
+) -> tuple[Source, Source | None]:
+    """The corpus and that of --test, whose label files come last."""
+    label_files = options.get("label_file")
+    if not test:
+        return InFiles(open_corpus(paths, options)), None
+    own, tested = (
+        (label_files[: len(paths)], label_files[len(paths) :]) if isinstance(label_files, tuple) else (None, None)
+    )
+    corpus = open_corpus(paths, {**options, "label_file": own})
+    return InFiles(corpus), InFiles(open_corpus(test, {**options, "label_file": tested}, labelled))
 
 
-def has_only_counts(options: Options) -> bool:
-    return bool(options["scheduler"] or _saved(options))
+def reading_notes(source: Source, test: Source | None) -> list[str]:
+    """Those of the test corpus that say something new, such as a count, follow."""
+    tested = [note for note in (test.notes if test else ()) if note not in source.notes or note[0].isdigit()]
+    return [*source.notes, *(f"test: {note}" for note in tested)]
+
+
+def tokenizer_of(source: Source, options: Options) -> Tokenizer:
+    """From the options. Count files bring their own, which the options must not contradict."""
+    typed = {name: options[name] for name in settings_of(Tokenizer) if name in options}
+    return source.tokenizer(replace(source.tokenizer(None), **typed))  # type: ignore[arg-type]
 
 
 @contextmanager
-def counted(options: Options, tokenizer: Tokenizer) -> Iterator[tuple[Shards, list[str], Columns]]:
-    """The counts of all the paths, the notes on reading them and their columns. A cluster keeps them in the context."""
-    saved = _saved(options)
-    corpus = open_corpus(options | {"corpus": [path for path in options["corpus"] if not is_count_file(path)]})
-    if saved and (options["scheduler"] or options["dedupe"] or options["classes"] or options["label_case"] == "fold"):
-        raise InputError(
-            "--scheduler, --dedupe, --classes and --label-case fold work on documents; give them to `textgain count`"
-        )
-    if not corpus.paths:
-        corpus.notes = idle_notes(
-            corpus.options, (), among=[option.name for option in fields(ReadOptions) if option.name != "label_case"]
-        )
-    if options["scheduler"]:
-        from textgain import cluster
+def opened(paths: Sequence[str], scheduler: str | None, options: Options) -> Iterator[Source]:
+    """Documents, count files or both. On a cluster, the counts last as long as the context."""
+    count_files = list(filter(is_count_file, paths))
+    corpus = open_corpus([path for path in paths if path not in count_files], options)
+    if count_files:
+        if scheduler or corpus.options.dedupe or corpus.options.classes or corpus.options.label_case == "fold":
+            raise InputError(
+                "--scheduler, --dedupe, --classes and --label-case fold work on documents;"
+                " give them to `textgain count`"
+            )
+        corpus.notes = idle_notes(corpus.options, ["label_case"], among=settings_of(ReadOptions))
+        yield CountsAndCorpus(count_files, corpus)
+    elif scheduler:
+        from textgain.sources import cluster
 
-        with cluster.connected(options["scheduler"]):
-            shards = cluster.count_files(corpus, tokenizer)
-            idle = no_effect(["jobs"] * bool(options["jobs"]), "the workers have their own threads")
-            yield shards, [*corpus.notes, *idle], corpus.columns
-        return
-    tally = saved.add_to(Tally(options["jobs"])) if saved else Tally(options["jobs"])
-    if corpus.paths:
-        tally.count(progress(corpus.batches()), tokenizer)
-    if saved and not options["label_case"]:
-        check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(options["corpus"]))
-    yield tally.total(), corpus.notes, saved.columns if saved else corpus.columns
-
-
-def _saved(options: Options) -> SavedCounts | None:
-    paths = list(filter(is_count_file, options["corpus"]))
-    return load_counts(*paths) if paths else None
+        with cluster.connected(scheduler):
+            yield cluster.OnCluster(corpus)
+        if click.get_current_context().params["n_jobs"] is not None:
+            corpus.notes += no_effect(["n_jobs"], "the workers have their own threads")
+    else:
+        yield InFiles(corpus)

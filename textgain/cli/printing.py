@@ -3,28 +3,39 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from contextlib import contextmanager
 
-from textgain.errors import counted
-from textgain.files import is_closed_pipe
-from textgain.keywords import small_classes_note
-from textgain.results import ROWS_SHOWN, Results, printable
-from textgain.table_files import write_table
+from textgain._utils.files import is_closed_pipe
+from textgain._utils.results import ROWS_SHOWN, Results, printable
+from textgain._utils.table_files import write_table
+from textgain._utils.wording import counted
+from textgain.counts import TermCounts
+from textgain.output.plots import SUFFIXES, plot
+from textgain.trimming.keywords import small_classes_note
+from textgain.vocabulary import Vocabulary
+
+PLOT_SUFFIXES = SUFFIXES
 
 
 def say(line: str) -> None:
     print(printable(line), file=sys.stderr, flush=True)
 
 
-def emit(text: Any) -> None:
-    """Print a result: a string, or a function that writes to a file. A closed pipe is no error."""
+@contextmanager
+def until_the_pipe_closes() -> Iterator[None]:
+    """A reader that stops early, as `head` does, is no error."""
     try:
-        print(text) if isinstance(text, str) else text(sys.stdout)
+        yield
         sys.stdout.flush()
     except OSError as error:
         if not is_closed_pipe(error):
             raise
         os._exit(0)
+
+
+def emit(text: str) -> None:
+    with until_the_pipe_closes():
+        print(text)
 
 
 def show(table: Results, form: str | None, top: Results | None = None, prose: str = "") -> None:
@@ -42,36 +53,22 @@ def show(table: Results, form: str | None, top: Results | None = None, prose: st
     elif form == "table":
         emit(table.to_text())
     else:
-        emit(lambda file: write_table(table, file, form or "tsv"))
+        with until_the_pipe_closes():
+            write_table(table, sys.stdout, form or "tsv")
 
 
-def summarize(counts: Any, *parts: str, notes: Iterable[str] = ()) -> None:
+def summarize(counts: TermCounts, *parts: str, notes: Iterable[str] = ()) -> None:
     sizes = [counted(counts.documents, "document"), counted(len(counts.classes), "class")]
     say("; ".join([", ".join([*sizes, *parts]), *notes, *small_classes_note(counts)]))
 
 
-def summarize_selection(vocabulary: Any, notes: Iterable[str], output: str | None = None) -> None:
+def summarize_selection(vocabulary: Vocabulary, notes: Iterable[str], output: str | None = None) -> None:
     kept = f"{len(vocabulary):,} kept" + (f" in {output}" if output else "")
     summarize(
         vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=[*notes, *vocabulary.notes]
     )
 
 
-def draw(result: Any, path: str | None) -> None:
+def draw(result: Vocabulary | Results, path: str | None) -> None:
     if path:
-        from textgain.output.plots import plot
-
         plot(result, path)
-
-
-def progress(batches: Iterable[Any]) -> Iterator[Any]:
-    """Pass batches on, with a progress bar in a terminal once the work has taken a second."""
-    if not sys.stderr.isatty():
-        yield from batches
-        return
-    from tqdm import tqdm
-
-    with tqdm(unit=" documents", delay=1, leave=False) as bar:
-        for batch in batches:
-            yield batch
-            bar.update(len(batch))

@@ -1,26 +1,25 @@
-from typing import Any
-
 import click
 
+from textgain.analysis.report import report_data, save_report
+from textgain.analysis.study import Study
+from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
 
 
-@click.command("report")
+@click.command("report", cls=shared.Command)
 @shared.corpus
-@click.option("-o", "--output", required=True, metavar="FILE.html", help="The page to write.")
+@shared.output("The page to write, as .html.", required=True)
 @shared.test
-@shared.selecting
-def command(**options: Any) -> None:
-    """Write one HTML page that works offline: the ranking, keywords, charts and audit.
+@selecting.options
+def command(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **options: object) -> None:
+    """The page works offline.
 
     \b
     Example:
       textgain report corpora/english -k 50 -o report.html
     """
-    from textgain.analysis.report import report_data, save_report
-    from textgain.cli import inputs, printing
-
-    shared.check_outputs(options, output=(".html", ".htm"))
-    study, corpus = inputs.study(options)
-    save_report(report_data(study, corpus, inputs.test_batches(options, corpus, labelled=False)), options["output"])
-    printing.summarize_selection(study.vocabulary, corpus.notes, options["output"])
+    shared.checked_output(output, (".html", ".htm"), corpus + test, options)
+    source, held_out = inputs.with_test(corpus, test, options, labelled=False)
+    study = Study(source, selecting.selection_of(source, options))
+    save_report(report_data(study, held_out), output)
+    printing.summarize_selection(study.vocabulary, inputs.reading_notes(source, held_out), output)

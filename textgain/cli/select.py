@@ -1,43 +1,38 @@
-from typing import Any
-
 import click
 
+from textgain import pipeline
+from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
+from textgain.vocabulary.vocabulary import SUFFIXES
 
 
-@click.command("select")
+@click.command("select", cls=shared.Command)
 @shared.corpus
-@click.option("-o", "--output", metavar="FILE", help="Write .json (to apply later), .txt, .csv or .tsv.")
+@shared.output("Write .json (to apply later), .txt, .csv or .tsv.")
 @shared.plot
 @shared.form
 @shared.scheduler
-@shared.selecting
-def command(**options: Any) -> None:
-    """Choose the vocabulary that best tells the classes apart.
-
-    \b
+@selecting.options
+def command(
+    corpus: tuple[str, ...],
+    output: str | None = None,
+    plot: str | None = None,
+    form: str | None = None,
+    scheduler: str | None = None,
+    **options: object,
+) -> None:
+    """\b
     Examples:
       textgain select corpora/english -k 100 -o vocab.json
       textgain select 20news/train --encoding latin-1 --ngrams 2 -k 5%
     """
-    from textgain.cli import inputs, printing
-    from textgain.selection import fit, select
-    from textgain.vocabulary import SUFFIXES
-
-    shared.check_outputs(options, output=SUFFIXES, plot=shared.PLOT_SUFFIXES)
-    selection = inputs.selection_of(options)
-    if inputs.has_only_counts(options):
-        selection.check_counts_suffice()
-        with inputs.counted(options, selection.tokenizer) as (shards, notes, columns):
-            vocabulary = select(shards, selection)
-    else:
-        corpus = inputs.open_corpus(options)
-        vocabulary, notes = fit(printing.progress(corpus.batches()), selection, options["jobs"])[0], corpus.notes
-        columns = corpus.columns
-    vocabulary.columns = columns
-    printing.draw(vocabulary, options["plot"])
-    if options["output"]:
-        vocabulary.save(options["output"])
-    if options["form"] or not options["output"]:
-        printing.show(vocabulary.table(), options["form"])
-    printing.summarize_selection(vocabulary, notes, options["output"])
+    output = shared.checked_output(shared.file_unless_dash(output), SUFFIXES, corpus, options)
+    shared.checked_output(plot, printing.PLOT_SUFFIXES, corpus, options)
+    with inputs.opened(corpus, scheduler, options) as source:
+        vocabulary = pipeline.select(source, selecting.selection_of(source, options)).vocabulary
+    printing.draw(vocabulary, plot)
+    if output:
+        vocabulary.save(output)
+    if form or not output:
+        printing.show(vocabulary.table(), form)
+    printing.summarize_selection(vocabulary, source.notes, output)

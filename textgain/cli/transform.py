@@ -1,47 +1,40 @@
-import os
-from typing import Any
-
 import click
 
+from textgain._utils.files import check_output
+from textgain._utils.wording import counted
+from textgain.cli import inputs, printing
 from textgain.cli import options as shared
-from textgain.errors import counted
+from textgain.output.exports import STANDARD_OUTPUT, export
+from textgain.vocabulary import Vocabulary
 
 
-@click.command("transform")
-@click.argument("vocabulary", metavar="VOCAB.json")
+@click.command("transform", cls=shared.Command)
+@click.argument("vocabulary_file", metavar="VOCAB.json")
 @shared.corpus
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="FILE",
-    help=".npz, .svm, .arff, .jsonl, .txt (fastText), a new folder, or -.",
-)
+@shared.output(".npz, .svm, .arff, .jsonl, .txt (fastText), a new folder, or -.", required=True)
 @click.option(
     "--output-format", metavar="NAME", help="npz, svm, arff, jsonl or txt.  [default: by the name; txt for -]"
 )
 @click.option("--counts", is_flag=True, help="Write how often each term occurs, not 0 and 1.")
-@shared.reading
-def command(**options: Any) -> None:
-    """Apply a vocabulary to any corpus, labelled or not.
-
-    \b
+@inputs.reading
+def command(
+    vocabulary_file: str,
+    corpus: tuple[str, ...],
+    output: str,
+    output_format: str | None = None,
+    counts: bool = False,
+    **options: object,
+) -> None:
+    """\b
     Examples:
       textgain transform vocab.json corpora/english -o matrix.npz
       textgain transform vocab.json new.csv -o trimmed.jsonl
     """
-    from textgain.cli import inputs, printing
-    from textgain.output.exports import STANDARD_OUTPUT, export_batches, export_format
-    from textgain.vocabulary import Vocabulary
-
-    output, binary = options["output"], not options["counts"]
-    form = export_format(output, options["output_format"], binary)
-    vocabulary, corpus = Vocabulary.load(options["vocabulary"]), inputs.open_corpus(options, labelled=False)
-    batches, sources = printing.progress(vocabulary.batches(corpus)), [*corpus.files, options["vocabulary"]]
-    try:
-        done = export_batches(vocabulary, batches, output, form, sources, binary, options["jobs"])
-    except BrokenPipeError:  # click would turn it into status 1
-        os._exit(0)
+    if output != STANDARD_OUTPUT:
+        check_output(output, [vocabulary_file])
+    vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
+    with printing.until_the_pipe_closes():
+        done = export(vocabulary, documents, path=output, output_format=output_format, binary=not counts)
     summary = f"{counted(done.documents, 'document')} × {counted(len(vocabulary), 'term')}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say("; ".join([summary, f"{done.empty:,} came out empty", *corpus.notes]))
+    printing.say("; ".join([summary, f"{done.empty:,} came out empty", *documents.notes]))

@@ -12,17 +12,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from textgain._utils.errors import InputError, check_names
+from textgain._utils.files import PathLike
+from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census
-from textgain.corpus.frames import is_dask, partition_batches, partitions
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
-from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sources import sources_of
 from textgain.corpus.streams import name_of
-from textgain.errors import InputError, check_names, listed
-from textgain.files import PathLike
 
 
 class Corpus:
@@ -99,22 +98,3 @@ def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
     given = [path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)]
     check_names(options, [option.name for option in fields(ReadOptions)])
     return Corpus(given, ReadOptions(**options), labelled)
-
-
-def as_batches(
-    texts: Any, labels: Any = None, *, labelled: bool = True, after: Any = None, columns: Columns | None = None
-) -> Iterator[Batch]:
-    """Batches from a Corpus, from an NLTK categorized corpus reader, or from texts with their labels."""
-    if is_dask(texts):
-        return (batch for part in partitions(texts, labels) for batch in partition_batches(part.compute(), labelled))
-    if isinstance(texts, Corpus):
-        batches = texts.batches(after if isinstance(after, Corpus) else None, columns)
-    elif hasattr(type(texts), "fileids") or type(texts).__name__ == "LazyCorpusLoader":
-        batches = nltk_batches(texts, labels is None and (labelled or hasattr(texts, "categories")))
-    elif labelled and labels is None:
-        raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
-    else:
-        return memory_batches(texts, labels)
-    if labels is None:
-        return batches
-    return memory_batches((text for batch in batches for text in batch.texts), labels)

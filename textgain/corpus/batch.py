@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from textgain import arrays, limits
-from textgain.arrays import Ints, Strings
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Ints, Strings
 from textgain.corpus.labels import Label, Labels
 
 Document = str | Sequence[str]  # text, or ready tokens

@@ -8,14 +8,15 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow.compute as pc
 
-from textgain import arrays, limits
+from textgain._utils import arrays, limits
+from textgain._utils.errors import InputError
+from textgain._utils.wording import counted, listed
 from textgain.corpus.batch import Batch, fingerprint, strings_of
 from textgain.corpus.formats import FORMAT_OPTIONS, idle_notes
 from textgain.corpus.labels import Label, classes_of, label_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.spellings import check_separators, check_spellings, fold
-from textgain.errors import InputError, counted, listed
 
 FEWEST_FOR_IDENTIFIER = 20
 

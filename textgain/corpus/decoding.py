@@ -3,8 +3,8 @@
 import codecs
 from functools import cache
 
+from textgain._utils.errors import InputError
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError
 
 BYTE_ORDER_MARKS = {  # UTF-32's starts with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32",

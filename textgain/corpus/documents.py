@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.errors import InputError
 from textgain.corpus.batch import Batch, Document, Texts, as_texts
 from textgain.corpus.labels import Label, Labels, is_indicator_row, label_of
 from textgain.corpus.layout import Layout, overflow_columns, overflowing
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block, Cells, Sheet, filled_rows
 from textgain.corpus.streams import Share
-from textgain.errors import InputError
 
 ITEM = r"""'[^'\\]*'|"[^"\\]*"|-?\d++"""
 WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{ITEM}),?\s*)*\]")  # as pandas writes a list into a cell

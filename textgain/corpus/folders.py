@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
+from textgain._utils.errors import InputError
+from textgain._utils.wording import for_shell, listed
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError, for_shell, listed
 
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r"}
 SPLIT_NAME = re.compile(

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from textgain._utils.errors import InputError
+from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch
 from textgain.corpus.layout import named_layout
 from textgain.corpus.memory import memory_batches
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError, listed
 
 TEXT = "text"
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgain import arrays
-from textgain.arrays import Ints
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints
+from textgain._utils.errors import InputError
+from textgain._utils.wording import counted, listed
 from textgain.corpus.names import has_usual_names, name_key
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block, Sheet, filled_rows
-from textgain.errors import InputError, counted, listed
 
 HEAD_ROWS, MOST_TITLE_ROWS = 200, 10
 # Orange writes each column's type, and then its role, in two rows below the names.

@@ -1,6 +1,6 @@
 """Labels as a column. They repeat, so each distinct one is read and checked once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Ints, Mask
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Mask
 
+ClassName = Hashable  # a string from a file; in the library, whatever the user's labels are
 Label = Any  # one class, or a tuple of classes; None for unlabelled text
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from textgain._utils.errors import InputError
+from textgain._utils.wording import for_shell, listed
 from textgain.corpus.grid import Row
 from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, USUAL_NAMES, column_position, name_key
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import NOT_RECORDS, Sheet
-from textgain.errors import InputError, for_shell, listed
 
 IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號")
 FEW_ROWS = 20

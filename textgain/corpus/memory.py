@@ -1,5 +1,6 @@
 """Texts and labels that a program already holds: lists, generators, arrays and data-frame columns."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
@@ -9,12 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_count
 from textgain.corpus import batch
 from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, documents_of, sizes_of
 from textgain.corpus.labels import Label, Labels, is_indicator_row, sorted_classes
-from textgain.errors import InputError
-from textgain.parallel import thread_count
 
 STEP = 64  # documents taken at a time: checks on a slice run in C
 COLUMN_SLICE = 8192
@@ -49,6 +50,10 @@ def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
             yield name, text, classes[0] if classes and len(classes) == 1 else classes
 
     return batched(records(), "")
+
+
+def all_labels(labels: Any) -> Labels:
+    return label_reader(labels)(sys.maxsize // 2)
 
 
 def label_reader(labels: Any) -> Callable[[int], Labels]:
@@ -173,7 +178,7 @@ def _list_chunks(texts: Any) -> Iterator[Texts]:
 
 def _even_size(total: int, first: Document) -> int:
     """Where the whole size is known, every core can get the same number of batches, and larger ones."""
-    usual, cores = batch.batch_size(first), thread_count(None)
+    usual, cores = batch.batch_size(first), thread_count()
     rounds = -(-total // (2 * usual * cores))
     return max(total // (rounds * cores) + 1, usual // 4)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from textgain._utils.errors import InputError
+from textgain._utils.wording import listed
 from textgain.corpus.options import ColumnName
-from textgain.errors import InputError, listed
 
 # A name of the first set wins over one of the second.
 TEXT_NAMES = (

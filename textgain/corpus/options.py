@@ -4,49 +4,65 @@ import csv
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from textgain.errors import InputError, check_choice, check_flag, check_whole
-from textgain.files import PathLike
+from textgain._utils.errors import InputError
+from textgain._utils.files import PathLike
+from textgain._utils.settings import COLUMNS, Choice, Flag, Text, Whole, check_settings, setting
 
 ColumnName = str | int  # a name, or a number from 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Each field is the command-line option of the same name; docs/formats.md explains them."""
+class FileOptions:
+    """How to read a file, be it a corpus or a table."""
 
-    encoding: str = "utf-8"
-    errors: str = "strict"
-    input_format: str | None = None
-    delimiter: str | None = None
-    quotes: bool | None = None
-    quote_char: str | None = None
-    escape_char: str | None = None
-    header: bool | None = None
-    skip_rows: int | None = None
-    sheet: str | None = None
-    line_pattern: str | None = None
-    text: ColumnName | Sequence[ColumnName] = ()
-    label: ColumnName | Sequence[ColumnName] | None = None
-    label_from: str | None = None
-    label_file: PathLike | Sequence[PathLike] | None = None
-    label_separator: str | None = None
-    label_case: str | None = None
-    skip_unlabelled: bool = False
-    classes: str | Sequence[str | int] = ()
-    dedupe: bool = False
+    encoding: str = setting("utf-8", Text("NAME"), "Such as cp1252, gb18030 or big5. It is never guessed.")
+    errors: str = setting("strict", Choice(("strict", "replace")), "Stop at damaged bytes, or replace them.")
+    skip_unlabelled: bool = setting(False, Flag(), "Leave out the rows with no label or target.")
+    dedupe: bool = setting(False, Flag(), "Keep only the first of documents, or table rows, that are the same.")
+    label_case: str | None = setting(None, Choice(("fold", "keep")), "For labels that differ only in letter case.")
+    header: bool | None = setting(None, Flag(), "Whether the first row names the columns.")
+    skip_rows: int | None = setting(None, Whole(least=0), "Lines above the table, such as a title.")
+    delimiter: str | None = setting(
+        None, Text("CHAR|tab"), "What separates cells; by default, it is found in the file."
+    )
+    quotes: bool | None = setting(None, Flag(), "Whether a quote encloses a cell, or is text.")
+    quote_char: str | None = setting(None, Text("CHAR"), "What quotes a cell, if not the double quote.")
+    escape_char: str | None = setting(None, Text("CHAR"), "What makes the next character text, such as a backslash.")
+    sheet: str | None = setting(None, Text("NAME"), "The sheet of a workbook.")
+    input_format: str | None = setting(
+        None,
+        Text("NAME"),
+        "csv, tsv, json, jsonl, parquet, arrow, xlsx, arff, fasttext or lines; or text, for a document a file.",
+    )
 
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentOptions:
+    """Where a corpus's texts and labels are."""
+
+    text: ColumnName | Sequence[ColumnName] = setting((), COLUMNS, "A column's name or number; several are joined.")
+    label: ColumnName | Sequence[ColumnName] | None = setting(
+        None, COLUMNS, "A column's name or number; several are each a label of 0 and 1."
+    )
+    label_from: str | None = setting(None, Choice(("path",)), "Each file or folder that is given is one class.")
+    label_file: PathLike | Sequence[PathLike] | None = setting(
+        None,
+        Text("FILE", repeats=True, types=(str, os.PathLike)),
+        "One label a line, beside a file of one text a line.",
+    )
+    line_pattern: str | None = setting(None, Text("REGEX"), "Matches a whole line, with the groups text and label.")
+    label_separator: str | None = setting(None, Text("TEXT|none"), "What separates several labels in one cell.")
+    classes: str | Sequence[str | int] = setting(
+        (), replace(COLUMNS, metavar="A,B"), "Only the documents of these classes."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(FileOptions, DocumentOptions):
     def __post_init__(self) -> None:
-        check_choice("errors", self.errors, ("strict", "replace"))
-        for flag in ("dedupe", "skip_unlabelled", "header", "quotes"):
-            check_flag(flag, getattr(self, flag) or False)
-        if self.label_case is not None:
-            check_choice("label_case", self.label_case, ("fold", "keep"))
-        if self.label_from is not None:
-            check_choice("label_from", self.label_from, ("path",))
-        if self.skip_rows is not None:
-            check_whole("skip_rows", self.skip_rows, least=0)
+        check_settings(self)
         if self.delimiter in ("tab", "\\t"):
             object.__setattr__(self, "delimiter", "\t")
         try:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from textgain import arrays
-from textgain.arrays import Ints, Strings
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Strings
 from textgain.corpus import batch
 from textgain.corpus.streams import WHOLE, Share
 

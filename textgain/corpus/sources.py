@@ -13,8 +13,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from textgain import arrays, limits
-from textgain.arrays import Strings
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Strings
+from textgain._utils.errors import InputError
+from textgain._utils.wording import counted
 from textgain.corpus.batch import Batch, batched
 from textgain.corpus.census import Census
 from textgain.corpus.decoding import decode, unreadable
@@ -27,7 +29,6 @@ from textgain.corpus.layout import Columns, Layout, find_layout, names_columns
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block, Sheet
 from textgain.corpus.streams import WHOLE, Share, Stream, name_of
-from textgain.errors import InputError, counted
 
 READ_SIZE = 2**16
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from unicodedata import normalize
 
-from textgain.errors import InputError, for_shell
+from textgain._utils.errors import InputError
+from textgain._utils.wording import for_shell
 
 LIST_MARKS = ",;|，；、"  # one known class beside these is enough for a doubt
 WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so every part must be a class

@@ -14,11 +14,11 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from textgain import arrays, limits
-from textgain.arrays import Bytes, Ints
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Bytes, Ints
+from textgain._utils.errors import InputError
 from textgain.corpus.decoding import check_start, codec_name, undecodable, unreadable
 from textgain.corpus.options import ReadOptions
-from textgain.errors import InputError
 
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 2**22

@@ -1,6 +1,6 @@
 """A term's explanation in words and sums that a reader can follow by hand."""
 
-from textgain.results import Results, Row, printable, readable
+from textgain._utils.results import Results, Row, printable, readable
 
 MOST_CLASSES, MOST_SUMMANDS = 30, 3
 HEADINGS = {

@@ -8,14 +8,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from textgain.corpus import Corpus
+from textgain._utils.errors import InputError, check_choice, check_flag
+from textgain._utils.files import PathLike, check_output, replacing, suffix_of
+from textgain._utils.parallel import thread_map
+from textgain._utils.settings import takes
 from textgain.corpus.batch import Batch
-from textgain.errors import InputError, check_choice, check_flag
-from textgain.files import PathLike, check_output, replacing, suffix_of
-from textgain.matrix import kept_terms
+from textgain.corpus.inputs import LabelsLike
 from textgain.output import matrices, texts
-from textgain.parallel import thread_map
-from textgain.vocabulary import Vocabulary
+from textgain.sources import SourceLike, as_source
+from textgain.vocabulary.vocabulary import Vocabulary
 
 STANDARD_OUTPUT = "-"
 
@@ -43,24 +44,29 @@ class Exported(NamedTuple):
     empty: int  # the documents that hold no term of the vocabulary
 
 
+@takes()
 def export(
     vocabulary: Vocabulary,
-    texts: Any,
-    labels: Any = None,
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
     *,
     path: PathLike,
     output_format: str | None = None,
     binary: bool = True,
-    jobs: Any = None,
 ) -> Exported:
-    """Write texts under a vocabulary, in the format that the path's name tells. Labels may be absent.
+    """Write texts under a vocabulary.
 
-    .npz, .svm and .arff hold the matrix. .jsonl, .txt (fastText) and a new folder hold the kept terms as text.
-    `output_format` names the format outright. The path "-" is standard output, as .txt by default.
+    Parameters
+    ----------
+    vocabulary : such as a fitted selector's `vocabulary_`.
+    texts, labels : as in `KeywordSelector`. Labels may be absent.
+    path : its name tells the format. .npz, .svm and .arff hold the matrix; .jsonl, .txt (fastText) and a new folder
+        hold the kept terms as text. "-" is standard output, as .txt by default.
+    output_format : such as "svm", whatever the name.
+    binary : whether a matrix holds presence, or how often each term occurs.
     """
-    form = export_format(path, output_format, binary)
-    inputs = texts.files if isinstance(texts, Corpus) else []
-    return export_batches(vocabulary, vocabulary.batches(texts, labels), path, form, inputs, binary, jobs)
+    form, source = export_format(path, output_format, binary), as_source(texts, labels)
+    return export_batches(vocabulary, vocabulary.batches(source), path, form, source.files, binary)
 
 
 def export_format(path: PathLike, output_format: str | None, binary: bool) -> Export:
@@ -74,18 +80,18 @@ def export_format(path: PathLike, output_format: str | None, binary: bool) -> Ex
 
 
 def export_batches(
-    vocabulary: Vocabulary, batches: Iterable[Batch], path: PathLike, form: Export, inputs: Any, binary: bool, jobs: Any
+    vocabulary: Vocabulary, batches: Iterable[Batch], path: PathLike, form: Export, inputs: Any, binary: bool
 ) -> Exported:
     documents = empty = 0
 
     def work(batch: Batch) -> tuple[Batch, Any]:
         if form.is_matrix:
             return batch, vocabulary.rows(batch.text_column, binary)
-        return batch, kept_terms(batch.text_column, vocabulary.tokenizer, vocabulary.counts.terms)
+        return batch, vocabulary.kept_terms(batch.text_column)
 
     def blocks() -> Iterator[tuple[Batch, Any]]:
         nonlocal documents, empty
-        for batch, block in thread_map(work, batches, jobs):
+        for batch, block in thread_map(work, batches):
             documents += len(batch)
             empty += int((block.getnnz(1) == 0).sum()) if form.is_matrix else block.count([])
             yield batch, block

@@ -16,15 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from textgain import arrays
-from textgain.arrays import Sparse
+from textgain._utils import arrays
+from textgain._utils.arrays import Sparse
+from textgain._utils.files import open_text
+from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.arff import ESCAPES
 from textgain.corpus.labels import Label, classes_of
-from textgain.files import open_text
 from textgain.output.texts import CLASSES, PLACES, beside
-from textgain.results import printable
-from textgain.vocabulary import Vocabulary
+from textgain.vocabulary.vocabulary import Vocabulary
 
 Blocks = Iterable[tuple[Batch, Sparse]]
 WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from textgain.errors import InputError, listed
-from textgain.files import PathLike, replacing, suffix_of
-from textgain.results import Results, printable
+from textgain._utils.errors import InputError
+from textgain._utils.files import PathLike, replacing, suffix_of
+from textgain._utils.results import Results, printable
+from textgain._utils.wording import listed
 
 SUFFIXES = (".png", ".svg")
 MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15

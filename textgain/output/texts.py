@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
+from textgain._utils.errors import InputError
+from textgain._utils.files import open_text
+from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.lines import PREFIX
 from textgain.corpus.labels import Label, classes_of
-from textgain.errors import InputError
-from textgain.files import open_text
-from textgain.results import printable
-from textgain.saved import to_json
-from textgain.vocabulary import Vocabulary
+from textgain.counts.saved import to_json
+from textgain.vocabulary.vocabulary import Vocabulary
 
 Blocks = Iterable[tuple[Batch, list[list[str]]]]
 PLACES, CLASSES = ".documents", ".classes"  # files for what a format has no room for

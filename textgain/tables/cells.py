@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Strings
+from textgain._utils import arrays
+from textgain._utils.arrays import Strings
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import listed
 from textgain.corpus.sheet import Block, Sheet
 from textgain.corpus.spellings import check_spellings, fold
-from textgain.errors import InputError, listed
-from textgain.parallel import thread_map
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.identifiers import is_identifier
@@ -31,7 +32,7 @@ def sheet_table(sheet: Sheet, options: TableOptions) -> Table:
         distinct, codes = arrays.encode(arrays.concatenate([_strings(block, at) for block in blocks]))
         return Column(table.names[at], codes, pc.utf8_trim_whitespace(pc.utf8_trim(distinct, "\0")))
 
-    columns = list(thread_map(read, range(len(table.names)), None))
+    columns = list(thread_map(read, range(len(table.names))))
     # A trailing delimiter makes a last column with neither a name nor a value.
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Ints
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints
 from textgain.tables.numbers import whole
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from textgain.errors import listed
-from textgain.results import printable, readable
+from textgain._utils.results import printable, readable
+from textgain._utils.wording import listed
 from textgain.tables.columns import Column
 from textgain.tables.splits import Split
 

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from textgain.arrays import Floats, Ints
-from textgain.measures import first_least
+from textgain._utils.arrays import Floats, Ints
+from textgain.scoring.measures import first_least
 from textgain.tables.targets import Target
 from textgain.tables.thresholds import split_losses
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from textgain.arrays import Ints
+from textgain._utils.arrays import Ints
 from textgain.tables.columns import Column
 from textgain.tables.numbers import whole
 from textgain.tables.targets import Target

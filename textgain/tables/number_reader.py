@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Ints, Mask, Strings
-from textgain.errors import InputError, for_shell, listed, no_effect
-from textgain.parallel import thread_map
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Mask, Strings
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import for_shell, listed, no_effect
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.table import Table, TableOptions
@@ -38,7 +39,7 @@ class NumberReader:
 
     def read(self, columns: dict[int, Column]) -> dict[int, Column]:
         """Those that are numbers. One column's decimal mark settles a doubt in another."""
-        found = dict(zip(columns, thread_map(self._spelled, columns.values(), None), strict=True))
+        found = dict(zip(columns, thread_map(self._spelled, columns.values()), strict=True))
         shown = {spelled.marks for spelled in found.values() if spelled and len(spelled.marks) == 1}
         known = self.options.decimal or (shown.pop() if len(shown) == 1 else None)
         return {at: self._parsed(columns[at], spelled, known) for at, spelled in found.items() if spelled}

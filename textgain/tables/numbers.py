@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from textgain import arrays
-from textgain.arrays import Floats, Strings, matches
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Strings, matches
 
 UNITS = "%$€£¥元"
 AFFIX = r"^([+-]?)[$€£¥] ?| ?[%$€£元]$"

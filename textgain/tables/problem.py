@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from textgain import arrays, limits
+from textgain._utils import arrays, limits
+from textgain._utils.errors import InputError, check_choice
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import counted, listed
 from textgain.corpus.names import LABEL_NAMES, column_position, name_key
-from textgain.errors import InputError, check_choice, counted, listed
-from textgain.parallel import thread_map
 from textgain.tables.columns import Column
 from textgain.tables.identifiers import has_too_many_values, is_identifier
 from textgain.tables.numbers import whole
@@ -92,7 +93,7 @@ def pose(data: Any, target: Any = None, *, target_type: Any = None, numeric: str
         column = table.columns[at]
         return at not in meant and (is_identifier(column) or has_too_many_values(column, goal))
 
-    identifiers = list(thread_map(is_set_apart, features, None))
+    identifiers = list(thread_map(is_set_apart, features))
     kind = "a number" if isinstance(goal, Quantity) else counted(len(goal.names), "class")
     notes = [f"{counted(rows, 'row')}, {counted(len(features), 'column')}; target {answers.name}, read as {kind}"]
     notes[0] += " (--target-type changes that)" if answers.numeric and target_type is None else ""

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from textgain import arrays
-from textgain.arrays import Floats, Ints
-from textgain.errors import check_choice, check_whole
-from textgain.measures import rounded
-from textgain.parallel import thread_map
-from textgain.results import Results, Row
-from textgain.search.subset import SEARCHES, Step, random_marks, search
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Ints, random_marks
+from textgain._utils.errors import check_choice, check_whole
+from textgain._utils.parallel import thread_map
+from textgain._utils.results import Results, Row
+from textgain.scoring.measures import rounded
 from textgain.tables.problem import Problem, pose
 from textgain.tables.rules import RULES
 from textgain.tables.significance import allowing_for_the_search
 from textgain.tables.splits import Split, Splitter
 from textgain.tables.targets import Quantity
+from textgain.trimming.search.subset import SEARCHES, Step, search
 
 
 def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **options: Any) -> Results:
@@ -40,7 +40,7 @@ def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **o
         own = allowing_for_the_search(splits["id3"], problem.columns[at], goal)  # type: ignore[arg-type]
         return splits | {"id3": own, "c45": own}
 
-    found: list[Any] = list(thread_map(examine, range(len(problem.columns)), None))
+    found: list[Any] = list(thread_map(examine, range(len(problem.columns))))
     picks = {}
     for name, rule in RULES.items():
         best = rule.pick({at: found[at][name] for at in problem.usable}, goal)
@@ -109,7 +109,7 @@ def own_split(problem: Problem, at: int) -> Split:
 
 
 def own_splits(problem: Problem) -> list[Split]:
-    return list(thread_map(lambda at: own_split(problem, at), range(len(problem.columns)), None))
+    return list(thread_map(lambda at: own_split(problem, at), range(len(problem.columns))))
 
 
 def ordered(problem: Problem, splits: list[Split], measure: str) -> list[int]:
@@ -158,7 +158,7 @@ class ColumnSubset:
         self.gain = evaluator.gain_of(self.signatures)
 
     def changes(self, features: Ints) -> Floats:
-        gains = thread_map(lambda feature: self.evaluator.gain_of(self._toggled(feature)), features.tolist(), None)
+        gains = thread_map(lambda feature: self.evaluator.gain_of(self._toggled(feature)), features.tolist())
         return (np.fromiter(gains, float) - self.gain) / self.evaluator.unit
 
     def toggle(self, feature: int) -> None:

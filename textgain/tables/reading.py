@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import listed
 from textgain.corpus.formats import format_of, idle_notes, open_sheet
 from textgain.corpus.formats.columnar import ColumnFile
 from textgain.corpus.formats.recognition import marked_format
 from textgain.corpus.memory import is_missing
 from textgain.corpus.streams import name_of
-from textgain.errors import InputError, listed
-from textgain.parallel import thread_map
 from textgain.tables import numbers
 from textgain.tables.cells import is_header, sheet_table, with_missing
 from textgain.tables.columns import Column
@@ -98,7 +99,7 @@ def _typed_table(
     def read(at: int) -> Column:
         return column_of(table.names[at], named[at][1], at in table.categorical)
 
-    table.columns = list(thread_map(read, range(len(named)), None))
+    table.columns = list(thread_map(read, range(len(named))))
     table.notes += idle_notes(options, ())
     # One cell such as ? makes a data frame's whole column of numbers into strings.
     reader, texts = NumberReader(table, options, [*MISSING, *options.missing]), {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgain.measures import first_least, rounded
+from textgain.scoring.measures import first_least, rounded
 from textgain.tables.splits import Split, Splitter
 from textgain.tables.targets import Target
 

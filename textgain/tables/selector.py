@@ -8,8 +8,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from textgain.arrays import Mask
-from textgain.errors import InputError, check_whole
+from textgain._utils.arrays import Mask
+from textgain._utils.errors import InputError, check_whole
 from textgain.tables.problem import pose
 from textgain.tables.ranking import JointGain, ordered, own_splits, sort_key
 

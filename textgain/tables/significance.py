@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from textgain import arrays, measures
+from textgain._utils import arrays
+from textgain.scoring import measures
 from textgain.tables.columns import Column
 from textgain.tables.splits import Split
 from textgain.tables.targets import Classes, Quantity, Target

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from textgain import limits
-from textgain.arrays import Floats, Ints
-from textgain.errors import InputError
-from textgain.measures import first_least
+from textgain._utils import limits
+from textgain._utils.arrays import Floats, Ints
+from textgain._utils.errors import InputError
+from textgain.scoring.measures import first_least
 from textgain.tables.columns import Column
 from textgain.tables.grouping import grouped, merged_groups, two_groups, without_small_groups
 from textgain.tables.targets import Classes, Target

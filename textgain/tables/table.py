@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from textgain.arrays import Ints
+from textgain._utils.arrays import Ints
+from textgain._utils.errors import check_choice, check_names
+from textgain._utils.wording import counted
 from textgain.corpus.names import column_position
 from textgain.corpus.options import ReadOptions
-from textgain.errors import check_choice, check_names, counted
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 

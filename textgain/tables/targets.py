@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from textgain import measures
-from textgain.arrays import Floats, Ints
-from textgain.measures import ENTROPY, GINI, Impurity, ratio, reduction
+from textgain._utils.arrays import Floats, Ints
+from textgain.scoring import measures
+from textgain.scoring.measures import ENTROPY, GINI, Impurity, ratio, reduction
 
 
 @dataclass(frozen=True)

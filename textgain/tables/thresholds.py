@@ -7,8 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from textgain.arrays import Floats, Ints
-from textgain.measures import ENTROPY, first_least
+from textgain._utils.arrays import Floats, Ints
+from textgain.scoring.measures import ENTROPY, first_least
 from textgain.tables.targets import Classes, Target
 
 BINS = 10  # of about equal size, from which CHAID starts

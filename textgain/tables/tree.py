@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays, limits
-from textgain.arrays import Ints
-from textgain.errors import InputError, check_choice, check_whole, no_effect
-from textgain.parallel import thread_map
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Ints
+from textgain._utils.errors import InputError, check_choice, check_whole
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import no_effect
 from textgain.tables import drawing
 from textgain.tables.columns import Column
 from textgain.tables.problem import Problem, pose
@@ -142,7 +143,7 @@ class DecisionTree:
             split = rule.split(Splitter(problem.columns[at].take(rows), target, self.min_leaf, wanted), problem.mdl)
             return split if split and split.scores["smallest"] >= self.min_leaf else None
 
-        found = thread_map(candidate, problem.usable, None if len(rows) > THREADED_ROWS else 1)
+        found = (thread_map if len(rows) > THREADED_ROWS else map)(candidate, problem.usable)
         splits = dict(zip(problem.usable, found, strict=True))
         best = rule.pick(splits, target)
         if best is None or (split := splits[best]) is None:

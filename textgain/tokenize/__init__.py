@@ -1,5 +1,5 @@
 """Text to terms."""
 
-from textgain.tokenize.tokenizer import Tokenizer, as_tokenizer
+from textgain.tokenize.tokenizer import Tokenizer, TokenizerLike, as_tokenizer
 
-__all__ = ["Tokenizer", "as_tokenizer"]
+__all__ = ["Tokenizer", "TokenizerLike", "as_tokenizer"]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import regex
 
-from textgain.errors import InputError
+from textgain._utils.errors import InputError
 
 # Each pattern stops at the next opening mark, so that unclosed markup takes linear time.
 TAG = re.compile(

@@ -6,7 +6,7 @@ import unicodedata
 import pyarrow.compute as pc
 import regex
 
-from textgain.arrays import strings
+from textgain._utils.arrays import strings
 
 BEFORE = {"’": "'", "´": "'", "™": " ", "\u200b": " "}
 # NFKC takes Thai and Lao "am" apart, and ICU's dictionaries know it only whole.

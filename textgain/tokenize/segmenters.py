@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from textgain.arrays import Ints
+from textgain._utils.arrays import Ints
 
 SPACE = ord(" ")
 PUNCTUATION = ' ,.:;!?()"、。《》「」『』【】“”‘—'

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from textgain.errors import check_choice
+from textgain._utils.errors import check_choice
 
 # Articles and pronouns that lose their vowel and lean on the next word, as in l'orage. Snowball leaves them on.
 ELISIONS = {

@@ -1,15 +1,17 @@
 """The tokenizer's settings, and the order of its steps."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 
 import regex
 
-from textgain import limits
+from textgain._utils import limits
+from textgain._utils.errors import InputError, check_choice
+from textgain._utils.settings import WORD_LIST, Flag, Kind, Text, Whole, check_settings, setting, with_parameter_docs
+from textgain._utils.wording import listed, no_effect
 from textgain.corpus.batch import as_text
-from textgain.errors import InputError, check_choice, check_flag, check_whole, listed, no_effect
 from textgain.tokenize import cleaning, japanese, segmenters, words
 from textgain.tokenize.normalize import normalize
 from textgain.tokenize.stemming import stemmer, without_elision
@@ -17,52 +19,44 @@ from textgain.tokenize.stop_lists import GAP, StopList
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
 
 
+@with_parameter_docs
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tokenizer:
     """Turns a document into terms. By default nothing is dropped.
 
     Parameters
     ----------
-    ngrams : terms of one to this many words.
-    stop_words : "english", a file or a collection of words to drop.
-    stem : a language of NLTK's Snowball stemmer, "porter" or "lancaster".
-    keep_case : do not fold letter case.
-    drop_numbers : drop words made of digits alone.
-    min_length : drop words of fewer characters.
-    user_words : a file or a collection of words for the dictionary, such as A股.
-    simplify : merge Traditional Chinese into Simplified.
-    char_ngrams : also take runs of one to this many Chinese characters.
-    chars_only : take those runs instead of Chinese words.
-    token_pattern : a regular expression that matches one word, in place of the built-in rule.
-    splitter : a function from normalised text to words, in place of the built-in rule.
-    strip : any of "html", "headers", "quotes" and "urls", to remove first.
-    drop_lines : a regular expression, or several; a line that holds a match is removed first.
+    {parameters}
 
     >>> Tokenizer(ngrams=2)("Don't panic")
     ["don't", 'panic', "don't panic"]
     """
 
-    ngrams: int = 1
-    stop_words: WordList = ()
-    stem: str | None = None
-    keep_case: bool = False
-    drop_numbers: bool = False
-    min_length: int = 1
-    user_words: WordList = ()
-    simplify: bool = False
-    char_ngrams: int = 0
-    chars_only: bool = False
-    token_pattern: str | None = None
-    splitter: Callable[[str], Iterable[str]] | None = None
-    strip: str | Sequence[str] = ()
-    drop_lines: str | Sequence[str] = ()
+    ngrams: int = setting(1, Whole(1, limits.MAX_NGRAM), "Terms of one to N words.")
+    stop_words: WordList = setting((), replace(WORD_LIST, metavar="english|FILE"), "Words to drop: english, or a list.")
+    stem: str | None = setting(None, Text("LANGUAGE"), "A language of NLTK's Snowball stemmer, porter or lancaster.")
+    strip: str | Sequence[str] = setting(
+        (), Text("LIST", repeats=True), f"What to remove first: any of {', '.join(cleaning.STRIPPERS)}."
+    )
+    drop_lines: str | Sequence[str] = setting(
+        (), Text("REGEX", repeats=True), "Remove the lines that hold a match first."
+    )
+    keep_case: bool = setting(False, Flag(), "Do not fold letter case.")
+    drop_numbers: bool = setting(False, Flag(), "Drop words made of digits alone.")
+    min_length: int = setting(1, Whole(), "Drop words of fewer characters.")
+    user_words: WordList = setting((), WORD_LIST, "A list of words for the dictionary, such as A股.")
+    simplify: bool = setting(False, Flag(), "Merge Traditional Chinese into Simplified.")
+    char_ngrams: int = setting(0, Whole(0, limits.MAX_NGRAM), "Also take runs of one to N Chinese characters.")
+    chars_only: bool = setting(False, Flag(), "Take those runs instead of Chinese words.")
+    token_pattern: str | None = setting(
+        None, Text("REGEX"), r"What one word is, in the case-folded text; \S+ suits text that is segmented already."
+    )
+    splitter: Callable[[str], Iterable[str]] | None = setting(
+        None, Kind(), "A function from normalised text to words, in place of the built-in rule."
+    )
 
     def __post_init__(self) -> None:
-        check_whole("ngrams", self.ngrams, 1, limits.MAX_NGRAM)
-        check_whole("char_ngrams", self.char_ngrams, 0, limits.MAX_NGRAM)
-        check_whole("min_length", self.min_length)
-        for flag in ("keep_case", "drop_numbers", "simplify", "chars_only"):
-            check_flag(flag, getattr(self, flag))
+        check_settings(self)
         strip = (self.strip if isinstance(self.strip, str) else ",".join(self.strip)).replace(",", " ").split()
         for name in strip:
             check_choice("strip", name, cleaning.STRIPPERS)
@@ -217,7 +211,14 @@ class Tokenizer:
         return [*(cleaning.STRIPPERS[name] for name in self.strip), *droppers]
 
 
-def as_tokenizer(given: Any) -> Tokenizer:
+class NltkTokenizer(Protocol):
+    def tokenize(self, text: str, /) -> Iterable[str]: ...
+
+
+TokenizerLike = Tokenizer | Callable[[str], Iterable[str]] | NltkTokenizer | None
+
+
+def as_tokenizer(given: TokenizerLike) -> Tokenizer:
     """Accept a Tokenizer, a function, or an object with a `tokenize` method as NLTK's have."""
     if isinstance(given, Tokenizer):
         return given

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from textgain import limits
-from textgain.errors import InputError, listed
+from textgain._utils import limits
+from textgain._utils.errors import InputError
+from textgain._utils.wording import listed
 from textgain.tokenize.words import has_han
 
 WordList = str | os.PathLike[str] | Iterable[str] | None
@@ -43,15 +44,15 @@ def read_list(given: WordList, option: str) -> tuple[str, ...]:
 
 def read_stop_words(given: WordList) -> tuple[str, ...]:
     if isinstance(given, str) and given.lower() == "english":
-        return read_list(ENGLISH.split(), "--stop-words")
-    return read_list(given, "--stop-words")
+        return read_list(ENGLISH.split(), "stop_words")
+    return read_list(given, "stop_words")
 
 
 def read_user_words(given: WordList) -> tuple[str, ...]:
     if isinstance(given, str | os.PathLike):
-        given = _lines(_read(given, "--user-words"))
+        given = _lines(_read(given, "user_words"))
     words = []
-    for entry in read_list(given, "--user-words"):
+    for entry in read_list(given, "user_words"):
         # jieba's dictionaries add a frequency, a tag or both. Without Chinese, one alone may be part of a name.
         found = re.fullmatch(r"(?P<word>\S+)(?P<frequency>\s+\d+)?(?P<tag>\s+[a-z]{1,4})?", entry)
         if not found or (bool(found["frequency"]) != bool(found["tag"]) and not has_han(found["word"])):
@@ -60,7 +61,7 @@ def read_user_words(given: WordList) -> tuple[str, ...]:
                 " make terms of several words"
             )
         words.append(found["word"])
-    return read_list(words, "--user-words")
+    return read_list(words, "user_words")
 
 
 def _read(path: str | os.PathLike[str], option: str) -> str:

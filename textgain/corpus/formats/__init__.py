@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
+from textgain._utils.errors import InputError, check_choice
+from textgain._utils.wording import no_effect
 from textgain.corpus.formats import arff, columnar, delimited, excel, json_records, lines
 from textgain.corpus.grid import Grid, HeaderTest, to_sheet
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Sheet
 from textgain.corpus.streams import STANDARD_INPUT, Stream
-from textgain.errors import InputError, check_choice, no_effect
 
 
 class Format(NamedTuple):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from textgain._utils.errors import InputError
+from textgain._utils.wording import counted
 from textgain.corpus.formats.lines import numbered_lines
 from textgain.corpus.sheet import Sheet, blocks_of
 from textgain.corpus.streams import Stream
-from textgain.errors import InputError, counted
 
 # The first form jumps from quote to quote, which is fast. The second takes over where a \\ stands before one.
 QUOTED = "|".join(rf"{q}(?:[^{q}]*+(?<=\\)(?<!\\\\){q})*+[^{q}]*+(?<!\\){q}|{q}(?:[^{q}\\]++|\\.)*+{q}" for q in "'\"")

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.errors import InputError
 from textgain.corpus import batch
 from textgain.corpus.sheet import SAMPLE_ROWS, Block, Cells, Sheet, sampled
 from textgain.corpus.streams import WHOLE, Share, Stream
-from textgain.errors import InputError
 
 FIRST_ROWS, MOST_ROWS = 256, 2**16  # read at a time
 UNNAMED_INDEXES = ("__index_level_", "__null_dask_index__")

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from textgain import arrays, limits
-from textgain.arrays import Bytes, Ints, Strings
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Bytes, Ints, Strings
+from textgain._utils.errors import InputError
 from textgain.corpus.formats.quoting import Dialect, Rows, escaped_positions
 from textgain.corpus.grid import MOST_TITLE_ROWS, Grid, Slab
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block
 from textgain.corpus.streams import STAND_IN_DELIMITER, Chunk, Stream
-from textgain.errors import InputError
 
 DELIMITERS = "\t;|,"  # in a tie, the one that is rarest in prose wins
 DELIMITER_LINE = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')  # a hint for Excel

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textgain import limits
+from textgain._utils import limits
+from textgain._utils.errors import InputError
+from textgain._utils.wording import listed
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.grid import Grid, Slab
 from textgain.corpus.sheet import blocks_of
 from textgain.corpus.streams import CHUNK_BYTES, Stream
-from textgain.errors import InputError, listed
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from textgain import arrays
-from textgain.arrays import Ints
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints
+from textgain._utils.errors import InputError
 from textgain.corpus.formats.quoting import without_escaped
 from textgain.corpus.sheet import NOT_RECORDS, SAMPLE_ROWS, Block, Cells, Sheet, cells_of, sampled
 from textgain.corpus.streams import CR, LF, STANDARD_INPUT, Chunk, Share, Stream
-from textgain.errors import InputError
 
 # Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow.compute as pc
 
-from textgain import arrays
+from textgain._utils import arrays
+from textgain._utils.errors import InputError
+from textgain._utils.wording import listed
 from textgain.corpus.names import has_usual_names
 from textgain.corpus.options import compiled_pattern
 from textgain.corpus.sheet import Block, Sheet, blocks_of
 from textgain.corpus.streams import Stream
-from textgain.errors import InputError, listed
 
 PREFIX = "__label__"
 LABEL = re.compile(rf"(?<!\S){PREFIX}(\S*)")

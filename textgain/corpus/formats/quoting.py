@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from textgain import limits
-from textgain.arrays import Bytes, Ints, Mask
+from textgain._utils import limits
+from textgain._utils.arrays import Bytes, Ints, Mask
 from textgain.corpus.streams import CR, LF, Chunk
 
 SPACE = ord(" ")

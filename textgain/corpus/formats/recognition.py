@@ -2,12 +2,12 @@
 
 import re
 
+from textgain._utils.errors import InputError
 from textgain.corpus.formats.delimited import SAMPLE_ROWS, find_delimiter
 from textgain.corpus.formats.lines import PREFIX
 from textgain.corpus.grid import MOST_TITLE_ROWS
 from textgain.corpus.names import TEXT_NAMES, has_usual_names, name_key
 from textgain.corpus.streams import Stream
-from textgain.errors import InputError
 
 TABLE = "tsv"  # whose reader finds any delimiter
 REGULAR_SHARE = 0.75  # of the rows, which have one same number of cells

@@ -1,0 +1,139 @@
+import pickle
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from textgain import InputError, Tokenizer
+from textgain.counts.matrix import term_matrix
+from textgain.tokenize import words
+
+
+def batch_terms(documents, tokenizer):
+    matrix = term_matrix(documents, tokenizer)
+    terms, rows = matrix.terms.to_pylist(), matrix.occurrences.toarray()
+    assert len(set(terms)) == len(terms)
+    return [Counter({term: n for term, n in zip(terms, row, strict=True) if n}) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("don't don’t 'quoted'", "don't don't quoted"),
+        ("résumé re\u0301sume\u0301 “CAFÉ”", "résumé résumé café"),
+        ("İZMİR izmir I\u0307zmir", "izmir izmir izmir"),
+        ("Straße STRASSE", "strasse strasse"),
+        ("किताब पानी", "किताब पानी"),
+        ("C++ and C# or R", "c++ and c# or r"),
+        ("c++11 a#b 1++ A+++", "c 11 a b 1 a"),
+        ("great👍 👍🏽 🇫🇷 ©", "great 👍 👍🏽 🇫🇷"),
+        ("这 菜 很 差", "这 菜 很 差"),
+        ("ＧＰＵ２０２４很贵", "gpu2024 很 贵"),
+        ("我爱café", "我 爱 café"),
+        ("用c++和java", "用 c++ 和 java"),
+        ("經濟，體育。", "經濟 體育"),
+        ("no\xa0break zero\u200bwidth", "no break zero width"),
+        ("\ufeffin\ufeffside n\0ul so\xadft", "inside nul soft"),
+        ("e-mail 3.14 snake_case Brand™new", "e mail 3 14 snake case brand new"),
+        ("lone\ud800surrogate", "lone surrogate"),
+        ("私は学生です", "私 は 学生 です"),
+        ("ฉันดื่มน้ำทุกวัน", "ฉัน ดื่ม น้ำ ทุก วัน"),
+        ("", ""),
+    ],
+)
+def test_what_a_term_is(text, terms):
+    assert Tokenizer()(text) == terms.split()
+    assert batch_terms([text], Tokenizer()) == [Counter(terms.split())]
+
+
+def test_traditional_is_cut_as_simplified_and_keeps_its_script():
+    terms = Tokenizer()("這個軟體的價格實在太貴了")
+    assert {"價格", "實在"} <= set(terms)
+    assert "".join(terms) == "這個軟體的價格實在太貴了"
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "terms"),
+    [
+        ({"stop_words": "english", "stem": "english"}, "this was cheap because", ["cheap"]),
+        ({"stop_words": "english"}, "it is not good, don't", ["not", "good", "don't"]),
+        ({"stop_words": ["the"], "ngrams": 2}, "not the best", ["not", "best"]),
+        ({"stop_words": ["THE"], "keep_case": True}, "The US and us", ["US", "and", "us"]),
+        ({"ngrams": 3}, "a b c", ["a", "b", "c", "a b", "b c", "a b c"]),
+        ({"stem": "porter"}, "Running ponies", ["run", "poni"]),
+        ({"drop_numbers": True}, "win 100 x2", ["win", "x2"]),
+        ({"min_length": 3}, "an old 猫", ["old"]),
+    ],
+)
+def test_options(options, text, terms):
+    tokenizer = Tokenizer(**options)
+    assert tokenizer(text) == terms
+    assert pickle.loads(pickle.dumps(tokenizer))(text) == terms
+
+
+def test_a_stop_file_as_people_save_it(tmp_path):
+    (tmp_path / "stop.txt").write_bytes("\ufeffthe\r\n\r\n A, of \r\n的\r\n".encode())
+    assert Tokenizer(stop_words=tmp_path / "stop.txt")("the end of a day 我的") == ["end", "day", "我"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"ngrams": 0}, {"ngrams": 9}, {"stem": "klingon"}, {"stop_words": "missing.txt"}, {"min_length": 1.5}],
+)
+def test_bad_settings_fail_at_once(options):
+    with pytest.raises(InputError):
+        Tokenizer(**options)
+
+
+FRAGMENTS = [*"aIZ9'’+#<=\0\v\n\r\t -.,，。éİß\u0301\u0307\u0338\u200b\ufeff™👍🏽\ud800Σ股的はー"]
+FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", "c++", "𠮷", "wi-fi", "A股"]
+TEXTS = st.lists(
+    st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join), min_size=1, max_size=5
+)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"keep_case": True, "ngrams": 2},
+        {"ngrams": 3, "stop_words": ["the", "的"], "stem": "english", "drop_numbers": True},
+        {"char_ngrams": 2, "ngrams": 2, "simplify": True},
+        {"char_ngrams": 3, "chars_only": True, "min_length": 2},
+        {"user_words": ["A股", "wi-fi", "的经济"]},
+        {"token_pattern": r"[^,]+", "ngrams": 2},
+    ],
+    ids=str,
+)
+@given(texts=TEXTS)
+def test_the_batch_engine_equals_the_tokenizer(options, texts):
+    tokenizer = Tokenizer(**options)
+    assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+
+
+@pytest.mark.parametrize("keep_case", [False, True])
+def test_the_batch_engine_equals_the_tokenizer_on_every_letter_of_two_bytes(keep_case):
+    tokenizer, characters = Tokenizer(keep_case=keep_case), list(map(chr, range(0x800)))
+    texts = [
+        " ".join(f"{a}{b} Я{a}" for a, b in zip(characters, characters[shift:], strict=False)) for shift in (1, 500)
+    ]
+    assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+
+
+def test_the_ranges_of_scripts_without_spaces_miss_no_letter():
+    everything = Tokenizer().normalize(" ".join(map(chr, range(0x110000))))
+    scripts = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+    letters = "".join(words.compiled(rf"[[{scripts}]&&\p{{L}}]").findall(everything))
+    for pattern in (
+        words.compiled(words.MAYBE_UNSPACED),
+        words.compiled(f"[{words.HAN}{words.KANA}{words.SOUTHEAST_ASIAN}]"),
+    ):
+        assert [letter for letter in pattern.sub("", letters) if letter < "\U00010000"] == []
+
+
+@pytest.mark.parametrize(("corpus", "encoding"), [("20news/train", "latin-1"), ("fudan/train", "gb18030")])
+def test_the_batch_engine_equals_the_tokenizer_on_real_text(real, corpus, encoding):
+    files = sorted((real / corpus).glob("*/*"))[::25]
+    texts = [file.read_bytes().decode(encoding, "replace") for file in files]
+    assert batch_terms(texts, Tokenizer()) == [Counter(Tokenizer()(text)) for text in texts]

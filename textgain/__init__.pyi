@@ -1,0 +1,30 @@
+from ._utils.errors import InputError as InputError
+from ._utils.results import Results as Results
+from .analysis.audit import audit as audit
+from .analysis.evaluate import evaluate as evaluate
+from .analysis.explain import explain as explain
+from .analysis.report import report as report
+from .corpus import read_corpus as read_corpus
+from .counts import TermCounts as TermCounts
+from .estimators import KeywordSelector as KeywordSelector
+from .output.exports import export as export
+from .output.plots import plot as plot
+from .pipeline import class_keywords as class_keywords
+from .scoring.information import conditional_entropy as conditional_entropy
+from .scoring.information import entropy as entropy
+from .scoring.information import gini as gini
+from .scoring.matrices import chi_square as chi_square
+from .scoring.matrices import information_gain as information_gain
+from .scoring.scores import class_probabilities as class_probabilities
+from .scoring.scores import term_entropies as term_entropies
+from .sources import count_terms as count_terms
+from .sources import load_counts as load_counts
+from .sources import save_counts as save_counts
+from .tables.ranking import rank_columns as rank_columns
+from .tables.ranking import search_columns as search_columns
+from .tables.selector import ColumnSelector as ColumnSelector
+from .tables.tree import DecisionTree as DecisionTree
+from .tokenize import Tokenizer as Tokenizer
+from .vocabulary import Vocabulary as Vocabulary
+
+__version__: str

@@ -1,0 +1,160 @@
+"""Moves between Python, NumPy and Arrow. Arrow's own converters import pandas, which costs 0.2 s."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.floating]
+Ints: TypeAlias = NDArray[np.integer]
+Mask: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Strings: TypeAlias = pa.LargeStringArray  # whose 64-bit offsets hold more than 2 GiB
+Csr: TypeAlias = "sparse.csr_array[Any, tuple[int, int]]"
+Csc: TypeAlias = "sparse.csc_array[Any]"
+Sparse = Any
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Once it has freed one large block, glibc keeps freed memory for reuse. The block is never touched.
+
+    Otherwise every batch pays page faults for its temporary arrays, which is a quarter of the run time.
+    """
+    np.empty(30 * 2**20, np.uint8)
+
+
+def offsets_of(lengths: Any) -> Ints:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def rows_of(offsets: Ints) -> Ints:
+    """For each item of some consecutive runs, the number of its run."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def lengths_of(items: Sequence[Any]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def sequences(ids: Ints, offsets: Ints, width: int) -> Sparse:
+    """Rows of ids as a sparse matrix that keeps their order and their repeats."""
+    index = np.int32 if len(ids) < 2**31 else np.int64
+    parts = np.ones(len(ids), np.int32), ids.astype(index, copy=False), offsets.astype(index, copy=False)
+    return sparse.csr_array(parts, shape=(len(offsets) - 1, width))
+
+
+def strings_at(data: Any, offsets: Ints) -> Strings:
+    """View UTF-8 bytes as strings, without a copy."""
+    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def strings(texts: Sequence[str]) -> Strings:
+    """A lone surrogate, which JSON and file names can carry, becomes a question mark."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:
+        encoded = [text.encode(errors="replace") for text in texts]
+    return strings_at(b"".join(encoded), offsets_of(lengths_of(encoded)))
+
+
+def string_parts(array: Strings) -> tuple[Ints, Ints]:
+    """The bytes and the offsets of a string array: the reverse of `strings_at`."""
+    _, offsets, data = array.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
+    return np.frombuffer(data or b"", np.uint8)[: offsets[-1]], offsets
+
+
+def to_list(array: Strings) -> list[str]:
+    """For an array without nulls, as all of ours are."""
+    return array.to_pylist()  # type: ignore[return-value]
+
+
+def string(text: str) -> pa.Scalar:
+    return strings([text])[0]
+
+
+def byte_lengths(array: Strings) -> Ints:
+    return np.diff(string_parts(array)[1])
+
+
+def as_strings(array: pa.Array) -> Strings:
+    """Plain values of any type as text. A null, and the NaN that stands for one, become empty."""
+    texts = array.cast(pa.large_string())
+    if pa.types.is_floating(array.type):
+        texts = pc.if_else(pc.is_nan(array), string(""), texts)
+    return pc.coalesce(texts, string("")) if texts.null_count else texts
+
+
+def is_blank(array: Strings) -> Mask:
+    return (byte_lengths(array) == 0) | to_numpy(pc.utf8_is_space(array))
+
+
+def matches(array: Strings, pattern: str) -> Mask:
+    return to_numpy(pc.match_substring_regex(array, pattern))
+
+
+def to_arrow(numbers: Ints) -> Any:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def to_numpy(array: Any) -> Ints:
+    if array.type == pa.bool_():
+        return to_numpy(array.cast(pa.uint8())).view(bool)
+    dtype = np.dtype(str(array.type))
+    if not len(array):
+        return np.zeros(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), dtype.itemsize * array.offset)
+
+
+def take(array: Strings, positions: Ints) -> Strings:
+    return array.take(to_arrow(positions))
+
+
+def look_up(table: Ints, positions: Ints) -> Ints:
+    """`table[positions]`, where they surely lie within it. NumPy would check them, and widen them to 64 bits first."""
+    return to_numpy(pc.take(to_arrow(table), to_arrow(positions), boundscheck=False))
+
+
+def concatenate(parts: Sequence[Strings]) -> Strings:
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
+
+
+def encode(array: Any) -> tuple[Any, Ints]:
+    """The distinct values in order of appearance, and each value's position among them."""
+    encoded = array.dictionary_encode()
+    return encoded.dictionary, to_numpy(encoded.indices)
+
+
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """As `encode`, for NumPy numbers. Hashing is several times faster than the sort in `np.unique`."""
+    values, positions = encode(to_arrow(numbers))
+    return to_numpy(values), positions
+
+
+def filled(numbers: Any, stand_in: int) -> Ints:
+    """An Arrow array of int32, with a stand-in for each null."""
+    return to_numpy(pc.coalesce(numbers, to_arrow(np.array([stand_in], np.int32))[0]))
+
+
+def find(array: Strings, among: Strings) -> Ints:
+    """Each string's position in `among`, or -1."""
+    return filled(pc.index_in(array, value_set=among), -1)
+
+
+def random_marks(count: int) -> Ints:
+    """A fixed random number for each of some values.
+
+    A row's signature is the sum of the marks of its values, so a feature comes and goes by one addition.
+    Two different rows share a signature with a chance of 2⁻⁶⁴.
+    """
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)

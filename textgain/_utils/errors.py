@@ -1,0 +1,36 @@
+"""The one error that bad input raises, and the checks that many values share."""
+
+from collections.abc import Collection, Iterable
+from numbers import Integral
+
+from textgain._utils.wording import listed, option
+
+
+class InputError(ValueError):
+    """Bad input or options. The message is one line: the place, the cause and the way out."""
+
+
+def bad_value(name: str, wanted: str, value: object) -> InputError:
+    return InputError(f"{option(name)} must be {wanted}; got {value!r}")
+
+
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
+    if getattr(value, "ndim", 0) or value not in tuple(choices):
+        raise bad_value(name, f"one of {', '.join(map(str, choices))}", value)
+
+
+def check_names(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"there is no parameter {name!r} here; the parameters are {listed(known, 40)}")
+
+
+def check_flag(name: str, value: object) -> None:
+    check_choice(name, value, (True, False))
+
+
+def check_whole(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not is_whole or not least <= value <= (value if most is None else most):  # type: ignore[operator]
+        bounds = f"of at least {least}" if most is None else f"from {least} to {most}"
+        raise bad_value(name, f"a whole number {bounds}", value)

@@ -1,0 +1,94 @@
+"""Output that is written whole or not at all, and never over an input."""
+
+import errno
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TextIO
+
+from textgain._utils.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise InputError(f"{path}: the name tells the format to write; end it in {', '.join(filter(None, allowed))}")
+    return suffix
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work, a path that cannot be written or that would change an input."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: the folder {Path(path).parent} does not exist; create it first")
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise InputError(f"{path} is a device or a pipe; give the name of a file")
+    paths = ("/dev/stdin" if source == "-" else source for source in inputs)  # it may be redirected from the file
+    for source in (Path(os.path.realpath(source)) for source in paths if os.path.exists(source)):
+        if target.exists() and source.exists() and target.samefile(source):
+            raise InputError(f"{path} is an input; write to another path")
+        # A file beside the class folders is no document, so it may be written.
+        beside_classes = target.parent == source and target.suffix and sum(map(Path.is_dir, source.glob("[!._]*"))) > 1
+        if (source in target.parents or source in Path(os.path.abspath(path)).parents[1:]) and not beside_classes:
+            raise InputError(f"{path} lies among the documents of the corpus; write to another folder")
+        for link, real in _links(source):
+            if real == target or real in target.parents:
+                raise InputError(f"{path} is part of the corpus, through the link {link}; write to another path")
+
+
+def _links(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each symbolic link that a walk from the folder comes to, and where it leads."""
+    waiting, seen = [folder], {folder}
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:  # reading the corpus will name what is wrong
+            for entry in entries:
+                if entry.name.startswith(".") or not (entry.is_symlink() or entry.is_dir()):
+                    continue
+                real = Path(os.path.realpath(entry.path))
+                if entry.is_symlink():
+                    yield entry.path, real
+                if real not in seen and entry.is_dir():
+                    seen.add(real)
+                    waiting.append(real)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path for a file or a folder, which takes the place of `path` if all goes well."""
+    target = Path(os.path.realpath(path))
+    try:
+        with tempfile.TemporaryDirectory(prefix=".textgain-", dir=target.parent) as folder:
+            scratch = Path(folder, target.name)
+            yield scratch
+            if scratch.is_file():
+                with scratch.open("rb+") as file:
+                    os.fsync(file.fileno())
+                if target.is_file():
+                    shutil.copymode(target, scratch)
+            elif target.is_dir():
+                target.rmdir()  # an empty folder, which Windows does not replace
+            os.replace(scratch, target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write ({error.strerror or error}); nothing was changed") from error
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    is_windows_form = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or is_windows_form
+
+
+def open_text(path: PathLike, encoding: str = "utf-8") -> TextIO:
+    # A label can hold a lone surrogate, from JSON or a file name. Its backslash form is valid JSON too.
+    return open(path, "w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+@contextmanager
+def writing(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
+    with replacing(path) as scratch, open_text(scratch, encoding) as file:
+        yield file

@@ -1,0 +1,82 @@
+"""The table that commands print and library calls return."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+
+Row = dict[str, Any]
+ROWS_SHOWN = 40
+
+
+class Results(list[Row]):
+    """A list of rows, each a dict. It shows as a table in a terminal or a notebook.
+
+    `columns` names the keys in order, and `notes` holds the remarks that go with the table.
+    """
+
+    def __init__(self, rows: Iterable[Row], columns: Sequence[str], notes: Iterable[str] = ()) -> None:
+        super().__init__(rows)
+        self.columns = list(columns)
+        self.notes = list(notes)
+
+    @staticmethod
+    def of_columns(columns: Mapping[str, Sequence[object]], notes: Iterable[str] = ()) -> "Results":
+        rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        return Results(rows, list(columns), notes)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a DataFrame. Needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(list(self), columns=self.columns)
+
+    def to_text(self, rows: int | None = None) -> str:
+        """The first rows as aligned text: wide characters take two cells, and numbers stand right."""
+        from wcwidth import wcswidth
+
+        shown = self[:rows]
+        aligned = []
+        for name in self.columns:
+            numeric = any(isinstance(row[name], int | float) for row in shown)
+            cells = [printable(cell) for cell in [name, *(readable(row[name]) for row in shown)]]
+            widths = [wcswidth(cell) for cell in cells]
+            widest = max(widths)
+            gaps = [" " * (widest - width) for width in widths]
+            aligned.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+        return "\n".join("  ".join(line).rstrip() for line in zip(*aligned, strict=True))
+
+    def _remarks(self) -> list[str]:
+        return ([f"… {len(self) - ROWS_SHOWN:,} more rows"] if len(self) > ROWS_SHOWN else []) + self.notes
+
+    def __repr__(self) -> str:
+        return "\n".join([self.to_text(ROWS_SHOWN), *map(printable, self._remarks())])
+
+    def _repr_html_(self) -> str:
+        head = "".join(f"<th>{escape(name)}</th>" for name in self.columns)
+        body = "".join(
+            "<tr>" + "".join(f"<td>{escape(readable(row[name]))}</td>" for name in self.columns) + "</tr>"
+            for row in self[:ROWS_SHOWN]
+        )
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks())
+        return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{remarks}"
+
+
+def readable(value: Any) -> str:
+    """A cell for people: rounded, where files and pipes get every digit."""
+    if isinstance(value, float):
+        if 0 < abs(value) < 1e-4 or abs(value) >= 1e12:
+            return f"{value:.2e}"
+        return f"{value:.6f}" if abs(value) < 10 else f"{value:.3f}"
+    if isinstance(value, list):
+        return ", ".join(map(readable, value))
+    return "" if value is None else str(value)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that users' text cannot steer a terminal or break a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\xa0\u3000" else c.encode("unicode_escape").decode() for c in text)

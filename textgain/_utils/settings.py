@@ -1,0 +1,215 @@
+"""An option's name, default, check and help, in one place: a field of a dataclass.
+
+    ngrams: int = setting(1, Whole(1, 8), "Terms of one to N words.")
+
+The command builds `--ngrams N` from that field, and `@takes` gives a library function the parameter `ngrams`.
+"""
+
+import inspect
+import math
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from functools import wraps
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeVar
+
+from textgain._utils.errors import InputError, bad_value, check_choice, check_flag, check_names, check_whole
+from textgain._utils.parallel import threads
+
+Value = TypeVar("Value")
+Settings = TypeVar("Settings")
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+class Kind:
+    """The values that a setting takes. This base class takes any, and the command has no option for it."""
+
+    metavar: str | None = None
+    repeats = False  # whether the command takes the option several times
+
+    def check(self, name: str, value: object) -> None:
+        """Raise InputError for a bad value."""
+
+    def parse(self, text: str) -> object:
+        """The value that a word of the command line stands for. Raises ValueError."""
+        return text
+
+
+class Flag(Kind):
+    """True or false. If the default is None, the command has both `--name` and `--no-name`."""
+
+    def check(self, name: str, value: object) -> None:
+        check_flag(name, value)
+
+
+@dataclass
+class Whole(Kind):
+    least: int = 1
+    most: int | None = None
+    metavar: str = "N"
+
+    def check(self, name: str, value: object) -> None:
+        check_whole(name, value, self.least, self.most)
+
+    def parse(self, text: str) -> int:
+        return int(text)
+
+
+@dataclass
+class Number(Kind):
+    wanted: str = "a number"
+    allows: Callable[[float], bool] = math.isfinite
+    metavar: str = "X"
+
+    def check(self, name: str, value: object) -> None:
+        if not isinstance(value, Real) or isinstance(value, bool) or not self.allows(float(value)):
+            raise bad_value(name, self.wanted, value)
+
+    def parse(self, text: str) -> float:
+        return float(text)
+
+
+@dataclass
+class Choice(Kind):
+    names: Collection[str]
+
+    def __post_init__(self) -> None:
+        self.metavar = "|".join(self.names) if len(self.names) <= 4 else "NAME"
+
+    def check(self, name: str, value: object) -> None:
+        check_choice(name, value, self.names)
+
+
+@dataclass
+class Amount(Kind):
+    """A whole number is a count, and a float is a share. The command also takes 10%."""
+
+    words: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.metavar = "|".join(["N", "N%", *self.words])
+
+    def check(self, name: str, value: object) -> None:
+        is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+        is_share = isinstance(value, Real) and not isinstance(value, Integral) and 0 < float(value) <= 1
+        if not (is_count or is_share or (isinstance(value, str) and value in self.words)):
+            wanted = ", or ".join(["a whole number of at least 1", "a share above 0 and up to 1.0", *self.words])
+            raise bad_value(name, wanted, value)
+
+    def parse(self, text: str) -> int | float | str:
+        if text.isalpha():
+            return text.lower()
+        if text.endswith("%"):
+            return float(text[:-1] + "e-2")
+        return float(text) if "." in text else int(text)
+
+
+@dataclass
+class Text(Kind):
+    """A string, or a value of the other `types`. With `repeats`, also a collection of those."""
+
+    metavar: str
+    repeats: bool = False
+    types: tuple[type, ...] = (str,)
+
+    def check(self, name: str, value: object) -> None:
+        is_several = self.repeats and isinstance(value, Collection) and not isinstance(value, self.types)
+        if not all(isinstance(item, self.types) for item in (value if is_several else [value])):  # type: ignore[attr-defined]
+            one = "a string or a number" if Integral in self.types else "a string"
+            raise bad_value(name, f"{one}, or a list of them" if self.repeats else one, value)
+
+
+COLUMNS = Text("COLUMN", repeats=True, types=(str, Integral))  # each by its name, or its number from 1
+WORD_LIST = Text("FILE", types=(str, os.PathLike, Iterable))
+
+
+class Setting(NamedTuple):
+    name: str
+    default: object
+    kind: Kind
+    help: str
+
+    def described(self) -> str:
+        """Its help, with the choices if the option's metavar has no room for them."""
+        has_many_choices = isinstance(self.kind, Choice) and self.kind.metavar == "NAME"
+        return f"{self.help} One of {', '.join(self.kind.names)}." if has_many_choices else self.help  # type: ignore[attr-defined]
+
+
+def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) -> Value:
+    """A field of a dataclass, which is an option of the command and a parameter of the library."""
+    return field(default=default, kw_only=not positional, metadata={"kind": kind, "help": help})
+
+
+def settings_of(owner: Any) -> dict[str, Setting]:
+    """Those of a dataclass, or of an instance of one, in the order in which they are declared."""
+    return {
+        own.name: Setting(own.name, own.default, own.metadata["kind"], own.metadata["help"])
+        for own in fields(owner)
+        if "kind" in own.metadata and own.default is not MISSING
+    }
+
+
+def check_settings(instance: object) -> None:
+    for own in settings_of(instance).values():
+        value = getattr(instance, own.name)
+        if value is not own.default and not (value is None and own.default == ()):
+            own.kind.check(own.name, value)
+
+
+def changed_settings(instance: object) -> list[str]:
+    """The names of those that are not at their default."""
+    return [name for name, own in settings_of(instance).items() if getattr(instance, name) != own.default]
+
+
+def built_from(owner: type[Settings], given: Mapping[str, object], **others: object) -> Settings:
+    """The dataclass, from those of the given values that are its settings."""
+    return owner(**{name: given[name] for name in settings_of(owner) if name in given}, **others)
+
+
+def parameter_docs(settings: Iterable[Setting]) -> str:
+    return "\n".join(f"{own.name} : {own.described()}" for own in settings)
+
+
+def with_parameter_docs(owner: type[Settings]) -> type[Settings]:
+    """Put a dataclass's settings where its docstring says {parameters}."""
+    owner.__doc__ = (inspect.getdoc(owner) or "").replace("{parameters}", parameter_docs(settings_of(owner).values()))
+    return owner
+
+
+@dataclass(eq=False, repr=False)
+class Threading:
+    n_jobs: int | None = setting(None, Whole(least=-(2**16)), "Threads: every core by default, or -2 for all but one.")
+
+
+def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Function], Function]:
+    """Let a public function's `**options` be the settings of these dataclasses, and let it take `n_jobs`.
+
+    They join its signature and its docstring, and any other name is refused. `jobs` is another name for `n_jobs`.
+    """
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = {name: item for name, item in signature.parameters.items() if item.kind is not item.VAR_KEYWORD}
+        settings = {name: item for owner in (*owners, Threading) for name, item in settings_of(owner).items()}
+        added = [item for name, item in settings.items() if name not in (*own, *without)]
+        added.append(settings["n_jobs"]._replace(name="jobs", help="Another name for n_jobs."))
+        known = [*own, *(item.name for item in added)]
+
+        @wraps(function)
+        def checked(*arguments: object, **options: Any) -> object:
+            check_names(options, known)
+            n_jobs, jobs = options.pop("n_jobs", None), options.pop("jobs", None)
+            if None not in (n_jobs, jobs):
+                raise InputError("jobs is another name for n_jobs; give one of them")
+            with threads(jobs if n_jobs is None else n_jobs):
+                return function(*arguments, **options)
+
+        keywords = [
+            inspect.Parameter(item.name, inspect.Parameter.KEYWORD_ONLY, default=item.default) for item in added
+        ]
+        checked.__signature__ = signature.replace(parameters=[*own.values(), *keywords])  # type: ignore[attr-defined]
+        checked.__doc__ = f"{inspect.getdoc(function)}\n\nOther Parameters\n----------------\n{parameter_docs(added)}"
+        return checked  # type: ignore[return-value]
+
+    return decorate

@@ -1,0 +1,158 @@
+"""Documents to a sparse document-term matrix."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy import sparse
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Mask, Sparse, Strings, sequences
+from textgain.corpus.batch import Texts, as_texts, documents_of
+from textgain.counts.pieces import WordSequence, cut_characters, cut_words
+from textgain.counts.runs import find_runs
+from textgain.tokenize import Tokenizer
+from textgain.tokenize.stop_lists import GAP
+
+
+@dataclass
+class TermMatrix:
+    occurrences: Sparse  # CSC, documents × terms: how often each term occurs
+    terms: Strings
+    from_tokens: bool = False
+
+    def presence(self) -> Sparse:
+        return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
+
+    def restrict(self, terms: Strings) -> Sparse:
+        """The occurrences of the given terms, as columns in their order."""
+        targets = arrays.find(self.terms, terms)
+        found = np.flatnonzero(targets >= 0)
+        found = found[np.argsort(targets[found])]
+        picked = self.occurrences[:, found]
+        sizes = np.zeros(len(terms), np.int64)
+        sizes[targets[found]] = np.diff(picked.indptr)
+        offsets = arrays.offsets_of(sizes).astype(picked.indptr.dtype)
+        return sparse.csc_array((picked.data, picked.indices, offsets), shape=(picked.shape[0], len(terms)))
+
+    @staticmethod
+    def stack(parts: Sequence["TermMatrix"]) -> "TermMatrix":
+        """Put the documents of several matrices one under the other."""
+        terms, ids = arrays.encode(arrays.concatenate([part.terms for part in parts]))
+        starts = arrays.offsets_of([len(part.terms) for part in parts])
+        blocks = [
+            _renumbered(part.occurrences.tocsr(), ids[at:], len(terms)) for part, at in zip(parts, starts, strict=False)
+        ]
+        return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms, any(part.from_tokens for part in parts))
+
+
+def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
+    """The matrix of one batch. Its terms are those that occur in it, in no set order."""
+    arrays.reuse_freed_memory()
+    documents = _cleaned(documents, tokenizer)
+    sequence = _refined_words(documents, tokenizer)
+    counted = ~_gaps(sequence.words)
+    if tokenizer.char_ngrams:
+        counted &= ~np.fromiter(map(tokenizer.among_characters, sequence.words.to_pylist()), bool)
+    blocks = [_words(sequence, counted), *_ngrams(sequence, tokenizer.ngrams)]
+    for size in range(1, tokenizer.char_ngrams + 1):
+        runs = cut_characters(documents, tokenizer, size)
+        if tokenizer.refines:
+            runs = _refined(runs, tokenizer.refine_characters)
+        blocks.append(_words(runs, ~_gaps(runs.words)))
+    from_tokens = isinstance(documents, list)
+    if len(blocks) == 1:
+        return replace(blocks[0], from_tokens=from_tokens)
+    occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
+    terms = arrays.concatenate([block.terms for block in blocks])
+    if pc.any(pc.match_substring(sequence.words, " ")).as_py():
+        # A ready token such as "new york" is the same term as that bigram.
+        terms, ids = arrays.encode(terms)
+        occurrences = (occurrences @ sequences(ids, np.arange(len(ids) + 1), len(terms))).tocsc()
+    return TermMatrix(occurrences, terms, from_tokens)
+
+
+def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
+    """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
+    if tokenizer.ngrams > 1 or tokenizer.char_ngrams:
+        wanted = set(terms.to_pylist()).__contains__
+        return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
+    sequence = _refined_words(_cleaned(documents, tokenizer), tokenizer)
+    kept = np.flatnonzero((arrays.find(sequence.words, terms) >= 0).take(sequence.ids))
+    flat = np.array(sequence.words.to_pylist(), object)[sequence.ids[kept]].tolist()
+    return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, sequence.offsets).tolist())]
+
+
+def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
+    if tokenizer.strip or tokenizer.drop_lines:
+        return as_texts(list(map(tokenizer.clean, documents_of(documents))))
+    return documents
+
+
+def _refined_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
+    sequence = cut_words(documents, tokenizer)
+    if tokenizer.stop_list.runs:
+        sequence = _without_stop_runs(sequence, tokenizer)
+    return _refined(sequence, tokenizer.refine) if tokenizer.refines else sequence
+
+
+def _without_stop_runs(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequence:
+    folded = _refined(sequence, tokenizer.folded) if tokenizer.keep_case else sequence
+    is_dropped = np.zeros(len(sequence.ids), bool)
+    for starts, _, size in find_runs(folded, list(tokenizer.stop_list.runs)):
+        is_dropped[starts[:, None] + np.arange(size)] = True
+    # Words that stood only in such runs must not stay behind as terms of no document.
+    used, ids = arrays.distinct(np.where(is_dropped, len(sequence.words), sequence.ids))
+    return WordSequence(
+        ids, sequence.offsets, arrays.take(arrays.concatenate([sequence.words, arrays.strings([GAP])]), used)
+    )
+
+
+def _refined(sequence: WordSequence, refine: Callable[[str], str]) -> WordSequence:
+    words, ids = arrays.encode(arrays.strings(list(map(refine, sequence.words.to_pylist()))))
+    return WordSequence(ids.take(sequence.ids), sequence.offsets, words)
+
+
+def _gaps(words: Strings) -> Mask:
+    return np.diff(arrays.string_parts(words)[1]) == 0
+
+
+def _words(sequence: WordSequence, counted: Mask) -> TermMatrix:
+    occurrences = _tabulate(sequence.ids, sequence.offsets, len(sequence.words))
+    if counted.all():
+        return TermMatrix(occurrences, sequence.words)
+    kept = np.flatnonzero(counted)
+    return TermMatrix(occurrences[:, kept], arrays.take(sequence.words, kept))
+
+
+def _ngrams(sequence: WordSequence, longest: int) -> Iterator[TermMatrix]:
+    """Each n-gram is an integer key: the id of its first n − 1 words, and the id of its last word."""
+    if longest == 1:
+        return
+    ids, offsets = sequence.ids, sequence.offsets
+    continues = np.append(~_gaps(sequence.words).take(ids), False)  # whether a word may extend an n-gram
+    ends = np.flatnonzero(continues)
+    continues[offsets] = False
+    terms, term_ids = sequence.words, ids[ends]
+    for _ in range(longest - 1):
+        extended = np.flatnonzero(continues.take(ends + 1))
+        ends = ends[extended] + 1
+        keys, term_ids = arrays.distinct(term_ids[extended].astype(np.int64) << 32 | ids[ends])
+        heads, tails = arrays.take(terms, keys >> 32), arrays.take(sequence.words, keys & 0xFFFFFFFF)
+        terms = pc.binary_join_element_wise(heads, tails, arrays.string(" "))
+        yield TermMatrix(_tabulate(term_ids, np.searchsorted(ends, offsets), len(terms)), terms)
+
+
+def _tabulate(ids: Ints, offsets: Ints, width: int) -> Sparse:
+    """How often each document holds each id. Transposing is a counting sort, which puts the repeats side by side."""
+    occurrences = sequences(ids, offsets, width).tocsc()
+    occurrences.has_sorted_indices = True
+    occurrences.has_canonical_format = False
+    occurrences.sum_duplicates()
+    return occurrences
+
+
+def _renumbered(matrix: Sparse, columns: Ints, width: int) -> Sparse:
+    return sparse.csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))

@@ -1,0 +1,126 @@
+"""What every saved file holds: its format and version, the tokenizer's settings and the classes."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from scipy import sparse
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Strings
+from textgain._utils.errors import InputError
+from textgain._utils.files import PathLike
+from textgain.corpus.decoding import unreadable
+from textgain.corpus.layout import Columns
+from textgain.counts.term_counts import TermCounts
+from textgain.tokenize import Tokenizer
+
+to_json = json.JSONEncoder(ensure_ascii=False, default=lambda x: x.item() if hasattr(x, "item") else str(x)).encode
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    version: int
+    noun: str
+    command: str  # that writes it
+
+    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns) -> dict[str, Any]:
+        return {
+            "format": self.name,
+            "version": self.version,
+            "tokenizer": tokenizer.settings(),
+            "columns": columns._asdict(),
+            "documents": counts.documents,
+            "multilabel": counts.multilabel,
+            "from_tokens": counts.from_tokens,
+            "classes": counts.classes,
+            "class_sizes": counts.class_sizes.tolist(),
+        }
+
+    def parse(self, text: bytes, path: PathLike) -> dict[str, Any]:
+        stored = json.loads(text)
+        if not isinstance(stored, dict) or stored.get("format") != self.name:
+            raise ValueError(f'it lacks "format": "{self.name}"')
+        if stored["version"] not in range(1, self.version + 1):
+            raise InputError(
+                f"{path}: format version {stored['version']!r} is unknown to this textgain, which reads up to"
+                f" version {self.version}; upgrade textgain"
+            )
+        return stored
+
+    @contextmanager
+    def reading(self, path: PathLike) -> Iterator[None]:
+        """Turn whatever a damaged file raises into one line."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            OverflowError,
+            RecursionError,
+            OSError,
+            BadZipFile,
+            EOFError,
+            NotImplementedError,
+        ) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise unreadable(str(path), error) from None
+            detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:100]
+            raise InputError(
+                f"{path}: damaged, or not a textgain {self.noun} ({detail}); write it again with"
+                f" `textgain {self.command}`"
+            ) from None
+
+
+def tokenizer_from(stored: dict[str, Any]) -> Tokenizer:
+    settings = stored["tokenizer"]
+    # A string in place of a list would name a file to open.
+    if "splitter" in settings or not all(isinstance(settings[name], list) for name in ("stop_words", "user_words")):
+        raise ValueError("its tokenizer settings are not plain values")
+    missing = [name for name in Tokenizer().settings() if name not in settings]
+    if missing:
+        raise KeyError(missing[0])
+    try:
+        return Tokenizer(**settings)
+    except InputError as error:
+        raise ValueError(error) from None
+
+
+def columns_from(stored: dict[str, Any]) -> Columns:
+    """The key is optional."""
+    return Columns(**{role: tuple(map(str, names)) for role, names in stored.get("columns", {}).items()})
+
+
+def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells: tuple[Ints, ...]) -> TermCounts:
+    classes, sizes, documents = (
+        stored["classes"],
+        np.array(stored["class_sizes"], np.int64),
+        int(stored["documents"]),
+    )
+    matrix = sparse.csr_array(cells, shape=(len(terms), len(classes)))
+    matrix.check_format(full_check=True)
+    fits = len(set(classes)) == len(classes) == len(sizes) and frequencies.shape == (len(terms),)
+    bounded = [(matrix.data, sizes[matrix.indices]), (frequencies, documents), (sizes, documents)]
+    if not fits or not all(((count >= 0) & (count <= most)).all() for count, most in bounded):
+        raise ValueError("its counts do not add up")
+    if (np.diff(arrays.string_parts(terms)[1]) == 0).any():
+        raise ValueError("it holds an empty term")
+    return TermCounts(
+        terms,
+        classes,
+        matrix,
+        frequencies,
+        sizes,
+        documents,
+        bool(stored["multilabel"]),
+        bool(stored.get("from_tokens")),
+    )

@@ -1,0 +1,194 @@
+"""Document counts for each term and class. Every per-term score is a function of these alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Ints, Sparse, Strings, sequences
+from textgain._utils.errors import InputError
+from textgain.corpus.labels import Labels, classes_of, sorted_classes
+
+SLICE_CELLS = 2**19
+
+
+@dataclass(frozen=True)
+class Membership:
+    """Which documents belong to which classes."""
+
+    matrix: Sparse  # documents × classes, of 0 and 1
+    classes: list[Any]
+
+    @staticmethod
+    def of(labels: Labels) -> "Membership":
+        groups = list(map(classes_of, labels.values))
+        classes = sorted_classes(name for group in groups for name in group)
+        limits.check_class_limit(len(classes))
+        column = {name: position for position, name in enumerate(classes)}
+        columns = np.array([column[name] for group in groups for name in group], np.int32)
+        by_group = sequences(columns, arrays.offsets_of(arrays.lengths_of(groups)), len(classes))
+        return Membership(by_group[labels.codes], classes)
+
+    @property
+    def multilabel(self) -> bool:
+        return bool((np.diff(self.matrix.indptr) != 1).any())
+
+
+@dataclass(frozen=True, eq=False)
+class TermCounts:
+    """How many documents of each class hold each term. Two of them add.
+
+    Attributes
+    ----------
+    terms : Arrow array of strings, in no set order.
+    classes : the class labels, sorted.
+    cells : SciPy CSR, terms × classes: the documents of the class that hold the term.
+    frequencies : for each term, the documents that hold it.
+    class_sizes : for each class, its documents.
+    documents : the number of documents.
+    multilabel : whether some document has other than one class.
+    from_tokens : whether some document came as ready tokens.
+    """
+
+    terms: Strings
+    classes: list[Any]
+    cells: Sparse
+    frequencies: Ints
+    class_sizes: Ints
+    documents: int
+    multilabel: bool
+    from_tokens: bool = False
+
+    @staticmethod
+    def of(presence: Sparse, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
+        """Count a documents × terms matrix of 0 and 1."""
+        # SciPy multiplies fastest in the layout that the matrix has already.
+        multilabel, width = membership.multilabel, len(membership.classes)
+        if presence.format == "csc" and not multilabel and len(terms) * width <= presence.nnz:
+            classes = arrays.look_up(membership.matrix.indices, presence.indices)
+            cells = _summed(sparse.csr_array((presence.data, classes, presence.indptr), (len(terms), width)))
+        elif presence.format == "csc":
+            cells = presence.T @ membership.matrix
+            cells.sort_indices()
+        else:
+            cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
+        frequencies = _row_sums(presence.T if multilabel else cells)
+        sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
+        return TermCounts(
+            terms, membership.classes, cells, frequencies, sizes, presence.shape[0], multilabel, from_tokens
+        )
+
+    @staticmethod
+    def stack(parts: Sequence["TermCounts"]) -> "TermCounts":
+        """Add the documents of several counts, and list their terms end to end. `merged` joins the repeats."""
+        if len(parts) == 1:
+            return parts[0]
+        classes = sorted_classes(name for part in parts for name in part.classes)
+        limits.check_class_limit(len(classes))
+        column = {name: position for position, name in enumerate(classes)}
+        documents = sum(part.documents for part in parts)
+        sizes, columns = np.zeros(len(classes), np.int64), []
+        for part in parts:
+            moved = np.array([column[name] for name in part.classes], np.int32)
+            sizes[moved] += part.class_sizes
+            columns.append(part.cells.indices if part.classes == classes else moved[part.cells.indices])
+        # No count exceeds the number of documents, so 32 bits are exact below that, in half the memory.
+        whole = np.int32 if documents < 2**31 else np.int64
+        offsets = arrays.offsets_of(np.concatenate([np.diff(part.cells.indptr) for part in parts]))
+        cells = sequences(np.concatenate(columns), offsets, len(classes))
+        cells.data = np.concatenate([part.cells.data for part in parts], dtype=whole)
+        frequencies = np.concatenate([part.frequencies for part in parts], dtype=whole)
+        terms = arrays.concatenate([part.terms for part in parts])
+        multilabel, from_tokens = any(part.multilabel for part in parts), any(part.from_tokens for part in parts)
+        return TermCounts(terms, classes, cells, frequencies, sizes, documents, multilabel, from_tokens)
+
+    @staticmethod
+    def join(shards: Sequence["TermCounts"]) -> "TermCounts":
+        """Put together counts of different terms in the same documents."""
+        return TermCounts.stack([shards[0], *(shard.terms_only() for shard in shards[1:])])
+
+    def terms_only(self) -> "TermCounts":
+        """As a summand whose documents another summand counts."""
+        return replace(self, documents=0, class_sizes=0 * self.class_sizes)
+
+    def merged(self) -> "TermCounts":
+        """Sum the rows that name the same term."""
+        terms, ids = arrays.encode(self.terms)
+        if len(terms) == len(self.terms):
+            return self
+        gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T
+        shape = len(terms), len(self.classes)
+        if shape[0] * shape[1] <= 2 * self.cells.nnz:
+            rows = np.repeat(ids, np.diff(self.cells.indptr))
+            cells = _summed(sparse.coo_array((self.cells.data, (rows, self.cells.indices)), shape))
+        else:
+            cells = gather.tocsr() @ self.cells
+            cells.sort_indices()
+        return replace(self, terms=terms, cells=cells, frequencies=gather @ self.frequencies)
+
+    def __add__(self, other: "TermCounts") -> "TermCounts":
+        return TermCounts.stack([self, other]).merged()
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def take(self, rows: Ints) -> "TermCounts":
+        """The counts of the terms at these positions."""
+        terms = arrays.take(self.terms, rows)
+        return replace(self, terms=terms, cells=self.cells[rows], frequencies=self.frequencies[rows])
+
+    def slices(self) -> Iterator["TermCounts"]:
+        """Runs of terms with few enough cells that scoring them takes little memory."""
+        cuts = np.searchsorted(self.cells.indptr, np.arange(SLICE_CELLS, self.cells.nnz, SLICE_CELLS))
+        bounds = sorted({0, *cuts.tolist(), len(self)})
+        if len(bounds) <= 2:
+            return iter([self])
+        return (self.take(np.arange(start, end)) for start, end in pairwise(bounds))
+
+    def of_terms(self, terms: Sequence[str]) -> "TermCounts":
+        """The counts of these terms, in their order; zero for a term that never occurs."""
+        wanted = arrays.strings(terms)
+        cells = sparse.csr_array((len(terms), len(self.classes)), dtype=np.int32)
+        zeros = replace(self, terms=wanted, cells=cells, frequencies=np.zeros(len(terms), np.int32))
+        found = self.take(np.flatnonzero(arrays.find(self.terms, wanted) >= 0))
+        both = TermCounts.join([zeros, found]).merged()
+        return both.take(arrays.find(wanted, both.terms))
+
+    @cached_property
+    def cell_terms(self) -> Ints:
+        """For each stored cell, the position of its term."""
+        return np.repeat(np.arange(len(self)), np.diff(self.cells.indptr))
+
+    def check_classes(self) -> None:
+        if not self.documents:
+            raise InputError("there are no documents")
+        if len(set(map(str, self.classes))) < len(self.classes):
+            raise InputError("some labels come both as numbers and as text, such as 1 and '1'; give them all as text")
+        if not ((self.class_sizes > 0) & (self.class_sizes < self.documents)).any():
+            found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
+            raise InputError(f"all the documents have {found}; telling classes apart takes at least two")
+
+    @staticmethod
+    def check_terms(seen: int) -> None:
+        if not seen:
+            raise InputError("the documents hold no terms; check the text and the tokenizer's options")
+
+
+def _summed(cells: Sparse) -> Sparse:
+    """Add up the entries that share a cell. With few classes a dense table is faster than a sparse product."""
+    width = cells.shape[1]
+    dense = cells.toarray().ravel()
+    is_filled = dense > 0
+    filled = np.flatnonzero(is_filled)
+    summed = sequences(filled % width, arrays.offsets_of(is_filled)[::width], width)
+    summed.data = dense[filled]
+    return summed
+
+
+def _row_sums(matrix: Sparse) -> Ints:
+    return matrix @ np.ones(matrix.shape[1], matrix.dtype)

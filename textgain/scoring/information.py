@@ -1,0 +1,99 @@
+"""Entropy and Gini impurity of counts, probabilities or labels."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from textgain._utils.arrays import Floats
+from textgain._utils.errors import InputError
+from textgain.corpus.memory import is_missing
+from textgain.scoring.measures import ENTROPY, GINI
+
+
+def entropy(values: Any = None, /, *, counts: Any = None, labels: Any = None, base: float = 2) -> float:
+    """H(X) = −Σ p·log p. Numbers are counts or probabilities; strings, or anything given as `labels`, are counted.
+
+    Whole numbers that repeat as labels do are refused, unless `counts=` or `labels=` says what they are.
+
+    >>> round(entropy([80, 20]), 6), entropy([0.5, 0.5]), entropy(["a", "b", "c", "d"]), entropy(labels=[0, 0, 1, 1])
+    (0.721928, 1.0, 2.0, 1.0)
+    """
+    return float(ENTROPY(_distribution(values, counts, labels))) / _bits(base)
+
+
+def gini(values: Any = None, /, *, counts: Any = None, labels: Any = None) -> float:
+    """Gini impurity, 1 − Σ p². The arguments are as in `entropy`.
+
+    >>> gini([80, 20])
+    0.32
+    """
+    return float(GINI(_distribution(values, counts, labels)))
+
+
+def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> float:
+    """H(Y|X), from the labels Y and the values X row by row; or from one table of counts with a row for each X.
+
+    >>> conditional_entropy([1, 2, 3, 4], given=["odd", "even", "odd", "even"]), conditional_entropy([[2, 0], [1, 1]])
+    (1.0, 0.5)
+    """
+    if given is None:
+        table = _checked(labels, dimensions=2)
+        return float(table.sum(1) @ ENTROPY(table) / table.sum()) / _bits(base)
+    labels, given = _values(labels), _values(given)
+    if len(labels) != len(given):
+        raise InputError(f"the labels and the given values differ in length: {len(labels):,} and {len(given):,}")
+    return max(entropy(labels=list(zip(given, labels, strict=True)), base=base) - entropy(labels=given, base=base), 0.0)
+
+
+def _distribution(either: Any, counts: Any, labels: Any) -> Floats:
+    given = [item for item in (either, counts, labels) if item is not None]
+    if len(given) != 1:
+        raise InputError("give either counts or labels")
+    is_table = isinstance(given[0], Mapping) or getattr(given[0], "name", None) in ("count", "proportion")
+    values = _values(given[0].values() if isinstance(given[0], Mapping) else given[0])
+    is_categorical = "category" in str(getattr(given[0], "dtype", "")).lower()
+    if labels is not None or is_categorical or any(isinstance(value, str | bool | np.bool_) for value in values):
+        values = list(Counter(values).values())
+    elif either is not None and not is_table and _repeat_as_labels(values):
+        raise InputError("these whole numbers may be labels or counts; pass them as labels= or as counts=")
+    return _checked(values, dimensions=1)
+
+
+def _repeat_as_labels(values: list[Any]) -> bool:
+    numbers = [float(value) for value in values if isinstance(value, Real) and float(value).is_integer()]
+    times = Counter(numbers)
+    if len(numbers) + values.count(None) < len(values) or len(times) < 2:
+        return False
+    if set(times) == {0, 1}:
+        return times[1] > 1 or len(values) >= 10  # else one certain outcome
+    # Among counts, the large ones seldom repeat.
+    return len(values) >= 3 * len(times) and (min(times.values()) > 1 or max(times) <= 2 * len(times))
+
+
+def _values(column: Any) -> list[Any]:
+    if len(getattr(column, "shape", ())) == 2:  # a row of a table is one value
+        return [tuple(_values(row)) for row in np.asarray(column)]
+    if not isinstance(column, Iterable):
+        raise InputError(f"give a list or a column of values, not {column!r}")
+    values = next((getattr(column, name)() for name in ("to_pylist", "tolist") if hasattr(column, name)), column)
+    return [None if is_missing(value) else value for value in values]
+
+
+def _checked(counts: Any, dimensions: int) -> Floats:
+    try:
+        array = np.asarray(counts, float)
+    except (TypeError, ValueError):
+        array = np.zeros(0)
+    if array.ndim != dimensions or not (np.isfinite(array).all() and (array >= 0).all() and array.sum() > 0):
+        raise InputError(f"counts must be a {dimensions}-D array of numbers that are not negative, and not all 0")
+    return array
+
+
+def _bits(base: float) -> float:
+    if not isinstance(base, int | float) or not base > 0 or base == 1:
+        raise InputError(f"the base of a logarithm must be a positive number other than 1; got {base}")
+    return math.log2(base)

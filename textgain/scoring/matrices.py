@@ -1,0 +1,58 @@
+"""Score functions for scikit-learn's selectors, on a matrix that the user has built."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats
+from textgain._utils.errors import InputError, check_choice
+from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.memory import all_labels
+from textgain.counts.term_counts import Membership, TermCounts
+from textgain.scoring.scores import PRIORS, score_terms
+
+MatrixLike = ArrayLike | sparse.sparray | sparse.spmatrix
+
+
+def information_gain(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Floats:
+    """The information gain of each column, in bits: a score function for SelectKBest.
+
+    Parameters
+    ----------
+    X : any dense or sparse matrix of shape (n_documents, n_terms), where non-zero means present.
+    y, prior : as in `KeywordSelector`.
+
+    >>> information_gain([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
+    [1.0, 0.0]
+    """
+    check_choice("prior", prior, PRIORS)
+    return score_terms(column_counts(X, y), "ig", prior)
+
+
+def chi_square(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Floats:
+    """The 2×2 chi-square of each column, averaged over the classes by P(C). The parameters are `information_gain`'s.
+
+    >>> chi_square([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
+    [4.0, 0.0]
+    """
+    check_choice("prior", prior, PRIORS)
+    return score_terms(column_counts(X, y), "chi2", prior)
+
+
+def column_counts(X: MatrixLike, y: LabelsLike) -> TermCounts:
+    """With an empty name for each column."""
+    from sklearn.utils import check_array
+
+    matrix, labels = sparse.csr_array(check_array(X, accept_sparse="csr")), all_labels(y)
+    rows, width = matrix.shape
+    if len(labels) != rows:
+        raise InputError(f"X and y differ in length: {rows:,} rows and {len(labels):,} labels")
+    if not matrix.has_canonical_format:  # a product sums the repeats without sorting, or changing the user's matrix
+        matrix = matrix @ sparse.eye_array(width, dtype=matrix.dtype, format="csr")
+    presence = arrays.sequences(matrix.indices, matrix.indptr, width)
+    presence.data[matrix.data == 0] = 0
+    names = arrays.strings_at(b"", np.zeros(width + 1, np.int64))
+    counts = TermCounts.of(presence, names, Membership.of(labels))
+    counts.check_classes()
+    return counts

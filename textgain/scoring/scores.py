@@ -1,0 +1,220 @@
+"""TermCounts to scores. Only the non-zero cells are visited, so terms × classes is never dense."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textgain._utils.arrays import Floats, Ints
+from textgain._utils.errors import InputError, check_choice
+from textgain.counts.term_counts import TermCounts
+from textgain.scoring.measures import ENTROPY, GINI, NOISE, Impurity, ratio, reduction, rounded, signed_chi_square
+
+PRIORS = ("empirical", "uniform", "balanced")
+
+# A function of the 2×2 table A, B, C, D of a term against one class; see `signed_chi_square`.
+TableScore = Callable[[Floats, Floats, Floats, Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Split:
+    """How each term splits the documents. The arrays have one entry a term."""
+
+    h_class: Any  # H(C)
+    p_present: Floats  # P(t)
+    h_present: Floats  # H(C|t)
+    h_absent: Floats  # H(C|¬t)
+
+    @property
+    def p_absent(self) -> Floats:
+        """P(¬t)"""
+        return 1 - self.p_present
+
+    @property
+    def h_conditional(self) -> Floats:
+        """H(C|T)"""
+        return self.p_present * self.h_present + self.p_absent * self.h_absent
+
+    @property
+    def gain(self) -> Floats:
+        """IG(T)"""
+        return reduction(self.h_class, self.h_conditional)
+
+
+def class_weights(sizes: Any, prior: str) -> Floats:
+    """The mass of one document of each class."""
+    return ratio(1, sizes) if prior == "balanced" else np.ones(np.shape(sizes))
+
+
+def term_entropies(counts: TermCounts, prior: str = "empirical", impurity: Impurity = ENTROPY) -> Split:
+    """H(C), P(t), P(¬t), H(C|t), H(C|¬t), H(C|T) and the gain, for every term of single-label counts."""
+    check_choice("prior", prior, PRIORS)
+    if counts.multilabel:
+        raise InputError("with several labels a document, each label has entropies of its own; use explain")
+    terms, classes = counts.cell_terms, counts.cells.indices
+    weights = class_weights(counts.class_sizes, prior)
+    class_mass = counts.class_sizes * weights
+    cell_mass = counts.cells.data * weights[classes]
+    present = np.bincount(terms, cell_mass, len(counts))
+    absent = np.maximum(class_mass.sum() - present, 0)
+    # Without the term, a class keeps its whole mass, except in the cells where the term occurs.
+    whole = impurity.summand(class_mass)
+    correction = impurity.summand(class_mass[classes] - cell_mass) - whole[classes]
+    return Split(
+        h_class=impurity(class_mass > 0 if prior == "uniform" else class_mass),
+        p_present=present / class_mass.sum(),
+        h_present=impurity.of_groups(terms, cell_mass, present),
+        h_absent=impurity.from_sum(whole.sum() + np.bincount(terms, correction, len(counts)), absent),
+    )
+
+
+def label_entropies(a: Any, b: Any, c: Any, d: Any, prior: str, impurity: Impurity = ENTROPY) -> Split:
+    """The same for one label, as a yes/no class of its own."""
+    present, absent = np.stack([a, b], -1), np.stack([c, d], -1)
+    weights = class_weights(present + absent, prior)
+    present, absent = present * weights, absent * weights
+    class_mass = present + absent
+    return Split(
+        h_class=impurity(np.ones(2) if prior == "uniform" else class_mass),
+        p_present=present.sum(-1) / class_mass.sum(-1),
+        h_present=impurity(present),
+        h_absent=impurity(absent),
+    )
+
+
+def class_tables(counts: TermCounts) -> tuple[Floats, Floats, Floats, Floats]:
+    """A, B, C and D, each dense, terms × classes."""
+    return _table(counts.cells.toarray(), counts.frequencies[:, None], counts.class_sizes, counts.documents)
+
+
+def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[Floats, Floats]:
+    """P(C|t) and P(C|¬t), each dense, terms × classes. Pick the terms first, with `counts.of_terms`."""
+    check_choice("prior", prior, PRIORS)
+    weights = class_weights(counts.class_sizes, prior)
+    a, b, c, d = class_tables(counts)
+    a, c = a * weights, c * weights
+    if counts.multilabel:
+        rest = class_weights(counts.documents - counts.class_sizes, prior)
+        return ratio(a, a + b * rest), ratio(c, c + d * rest)
+    return ratio(a, a.sum(1, keepdims=True)), ratio(c, c.sum(1, keepdims=True))
+
+
+def cell_tables(counts: TermCounts, cells: Any = slice(None)) -> tuple[Floats, Floats, Floats, Floats]:
+    """A, B, C and D for the stored cells: each term against each class that it occurs in."""
+    frequencies = counts.frequencies.take(counts.cell_terms[cells])
+    sizes = counts.class_sizes.take(counts.cells.indices[cells])
+    return _table(counts.cells.data[cells], frequencies, sizes, counts.documents)
+
+
+def pointed_classes(counts: TermCounts) -> list[Any]:
+    """For each term, the class with its largest signed χ², or None if it points to none."""
+    signed = rounded(signed_chi_square(*cell_tables(counts)))
+    best = np.flatnonzero((signed > 0) & (signed == _largest(counts, signed)[counts.cell_terms]))
+    terms, first = np.unique(counts.cell_terms[best], return_index=True)
+    pointed = dict(zip(terms.tolist(), counts.cells.indices[best[first]].tolist(), strict=True))
+    return [counts.classes[pointed[term]] if term in pointed else None for term in range(len(counts))]
+
+
+def _table(in_class: Any, frequency: Any, class_size: Any, documents: int) -> tuple[Floats, Floats, Floats, Floats]:
+    a = np.asarray(in_class, float)
+    b, c = frequency - a, class_size - a
+    return a, b, c, documents - a - b - c
+
+
+def _largest(counts: TermCounts, scores: Floats) -> Floats:
+    """Each term's largest cell score; 0 for a term with no cell."""
+    largest, filled = np.zeros(len(counts)), np.diff(counts.cells.indptr) > 0
+    largest[filled] = np.maximum.reduceat(scores, counts.cells.indptr[:-1][filled])
+    return largest
+
+
+def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
+    """Σ score(t, C) over all classes.
+
+    An empty cell's score depends only on the term's frequency and the class's size. So sum as if every
+    cell were empty, once for each distinct frequency, and then correct the stored cells.
+    """
+
+    def if_empty(frequency: Ints, size: Any) -> Floats:
+        a, b, c, d = _table(np.zeros(len(frequency)), frequency, size, counts.documents)
+        return np.where(d >= 0, score(a, b, c, np.maximum(d, 0)), 0)
+
+    frequencies, position = np.unique(counts.frequencies, return_inverse=True)
+    total = np.zeros(len(frequencies))
+    for size, repeats in zip(*np.unique(counts.class_sizes, return_counts=True), strict=True):
+        total += repeats * if_empty(frequencies, size)
+    stored = if_empty(counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices])
+    empty = total[position] - np.bincount(counts.cell_terms, stored, len(counts))
+    empty[empty <= NOISE * total[position]] = 0
+    return empty + np.bincount(counts.cell_terms, score(*cell_tables(counts)), len(counts))
+
+
+def _split_score(read: Callable[[Split], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:
+    if not counts.multilabel:
+        return read(term_entropies(counts, prior, impurity))
+    total = _sum_over_classes(counts, lambda a, b, c, d: read(label_entropies(a, b, c, d, prior, impurity)))
+    return total / len(counts.classes)
+
+
+def _mean_chi_square(counts: TermCounts, prior: str) -> Floats:
+    def weighted(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        p_class = (a + c) / counts.documents if prior == "empirical" else 1 / len(counts.classes)
+        return p_class * np.abs(signed_chi_square(a, b, c, d))
+
+    return _sum_over_classes(counts, weighted)
+
+
+def _gain_ratio(counts: TermCounts, prior: str) -> Floats:
+    def read(split: Split) -> Floats:
+        return ratio(split.gain, ENTROPY(np.stack([split.p_present, np.maximum(split.p_absent, 0)], -1)))
+
+    # The constant that the uniform prior adds would, once divided, put the rarest terms first.
+    return _split_score(read, ENTROPY, counts, "empirical" if prior == "uniform" else prior)
+
+
+def bi_normal_separation(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    from scipy.special import ndtri
+
+    in_class, in_rest = np.clip([ratio(a, a + c), ratio(b, b + d)], 0.0005, 0.9995)
+    return np.where(b + d > 0, ndtri(in_class) - ndtri(in_rest), 0)
+
+
+def log_odds_ratio(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+    return np.log2((a + 0.5) * (d + 0.5) / ((b + 0.5) * (c + 0.5)))
+
+
+# The scores that have a direction, and so can pick a class's own keywords.
+KEYWORD_SCORES: dict[str, TableScore] = {
+    "chi2": signed_chi_square,
+    "bns": bi_normal_separation,
+    "odds-ratio": log_odds_ratio,
+}
+
+
+class TermScore(NamedTuple):
+    of: Callable[[TermCounts, str], Floats]  # the counts and the prior
+    uses_prior: bool = True
+
+
+def _best_class(score: TableScore) -> TermScore:
+    """The largest score over the classes that a term occurs in."""
+    return TermScore(lambda counts, _: _largest(counts, score(*cell_tables(counts))), uses_prior=False)
+
+
+TERM_SCORES = {
+    "ig": TermScore(partial(_split_score, attrgetter("gain"), ENTROPY)),
+    "chi2": TermScore(_mean_chi_square),
+    "chi2-max": _best_class(lambda a, b, c, d: np.maximum(signed_chi_square(a, b, c, d), 0)),
+    "gain-ratio": TermScore(_gain_ratio),
+    "gini": TermScore(partial(_split_score, attrgetter("gain"), GINI)),
+    "bns": _best_class(bi_normal_separation),
+    "odds-ratio": _best_class(log_odds_ratio),
+    "df": TermScore(lambda counts, _: counts.frequencies.astype(float), uses_prior=False),
+}
+
+
+def score_terms(counts: TermCounts, method: str, prior: str) -> Floats:
+    return np.concatenate([TERM_SCORES[method].of(part, prior) for part in counts.slices()])

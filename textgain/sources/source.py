@@ -1,0 +1,100 @@
+"""What every source of documents or counts can do, and the sources that hold documents."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from textgain._utils.errors import InputError
+from textgain.corpus import Corpus
+from textgain.corpus.batch import Batch
+from textgain.corpus.inputs import LabelsLike, TextsLike
+from textgain.corpus.layout import Columns
+from textgain.corpus.memory import memory_batches, nltk_batches
+from textgain.counts.matrix import TermMatrix
+from textgain.counts.tally import Shards, Tally
+from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
+
+
+class Source:
+    name = "Corpus"
+    holds_documents = True  # on this machine, so that their matrix can be built
+
+    def batches(
+        self, labelled: bool = True, after: "Source | None" = None, columns: Columns | None = None
+    ) -> Iterator[Batch]:
+        """The documents. `after` and `columns` are as in `Corpus.batches`."""
+        raise InputError("these are counts, not documents; only selecting terms or keywords takes them")
+
+    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+        """Given a list, a source that holds documents also puts their matrices in it."""
+        return Tally().count(self.batches(), tokenizer, matrices).total()
+
+    def tokenizer(self, given: TokenizerLike) -> Tokenizer:
+        return as_tokenizer(given)
+
+    @property
+    def files(self) -> list[str]:
+        """The paths that are read, which no output may replace."""
+        return []
+
+    @property
+    def notes(self) -> list[str]:
+        """What was noticed while it was read."""
+        return []
+
+    @property
+    def columns(self) -> Columns:
+        """Those of the files that it was read from."""
+        return Columns()
+
+
+@dataclass
+class InMemory(Source):
+    texts: TextsLike
+    labels: LabelsLike | None
+
+    def batches(
+        self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
+    ) -> Iterator[Batch]:
+        if labelled and self.labels is None:
+            raise InputError("selection requires y to be passed, but the target y is None; give one label a text")
+        return memory_batches(self.texts, self.labels)
+
+
+class NltkReader(InMemory):
+    def batches(
+        self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
+    ) -> Iterator[Batch]:
+        has_own_labels = self.labels is None and (labelled or hasattr(self.texts, "categories"))
+        return _relabelled(nltk_batches(self.texts, has_own_labels), self.labels)
+
+
+@dataclass
+class InFiles(Source):
+    corpus: Corpus
+    labels: LabelsLike | None = None  # in place of its own
+    name: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.name = self.corpus.name
+
+    def batches(
+        self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
+    ) -> Iterator[Batch]:
+        earlier = after.corpus if isinstance(after, InFiles) else None
+        return _relabelled(self.corpus.batches(earlier, columns), self.labels)
+
+    @property
+    def files(self) -> list[str]:
+        return self.corpus.files
+
+    @property
+    def notes(self) -> list[str]:
+        return self.corpus.notes
+
+    @property
+    def columns(self) -> Columns:
+        return self.corpus.columns
+
+
+def _relabelled(batches: Iterator[Batch], labels: LabelsLike | None) -> Iterator[Batch]:
+    return batches if labels is None else memory_batches((text for batch in batches for text in batch.texts), labels)

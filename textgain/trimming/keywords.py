@@ -1,0 +1,96 @@
+"""Each class's own keywords."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Ints, Mask
+from textgain._utils.results import Results
+from textgain._utils.settings import Amount, Choice, setting, settings_of
+from textgain._utils.wording import listed
+from textgain.corpus.labels import ClassName
+from textgain.counts import TermCounts
+from textgain.scoring.scores import KEYWORD_SCORES, cell_tables
+from textgain.trimming.ranking import contenders, ranked
+from textgain.trimming.trimmer import DEFAULT, Size, SizeKind, Trimmer
+
+SMALL_CLASS = 10  # documents
+USUAL_KEYWORDS = 20
+
+
+@dataclass
+class KeywordTrimmer(Trimmer):
+    k: Size = setting(
+        DEFAULT,
+        SizeKind(("all",)),
+        f"Keywords for each class. {USUAL_KEYWORDS} by default; or, with a minimum score, all that reach it.",
+    )
+    # One document is no evidence that a word belongs to a class.
+    min_df: int | float = setting(2, Amount(), settings_of(Trimmer)["min_df"].help)
+    method: str = setting("chi2", Choice(KEYWORD_SCORES), "How keywords are scored.")
+
+    usual_size = USUAL_KEYWORDS
+
+
+class Keywords(NamedTuple):
+    """Flat arrays with an entry a keyword, ordered by class and then by rank."""
+
+    classes: Ints
+    ranks: Ints  # from 0
+    rows: Ints  # in the counts
+    scores: Floats
+    in_class: Ints
+
+    def where(self, is_kept: Mask) -> "Keywords":
+        return Keywords._make(column[is_kept] for column in self)
+
+
+def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2") -> Keywords:
+    """For each class, the k best of the allowed terms that point to it."""
+    cells = _pointing_cells(counts, allowed)
+    scores = KEYWORD_SCORES[method](*cell_tables(counts, cells))
+    classes, rows = counts.cells.indices[cells], counts.cell_terms[cells]
+
+    starts = arrays.offsets_of(np.bincount(classes, minlength=len(counts.classes))).tolist()
+    near = np.concatenate([start + contenders(scores[start:end], k) for start, end in pairwise(starts)])
+    by_score = near[ranked(scores[near], counts.terms, len(near), rows[near])]
+    order = by_score[np.argsort(classes[by_score], kind="stable")]
+
+    owners = classes[order]
+    ranks = np.arange(len(order)) - np.searchsorted(owners, owners)
+    return Keywords(owners, ranks, rows[order], scores[order], counts.cells.data[cells[order]]).where(ranks < k)
+
+
+def _pointing_cells(counts: TermCounts, allowed: Mask) -> Ints:
+    """The stored cells where AD > BC, which is where a term is commoner than in the corpus; class by class."""
+    rows, classes = counts.cell_terms, counts.cells.indices
+    expected = counts.frequencies.astype(float).take(rows) * counts.class_sizes.take(classes)
+    cells = np.flatnonzero((counts.cells.data * float(counts.documents) > expected) & allowed.take(rows))
+    narrow_classes = classes.take(cells).astype(np.min_scalar_type(len(counts.classes)))  # which sort by radix
+    return cells.take(np.argsort(narrow_classes, kind="stable"))
+
+
+def small_classes(counts: TermCounts) -> dict[ClassName, int]:
+    order = np.argsort(counts.class_sizes, kind="stable")
+    return {counts.classes[at]: int(counts.class_sizes[at]) for at in order if counts.class_sizes[at] < SMALL_CLASS}
+
+
+def small_classes_note(counts: TermCounts) -> list[str]:
+    names = listed(f"{name} ({size})" for name, size in small_classes(counts).items())
+    return [f"too small for trustworthy keywords: {names}"] if names else []
+
+
+def keyword_table(counts: TermCounts, keywords: Keywords) -> Results:
+    return Results.of_columns(
+        {
+            "class": [counts.classes[position] for position in keywords.classes.tolist()],
+            "rank": (keywords.ranks + 1).tolist(),
+            "term": arrays.to_list(arrays.take(counts.terms, keywords.rows)),
+            "score": keywords.scores.tolist(),
+            "documents": counts.frequencies[keywords.rows].tolist(),
+            "in_class": keywords.in_class.tolist(),
+        }
+    )

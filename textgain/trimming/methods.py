@@ -1,0 +1,133 @@
+"""Every method: from counts, and for some from the matrix too, to the chosen terms in order."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Ints, Mask
+from textgain._utils.wording import counted
+from textgain.counts import TermCounts
+from textgain.counts.dataset import Dataset
+from textgain.scoring.scores import TERM_SCORES, score_terms
+from textgain.trimming.keywords import best_keywords
+from textgain.trimming.ranking import ranked
+from textgain.trimming.search.compact import compact
+from textgain.trimming.search.subset import search
+from textgain.trimming.search.terms import TermGain
+from textgain.trimming.selection import COUNT_METHODS, Selection
+
+SEARCH_POOL, COMPACT_POOL = 2000, 8000  # the least; a large k widens them
+
+
+class Choice(NamedTuple):
+    rows: Ints  # in the counts
+    scores: Floats
+    notes: tuple[str, ...] = ()
+
+
+class Candidate(NamedTuple):
+    term: str
+    row: int
+    score: float
+
+
+def choose(data: Dataset, selection: Selection, k: int) -> Choice:
+    """The k terms of any method. Except under `backward`, a smaller k gives the first of the same terms."""
+    if selection.method in COUNT_METHODS:
+        return rank(data.counts, selection, k)
+    least_pool = COMPACT_POOL if selection.method == "compact" else SEARCH_POOL
+    gains = score_terms(data.counts, "ig", selection.prior)
+    pool = _best(data.counts, gains, selection.eligible(data.counts), selection.pool or max(least_pool, 2 * k))
+    if selection.method == "compact":
+        found = Choice(*compact(data.presence[:, pool], data.membership.matrix, k, selection.trimmer.min_score))
+    else:
+        found = _search(TermGain(data.presence[:, pool], data.membership, selection.prior), gains[pool], selection, k)
+    passing = selection.trimmer.passing(found.scores)
+    return Choice(pool[found.rows[passing]], found.scores[passing], found.notes)
+
+
+def rank(counts: TermCounts, selection: Selection, k: int) -> Choice:
+    """The k terms of a method that needs only counts."""
+    if selection.method == "round-robin":
+        return _round_robin(counts, selection, k)
+    scores = score_terms(counts, selection.method, selection.prior)
+    rows = _best(counts, scores, selection.eligible(counts) & selection.trimmer.passing(scores), k)
+    return Choice(rows, scores[rows])
+
+
+def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
+    """The rows of one shard that could be chosen when all the shards are ranked together."""
+    rows = [rank(shard, selection, k).rows]
+    if selection.method == "round-robin":
+        rows.append(best_keywords(shard, selection.eligible(shard), k).rows)
+    if included := selection.trimmer.included(selection.tokenizer, shard):
+        rows.append(np.flatnonzero(arrays.find(shard.terms, arrays.strings(included)) >= 0))
+    return np.concatenate(rows)
+
+
+def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: int) -> tuple[TermCounts, Floats]:
+    """The counts and scores of the first k chosen terms. Included terms not among them take the last places."""
+    kept, scores = counts.take(choice.rows[:k]), choice.scores[:k]
+    if not (included := selection.trimmer.included(selection.tokenizer, counts)):
+        return kept, scores
+    is_included = arrays.find(kept.terms, arrays.strings(included)) >= 0
+    has_room = np.cumsum(~is_included) <= k - len(included)
+    staying = np.flatnonzero(is_included | has_room)
+    added = counts.of_terms(sorted(set(included) - set(arrays.to_list(kept.terms))))
+    added_scores = np.zeros(len(added))  # a search gave these no gain, as they never entered it
+    if selection.method in TERM_SCORES:
+        added_scores = score_terms(added, selection.method, selection.prior)
+    order = ranked(added_scores, added.terms, len(added))
+    return TermCounts.join([kept.take(staying), added.take(order)]), np.append(scores[staying], added_scores[order])
+
+
+def _best(counts: TermCounts, scores: Floats, allowed: Mask, k: int) -> Ints:
+    rows = np.flatnonzero(allowed)
+    return rows[ranked(scores[rows], counts.terms, k, rows)]
+
+
+def _search(pool: TermGain, own_gains: Floats, selection: Selection, k: int) -> Choice:
+    features, steps = search(pool, selection.method, k)
+    chosen = np.array(features, int)
+    scores = (
+        own_gains[chosen] if selection.method == "backward" else np.array([step.change for step in steps if step.added])
+    )
+    if len(chosen) >= min(k, pool.size):
+        return Choice(chosen, scores)
+    have_met = selection.method == "bidirectional" and len(steps) == pool.size
+    cause = "the two sets met" if have_met else f"no other of the {pool.size:,} candidates adds gain"
+    return Choice(chosen, scores, (f"the search stopped at {counted(len(chosen), 'term')}, as {cause}",))
+
+
+def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Choice:
+    """Each class in turn adds its best keyword not yet taken. Terms that point to no class come last."""
+    allowed = selection.eligible(counts)
+    queues = _keyword_queues(counts, selection, allowed, k)
+    taken: dict[int, float] = {}
+    while queues and len(taken) < k:
+        turns, queues = queues, []
+        for queue in turns:
+            best = next((candidate for candidate in queue if candidate.row not in taken), None)
+            if best and len(taken) < k:
+                taken[best.row] = best.score
+                queues.append(queue)
+    if len(taken) < k and selection.trimmer.passing(np.zeros(1)).all():
+        allowed[list(taken)] = False
+        taken |= dict.fromkeys(_best(counts, np.zeros(len(counts)), allowed, k - len(taken)).tolist(), 0.0)
+    return Choice(np.array(list(taken), int), np.array(list(taken.values())))
+
+
+def _keyword_queues(counts: TermCounts, selection: Selection, allowed: Mask, k: int) -> list[Iterator[Candidate]]:
+    """The largest class goes first, and its name never decides: a small k leaves the last classes without a term."""
+    found = best_keywords(counts, allowed, k)
+    found = found.where(selection.trimmer.passing(found.scores))
+    terms = arrays.to_list(arrays.take(counts.terms, found.rows))
+    by_class: list[list[Candidate]] = [[] for _ in counts.classes]
+    for owner, candidate in zip(
+        found.classes.tolist(), map(Candidate, terms, found.rows.tolist(), found.scores.tolist()), strict=True
+    ):
+        by_class[owner].append(candidate)
+    turns = sorted(range(len(by_class)), key=lambda at: (-counts.class_sizes[at], [own.term for own in by_class[at]]))
+    return [iter(by_class[at]) for at in turns]

@@ -1,0 +1,82 @@
+"""Everything that decides a vocabulary, beside the corpus."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from textgain._utils.arrays import Mask
+from textgain._utils.errors import InputError
+from textgain._utils.settings import Choice, Number, Whole, built_from, changed_settings, check_settings, setting
+from textgain._utils.wording import no_effect, option
+from textgain.counts import TermCounts
+from textgain.scoring.scores import PRIORS, TERM_SCORES
+from textgain.tokenize import Tokenizer
+from textgain.trimming.classifiers import CLASSIFIERS
+from textgain.trimming.search.subset import SEARCHES
+from textgain.trimming.trimmer import Trimmer, TrimOptions
+
+COUNT_METHODS = (*TERM_SCORES, "round-robin")
+METHODS = (*COUNT_METHODS, *SEARCHES, "compact")
+
+
+@dataclass(eq=False, repr=False)
+class MethodOptions:
+    method: str = setting("ig", Choice(METHODS), "How terms are scored or searched for; ig is information gain.")
+    prior: str = setting("empirical", Choice(PRIORS), "P(C). Try balanced for skewed classes.")
+    pool: int | None = setting(None, Whole(), "How many top terms by information gain a search chooses from.")
+
+
+@dataclass(eq=False, repr=False)
+class JudgingOptions:
+    classifier: str = setting("nb", Choice(CLASSIFIERS), "What judges the terms.")
+    folds: int = setting(5, Whole(2, 100), "Folds of cross-validation.")
+    tolerance: float = setting(
+        0.01,
+        Number("a difference of macro-F1, from 0 to below 1", lambda x: 0 <= x < 1),
+        "Macro-F1 to give up for fewer terms.",
+    )
+
+
+SELECTING = (TrimOptions, MethodOptions, JudgingOptions)
+
+
+@dataclass(kw_only=True)
+class Selection(JudgingOptions, MethodOptions):
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    trimmer: Trimmer = field(default_factory=Trimmer)
+
+    def __post_init__(self) -> None:
+        check_settings(self)
+        self.trimmer.check_lists(self.tokenizer)
+
+    @staticmethod
+    def of(tokenizer: Tokenizer, options: Mapping[str, object]) -> "Selection":
+        """From the flat options that the command and the library take."""
+        return built_from(Selection, options, tokenizer=tokenizer, trimmer=built_from(Trimmer, options))
+
+    @property
+    def needs_matrix(self) -> bool:
+        return self.method not in COUNT_METHODS or self.trimmer.k == "auto"
+
+    def check_counts_suffice(self) -> None:
+        if self.needs_matrix:
+            cause = option(k="auto") if self.method in COUNT_METHODS else option(method=self.method)
+            raise InputError(
+                f"{cause} needs the document-term matrix, which count files, partial_fit and a cluster do not hold;"
+                f" give the corpus on one machine, or a fixed k with {', '.join(COUNT_METHODS)}"
+            )
+
+    def eligible(self, counts: TermCounts) -> Mask:
+        return self.trimmer.eligible(counts, self.tokenizer)
+
+    def notes(self, compared: Collection[str] = ()) -> list[str]:
+        """About the options that its method does not use; or that none of some methods do, as they are compared."""
+        methods, changed, notes = compared or [self.method], changed_settings(self), []
+        if set(methods) <= set(COUNT_METHODS):
+            if "pool" in changed:
+                notes += no_effect(["pool"], "it is for the searches and compact")
+            if "prior" in changed and not any(TERM_SCORES[name].uses_prior for name in methods if name in TERM_SCORES):
+                notes += no_effect(["prior"], f"the score of {', '.join(methods)} has no P(C)")
+        if not compared and self.trimmer.k != "auto":
+            idle = [name for name in changed if hasattr(JudgingOptions, name)]
+            notes += no_effect(idle, f"nothing is judged without {option(k='auto')}")
+        return notes

@@ -1,0 +1,127 @@
+"""Which terms may be kept, and how many."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral
+
+import numpy as np
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Mask
+from textgain._utils.errors import InputError
+from textgain._utils.settings import WORD_LIST, Amount, Number, check_settings, setting
+from textgain._utils.wording import listed, option
+from textgain.counts import TermCounts
+from textgain.scoring.measures import rounded
+from textgain.tokenize import Tokenizer
+from textgain.tokenize.word_lists import WordList, read_list
+from textgain.tokenize.words import has_han, is_han
+
+Size = int | float | str | None
+DEFAULT = "default"
+USUAL_SIZE = 1000
+
+
+class SizeKind(Amount):
+    def check(self, name: str, value: object) -> None:
+        if value is not None and not (isinstance(value, str) and value == DEFAULT):  # None is "all"
+            super().check(name, value)
+
+
+@dataclass(eq=False, repr=False)
+class TrimOptions:
+    k: Size = setting(
+        DEFAULT,
+        SizeKind(("all", "auto")),
+        f"How many terms to keep: a count, a share, all, or auto to cross-validate. {USUAL_SIZE:,} by default; or,"
+        " with a minimum score, all that reach it.",
+        positional=True,
+    )
+    min_df: int | float = setting(1, Amount(), "The fewest documents, as a count or a share, that a term must be in.")
+    max_df: int | float = setting(1.0, Amount(), "The most documents that a term may be in.")
+    min_score: float | None = setting(None, Number(), "Keep no term that scores less.")
+    exclude: WordList = setting(None, WORD_LIST, "A list of terms never to keep.")
+    include: WordList = setting(None, WORD_LIST, "A list of terms always to keep.")
+
+
+@dataclass
+class Trimmer(TrimOptions):
+    """The options, checked, with the lists read and the default size worked out."""
+
+    usual_size = USUAL_SIZE
+
+    def __post_init__(self) -> None:
+        check_settings(self)
+        if self.k == DEFAULT:
+            self.k = self.usual_size if self.min_score is None else "all"
+        self.include, self.exclude = read_list(self.include, "include"), read_list(self.exclude, "exclude")
+
+    def check_lists(self, tokenizer: Tokenizer) -> None:
+        self.included(tokenizer)
+        for entry in () if tokenizer.token_pattern or tokenizer.splitter else read_list(self.include, "include"):
+            if not _can_be_term(entry, tokenizer):
+                raise InputError(
+                    f"{option('include')}: {entry!r} is cut into {len(tokenizer.cut(entry))} words, so it never"
+                    f" occurs; add {option('ngrams')} or {option('user_words')}"
+                )
+
+    def included(self, tokenizer: Tokenizer, counts: TermCounts | None = None) -> list[str]:
+        """An entry that is a term of the counts as it stands is not stemmed again: it may be a stem already."""
+        entries = read_list(self.include, "include")
+        is_term = np.zeros(len(entries), bool)
+        if entries and counts is not None:
+            is_term = arrays.find(arrays.strings(entries), counts.terms) >= 0
+        terms = {entry if as_is else _spelled(entry, tokenizer) for entry, as_is in zip(entries, is_term, strict=True)}
+        terms.discard("")
+        if terms and (both := terms & set(self.excluded(tokenizer))):
+            raise InputError(f"{min(both)!r} is both included and excluded; take it off one list")
+        return sorted(terms)
+
+    def excluded(self, tokenizer: Tokenizer) -> list[str]:
+        """As they are typed too: a list that textgain wrote holds stems, and stemming a stem can change it."""
+        entries = read_list(self.exclude, "exclude")
+        return sorted({*entries, *(_spelled(entry, tokenizer) for entry in entries)} - {""})
+
+    def notes(self, tokenizer: Tokenizer) -> list[str]:
+        """About the listed entries that can be no term."""
+        entries = () if tokenizer.splitter else read_list(self.exclude, "exclude")
+        idle = [entry for entry in entries if not _can_be_term(entry, tokenizer)]
+        way_out = f"add {option('ngrams')}, or list their words apart"
+        return [f"{option('exclude')} entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
+
+    def frequency_range(self, documents: int) -> tuple[int, int]:
+        return math.ceil(_of_total(self.min_df, documents)), math.floor(_of_total(self.max_df, documents))
+
+    def eligible(self, counts: TermCounts, tokenizer: Tokenizer) -> Mask:
+        least, most = self.frequency_range(counts.documents)
+        allowed = (counts.frequencies >= least) & (counts.frequencies <= min(most, counts.documents))
+        if self.exclude:
+            allowed &= arrays.find(counts.terms, arrays.strings(self.excluded(tokenizer))) < 0
+        return allowed
+
+    def size(self, terms: int) -> int:
+        """How many to keep of this many eligible terms."""
+        return terms if self.k is None or isinstance(self.k, str) else math.ceil(_of_total(self.k, terms))
+
+    def passing(self, scores: Floats) -> Mask:
+        return np.ones(len(scores), bool) if self.min_score is None else rounded(scores) >= self.min_score
+
+
+def _spelled(entry: str, tokenizer: Tokenizer) -> str:
+    """A listed term as the tokenizer spells it: `Running` names the term `run` under stemming."""
+    words = tokenizer.cut(entry)
+    # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
+    if len(words) != 1 and (has_han(entry) or tokenizer.splitter):
+        words = tokenizer.normalize(entry).split()
+    return " ".join(tokenizer.refine(word) or word for word in words)
+
+
+def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
+    words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
+    return 0 < len(words) <= tokenizer.ngrams
+
+
+def _of_total(amount: int | float, total: int) -> Fraction:
+    # Through its decimal form, 0.07 of 100 is 7 and not 7.000000000000001.
+    return Fraction(int(amount)) if isinstance(amount, Integral) else Fraction(str(amount)) * total
