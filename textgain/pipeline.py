@@ -16,7 +16,7 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix
-from textgain.counts.tally import Shards
+from textgain.counts.tally import LocalShards, Shards
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.tokenize.words import HAN
@@ -73,7 +73,7 @@ def select(source: Source, selection: Selection, keep_matrices: bool = False) ->
 
 
 def select_from_matrix(data: Dataset, selection: Selection) -> Selected:
-    counts, shards = data.counts, Shards.local([data.counts])
+    counts, shards = data.counts, LocalShards([data.counts])
     counts.check_classes()
     counts.check_terms(len(counts))
     k, notes = _size(shards, selection.tokenizer, selection.trimmer), list[str]()

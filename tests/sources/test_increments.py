@@ -80,7 +80,7 @@ def test_a_file_of_many_shards_in_the_library(tmp_path, monkeypatch):
     [
         (["select", "a", "stemmed"], "setting --stem differs: None in a, 'english' in stemmed"),
         (["select", "a", "--keep-case"], "--keep-case"),
-        (["select", "a", "--method", "compact"], "--method compact' needs the document-term matrix"),
+        (["select", "a", "--method", "compact"], "--method compact needs the document-term matrix"),
         (["select", "a", "-k", "auto"], "-k auto needs"),
         (["select", "a", "--dedupe"], "--dedupe"),
         (["select", "a", "a"], "given twice"),
@@ -110,5 +110,5 @@ def test_counts_past_32_bits_stay_exact(sample):
         large = large + large
     terms = small.terms.to_pylist()
     assert large.of_terms(terms).cells.toarray().tolist() == (small.cells.toarray().astype(object) * 2**33).tolist()
-    assert TERM_SCORES["ig"].of(large, "empirical") == approx(TERM_SCORES["ig"](small, "empirical"), abs=1e-12)
-    assert TERM_SCORES["chi2"].of(large, "empirical") == approx(TERM_SCORES["chi2"](small, "empirical") * 2**33)
+    assert TERM_SCORES["ig"].of(large, "empirical") == approx(TERM_SCORES["ig"].of(small, "empirical"), abs=1e-12)
+    assert TERM_SCORES["chi2"].of(large, "empirical") == approx(TERM_SCORES["chi2"].of(small, "empirical") * 2**33)

@@ -1,8 +1,8 @@
 """Moves between Python, NumPy and Arrow. Arrow's own converters import pandas, which costs 0.2 s."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,15 @@ Ints: TypeAlias = NDArray[np.integer]
 Mask: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 Strings: TypeAlias = pa.LargeStringArray  # whose 64-bit offsets hold more than 2 GiB
-Csr: TypeAlias = "sparse.csr_array[Any, tuple[int, int]]"
-Csc: TypeAlias = "sparse.csc_array[Any]"
+if TYPE_CHECKING:
+    Csr: TypeAlias = sparse.csr_array[Any, tuple[int, int]]
+    Csc: TypeAlias = sparse.csc_array[Any]
+else:
+    Csr, Csc = sparse.csr_array, sparse.csc_array
 Sparse = Any
+
+ArrowArray = TypeVar("ArrowArray", bound=pa.Array)
+Number = TypeVar("Number", bound=np.number)
 
 
 @cache
@@ -29,7 +35,7 @@ def reuse_freed_memory() -> None:
     np.empty(30 * 2**20, np.uint8)
 
 
-def offsets_of(lengths: Any) -> Ints:
+def offsets_of(lengths: Ints | Mask | Sequence[int]) -> Ints:
     """Where each of some consecutive runs starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
@@ -41,20 +47,34 @@ def rows_of(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
-def lengths_of(items: Sequence[Any]) -> Ints:
+def lengths_of(items: Sequence[Sized]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
-def sequences(ids: Ints, offsets: Ints, width: int) -> Sparse:
+def sequences(ids: Ints, offsets: Ints, width: int) -> Csr:
     """Rows of ids as a sparse matrix that keeps their order and their repeats."""
     index = np.int32 if len(ids) < 2**31 else np.int64
     parts = np.ones(len(ids), np.int32), ids.astype(index, copy=False), offsets.astype(index, copy=False)
     return sparse.csr_array(parts, shape=(len(offsets) - 1, width))
 
 
-def strings_at(data: Any, offsets: Ints) -> Strings:
+def one_hot(ids: Ints, width: int) -> Csr:
+    """A row for each id, with a 1 in its column. Transposed, it sums the rows of another matrix by id."""
+    return sequences(ids, np.arange(len(ids) + 1), width)
+
+
+def paired(firsts: Ints, seconds: Ints) -> Ints:
+    """One integer for each pair of ids."""
+    return firsts.astype(np.int64) << 32 | seconds
+
+
+def unpaired(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
+
+
+def strings_at(data: bytes | memoryview | Bytes, offsets: Ints) -> Strings:
     """View UTF-8 bytes as strings, without a copy."""
-    return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+    return cast(Strings, pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, _buffers(offsets, data)))
 
 
 def strings(texts: Sequence[str]) -> Strings:
@@ -66,11 +86,10 @@ def strings(texts: Sequence[str]) -> Strings:
     return strings_at(b"".join(encoded), offsets_of(lengths_of(encoded)))
 
 
-def string_parts(array: Strings) -> tuple[Ints, Ints]:
+def string_parts(array: Strings) -> tuple[Bytes, Ints]:
     """The bytes and the offsets of a string array: the reverse of `strings_at`."""
-    _, offsets, data = array.buffers()
-    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, 8 * array.offset)
-    return np.frombuffer(data or b"", np.uint8)[: offsets[-1]], offsets
+    offsets = np.frombuffer(_memory(array, 1), np.int64, len(array) + 1, 8 * array.offset)
+    return np.frombuffer(_memory(array, 2), np.uint8)[: offsets[-1]], offsets
 
 
 def to_list(array: Strings) -> list[str]:
@@ -88,7 +107,7 @@ def byte_lengths(array: Strings) -> Ints:
 
 def as_strings(array: pa.Array) -> Strings:
     """Plain values of any type as text. A null, and the NaN that stands for one, become empty."""
-    texts = array.cast(pa.large_string())
+    texts = cast(Strings, array.cast(pa.large_string()))
     if pa.types.is_floating(array.type):
         texts = pc.if_else(pc.is_nan(array), string(""), texts)
     return pc.coalesce(texts, string("")) if texts.null_count else texts
@@ -102,25 +121,25 @@ def matches(array: Strings, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(array, pattern))
 
 
-def to_arrow(numbers: Ints) -> Any:
-    buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
+def to_arrow(numbers: np.ndarray) -> pa.Array:
+    buffers = _buffers(np.ascontiguousarray(numbers))
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
-def to_numpy(array: Any) -> Ints:
+def to_numpy(array: pa.Array) -> np.ndarray:
     if array.type == pa.bool_():
         return to_numpy(array.cast(pa.uint8())).view(bool)
     dtype = np.dtype(str(array.type))
     if not len(array):
         return np.zeros(0, dtype)
-    return np.frombuffer(array.buffers()[1], dtype, len(array), dtype.itemsize * array.offset)
+    return np.frombuffer(_memory(array, 1), dtype, len(array), dtype.itemsize * array.offset)
 
 
 def take(array: Strings, positions: Ints) -> Strings:
     return array.take(to_arrow(positions))
 
 
-def look_up(table: Ints, positions: Ints) -> Ints:
+def look_up(table: NDArray[Number], positions: Ints) -> NDArray[Number]:
     """`table[positions]`, where they surely lie within it. NumPy would check them, and widen them to 64 bits first."""
     return to_numpy(pc.take(to_arrow(table), to_arrow(positions), boundscheck=False))
 
@@ -129,25 +148,25 @@ def concatenate(parts: Sequence[Strings]) -> Strings:
     return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 
 
-def encode(array: Any) -> tuple[Any, Ints]:
+def encode(array: ArrowArray) -> tuple[ArrowArray, Ints]:
     """The distinct values in order of appearance, and each value's position among them."""
     encoded = array.dictionary_encode()
-    return encoded.dictionary, to_numpy(encoded.indices)
+    return cast(ArrowArray, encoded.dictionary), to_numpy(encoded.indices)
 
 
-def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+def distinct(numbers: NDArray[Number]) -> tuple[NDArray[Number], Ints]:
     """As `encode`, for NumPy numbers. Hashing is several times faster than the sort in `np.unique`."""
     values, positions = encode(to_arrow(numbers))
     return to_numpy(values), positions
 
 
-def filled(numbers: Any, stand_in: int) -> Ints:
+def filled(numbers: pa.Array, stand_in: int) -> Ints:
     """An Arrow array of int32, with a stand-in for each null."""
     return to_numpy(pc.coalesce(numbers, to_arrow(np.array([stand_in], np.int32))[0]))
 
 
-def find(array: Strings, among: Strings) -> Ints:
-    """Each string's position in `among`, or -1."""
+def find(array: pa.Array, among: pa.Array) -> Ints:
+    """Each value's position in `among`, or -1."""
     return filled(pc.index_in(array, value_set=among), -1)
 
 
@@ -158,3 +177,12 @@ def random_marks(count: int) -> Ints:
     Two different rows share a signature with a chance of 2⁻⁶⁴.
     """
     return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
+
+
+# The stubs do not know that NumPy's arrays and Arrow's buffers are each other's kind of memory.
+def _buffers(*parts: object) -> list[pa.Buffer | None]:
+    return [None, *map(pa.py_buffer, cast(tuple[bytes], parts))]  # first the nulls, of which there are none
+
+
+def _memory(array: pa.Array, number: int) -> bytes:
+    return cast(bytes, array.buffers()[number] or b"")

@@ -64,7 +64,7 @@ class Results(list[Row]):
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{remarks}"
 
 
-def readable(value: Any) -> str:
+def readable(value: object) -> str:
     """A cell for people: rounded, where files and pipes get every digit."""
     if isinstance(value, float):
         if 0 < abs(value) < 1e-4 or abs(value) >= 1e12:

@@ -19,7 +19,6 @@ from textgain._utils.parallel import threads
 
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
-Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class Kind:
@@ -182,13 +181,13 @@ class Threading:
     n_jobs: int | None = setting(None, Whole(least=-(2**16)), "Threads: every core by default, or -2 for all but one.")
 
 
-def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Function], Function]:
+def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
     """Let a public function's `**options` be the settings of these dataclasses, and let it take `n_jobs`.
 
     They join its signature and its docstring, and any other name is refused. `jobs` is another name for `n_jobs`.
     """
 
-    def decorate(function: Function) -> Function:
+    def decorate(function: Callable[..., Value]) -> Callable[..., Value]:
         signature = inspect.signature(function)
         own = {name: item for name, item in signature.parameters.items() if item.kind is not item.VAR_KEYWORD}
         settings = {name: item for owner in (*owners, Threading) for name, item in settings_of(owner).items()}
@@ -197,7 +196,7 @@ def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Function], 
         known = [*own, *(item.name for item in added)]
 
         @wraps(function)
-        def checked(*arguments: object, **options: Any) -> object:
+        def checked(*arguments: object, **options: Any) -> Value:
             check_names(options, known)
             n_jobs, jobs = options.pop("n_jobs", None), options.pop("jobs", None)
             if None not in (n_jobs, jobs):
@@ -210,6 +209,6 @@ def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Function], 
         ]
         checked.__signature__ = signature.replace(parameters=[*own.values(), *keywords])  # type: ignore[attr-defined]
         checked.__doc__ = f"{inspect.getdoc(function)}\n\nOther Parameters\n----------------\n{parameter_docs(added)}"
-        return checked  # type: ignore[return-value]
+        return checked
 
     return decorate

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from textgain._utils.files import PathLike, writing
 from textgain._utils.results import Results, printable
@@ -27,7 +27,7 @@ def write_table(table: Results, file: TextIO, form: str) -> None:
     writer.writerows([_cell(row[name], form) for name in table.columns] for row in table)
 
 
-def json_text(value: Any, indent: int | None = None) -> str:
+def json_text(value: object, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str, indent=indent)
     if "Infinity" in text:  # not JSON, but a number too large for a float reads back as the same thing
         text = STRING_OR_INFINITY.sub(lambda found: found[1] or "1e999", text)
@@ -47,7 +47,7 @@ def save_terms(terms: Iterable[str], path: PathLike) -> None:
         file.writelines(printable(term) + "\n" for term in terms)
 
 
-def _cell(value: Any, form: str) -> Any:
+def _cell(value: object, form: str) -> object:
     if isinstance(value, list):
         value = ", ".join(map(str, value))
     if not isinstance(value, str):

@@ -12,7 +12,7 @@ from textgain._utils.wording import counted, listed, no_effect
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts.dataset import Dataset
-from textgain.counts.tally import Shards
+from textgain.counts.tally import LocalShards
 from textgain.pipeline import idle_notes
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import TokenizerLike
@@ -107,7 +107,7 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         methods.remove("compact")
         notes.append("compact is left out, as it takes gigabytes with so many documents and classes; name it to try it")
     notes += selection.notes(methods)
-    notes += idle_notes(Shards.local([data.counts]), data.counts, selection.tokenizer, selection.trimmer)
+    notes += idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer)
     rows = validate(data, folds, selection, [*methods, ALL_TERMS, MAJORITY], grid.sizes)
     classes = counted(len(training.counts.classes), "class")
     summary = f"{counted(learning, 'document')}, {classes}, {judged}, classifier {selection.classifier}"

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints, Sparse, random_marks
+from textgain._utils.arrays import Csc, Ints, random_marks
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
@@ -39,7 +39,7 @@ class Dataset:
         return int(self.membership.matrix.shape[0])
 
     @cached_property
-    def presence(self) -> Sparse:
+    def presence(self) -> Csc:
         return self.matrix.presence()
 
     @cached_property

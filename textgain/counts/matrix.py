@@ -9,24 +9,28 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints, Mask, Sparse, Strings, sequences
+from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.counts.pieces import WordSequence, cut_characters, cut_words
 from textgain.counts.runs import find_runs
+from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.stop_lists import GAP
 
 
 @dataclass
 class TermMatrix:
-    occurrences: Sparse  # CSC, documents × terms: how often each term occurs
+    occurrences: Csc  # documents × terms: how often each term occurs
     terms: Strings
     from_tokens: bool = False
 
-    def presence(self) -> Sparse:
+    def presence(self) -> Csc:
         return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
 
-    def restrict(self, terms: Strings) -> Sparse:
+    def counts(self, membership: Membership) -> TermCounts:
+        return TermCounts.of(self.presence(), self.terms, membership, self.from_tokens)
+
+    def restrict(self, terms: Strings) -> Csc:
         """The occurrences of the given terms, as columns in their order."""
         targets = arrays.find(self.terms, terms)
         found = np.flatnonzero(targets >= 0)
@@ -55,7 +59,7 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     sequence = _refined_words(documents, tokenizer)
     counted = ~_gaps(sequence.words)
     if tokenizer.char_ngrams:
-        counted &= ~np.fromiter(map(tokenizer.among_characters, sequence.words.to_pylist()), bool)
+        counted &= ~np.fromiter(map(tokenizer.among_characters, arrays.to_list(sequence.words)), bool)
     blocks = [_words(sequence, counted), *_ngrams(sequence, tokenizer.ngrams)]
     for size in range(1, tokenizer.char_ngrams + 1):
         runs = cut_characters(documents, tokenizer, size)
@@ -70,18 +74,18 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     if pc.any(pc.match_substring(sequence.words, " ")).as_py():
         # A ready token such as "new york" is the same term as that bigram.
         terms, ids = arrays.encode(terms)
-        occurrences = (occurrences @ sequences(ids, np.arange(len(ids) + 1), len(terms))).tocsc()
+        occurrences = (occurrences @ arrays.one_hot(ids, len(terms))).tocsc()
     return TermMatrix(occurrences, terms, from_tokens)
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
     """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
     if tokenizer.ngrams > 1 or tokenizer.char_ngrams:
-        wanted = set(terms.to_pylist()).__contains__
+        wanted = set(arrays.to_list(terms)).__contains__
         return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
     sequence = _refined_words(_cleaned(documents, tokenizer), tokenizer)
     kept = np.flatnonzero((arrays.find(sequence.words, terms) >= 0).take(sequence.ids))
-    flat = np.array(sequence.words.to_pylist(), object)[sequence.ids[kept]].tolist()
+    flat = np.array(arrays.to_list(sequence.words), object)[sequence.ids[kept]].tolist()
     return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, sequence.offsets).tolist())]
 
 
@@ -111,12 +115,12 @@ def _without_stop_runs(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequ
 
 
 def _refined(sequence: WordSequence, refine: Callable[[str], str]) -> WordSequence:
-    words, ids = arrays.encode(arrays.strings(list(map(refine, sequence.words.to_pylist()))))
+    words, ids = arrays.encode(arrays.strings(list(map(refine, arrays.to_list(sequence.words)))))
     return WordSequence(ids.take(sequence.ids), sequence.offsets, words)
 
 
 def _gaps(words: Strings) -> Mask:
-    return np.diff(arrays.string_parts(words)[1]) == 0
+    return arrays.byte_lengths(words) == 0
 
 
 def _words(sequence: WordSequence, counted: Mask) -> TermMatrix:
@@ -133,19 +137,20 @@ def _ngrams(sequence: WordSequence, longest: int) -> Iterator[TermMatrix]:
         return
     ids, offsets = sequence.ids, sequence.offsets
     continues = np.append(~_gaps(sequence.words).take(ids), False)  # whether a word may extend an n-gram
-    ends = np.flatnonzero(continues)
-    continues[offsets] = False
+    ends = np.flatnonzero(continues)  # where the n-grams of the last size end: at first, at every word
+    continues[offsets] = False  # at the start of a document
     terms, term_ids = sequence.words, ids[ends]
     for _ in range(longest - 1):
         extended = np.flatnonzero(continues.take(ends + 1))
         ends = ends[extended] + 1
-        keys, term_ids = arrays.distinct(term_ids[extended].astype(np.int64) << 32 | ids[ends])
-        heads, tails = arrays.take(terms, keys >> 32), arrays.take(sequence.words, keys & 0xFFFFFFFF)
+        keys, term_ids = arrays.distinct(arrays.paired(term_ids[extended], ids[ends]))
+        head_ids, tail_ids = arrays.unpaired(keys)
+        heads, tails = arrays.take(terms, head_ids), arrays.take(sequence.words, tail_ids)
         terms = pc.binary_join_element_wise(heads, tails, arrays.string(" "))
         yield TermMatrix(_tabulate(term_ids, np.searchsorted(ends, offsets), len(terms)), terms)
 
 
-def _tabulate(ids: Ints, offsets: Ints, width: int) -> Sparse:
+def _tabulate(ids: Ints, offsets: Ints, width: int) -> Csc:
     """How often each document holds each id. Transposing is a counting sort, which puts the repeats side by side."""
     occurrences = sequences(ids, offsets, width).tocsc()
     occurrences.has_sorted_indices = True
@@ -154,5 +159,5 @@ def _tabulate(ids: Ints, offsets: Ints, width: int) -> Sparse:
     return occurrences
 
 
-def _renumbered(matrix: Sparse, columns: Ints, width: int) -> Sparse:
+def _renumbered(matrix: Csr, columns: Ints, width: int) -> Csr:
     return sparse.csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))

@@ -1,26 +1,35 @@
-"""A batch of texts to word ids, in bulk.
+"""A batch of texts to word ids, in bulk. This only caches the tokenizer: the result equals `Tokenizer()(text)`.
 
-Text is cut at the ASCII bytes that can never be inside a word, and the tokenizer runs once for each
-distinct piece that needs it. This only caches the tokenizer: the result equals `Tokenizer()(text)`.
+Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
+
+1. ASCII bytes that can never be inside a word become spaces, and capitals are lowered. What stands between spaces is a
+   *piece*: salt, salt; 'salt'd', 咸盐.
+2. Each distinct piece is spelled once, as words. A *plain* piece such as salt is its own word. The others go through
+   the tokenizer, all in one call: salt'd; 咸 and 盐, or whatever the dictionary says.
+3. Every piece is replaced by the ids of its words.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Bytes, Ints, Mask, Sparse, Strings, sequences
+from textgain._utils.arrays import Bytes, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.counts.splitting import SPACE, Pieces, split
 from textgain.tokenize import Tokenizer, japanese
 
+LINE_BREAK = ord("\n")
+NUL_STAND_IN = b"\xff"  # `split` cannot tell NUL from the end of a piece, and UTF-8 never uses this byte
 
-@dataclass
-class WordSequence:
+Spacer = Callable[[str], str]  # puts spaces between the words of a text, and keeps its line breaks
+
+
+class WordSequence(NamedTuple):
     """Documents as runs of word ids."""
 
     ids: Ints  # of every word, in reading order
@@ -28,129 +37,140 @@ class WordSequence:
     words: Strings
 
 
+class Plain(NamedTuple):
+    is_plain: Mask  # for each piece
+    words: Strings  # of those that are
+
+
+class Spelling(NamedTuple):
+    rows: Csr  # pieces × words, with each piece's entries in reading order
+    words: Strings
+
+
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.token_pattern or tokenizer.splitter or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
-    return _cut(_with_japanese_marked(documents), tokenizer, tokenizer.space_words, with_plain=True)
-
-
-def _with_japanese_marked(texts: Strings) -> Strings:
-    data, offsets = arrays.string_parts(texts)
-    data = data[offsets[0] :]
-    if data.max(initial=0) < 0xE3:
-        return texts
-    # The first two bytes of kana are E3 81–83, or EF BD–BE at half width.
-    first, second = data[:-1], data[1:]
-    if not (
-        (first == 0xE3) & (second >= 0x81) & (second <= 0x83) | (first == 0xEF) & (second - np.uint8(0xBD) < 2)
-    ).any():
-        return texts
-    rows = np.flatnonzero(arrays.matches(texts, japanese.SYLLABLE))
-    marked = arrays.strings(list(map(japanese.marked, arrays.take(texts, rows).to_pylist())))
-    sources = np.arange(len(texts))
-    sources[rows] = len(texts) + np.arange(len(rows))
-    return arrays.take(arrays.concatenate([texts, marked]), sources)
+    pieces = _pieces(_with_japanese_marked(documents), tokenizer)
+    plain = _plain(pieces.distinct, tokenizer.keep_case)
+    return _in_order(pieces, _spelling(pieces.distinct, plain, tokenizer.space_words))
 
 
 def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSequence:
-    return _cut(strings_of(documents), tokenizer, lambda text: tokenizer.space_characters(text, size), with_plain=False)
+    pieces = _pieces(strings_of(documents), tokenizer)
+    none_plain = Plain(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
+    return _in_order(pieces, _spelling(pieces.distinct, none_plain, partial(tokenizer.space_characters, size=size)))
 
 
-def _cut(texts: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool) -> WordSequence:
-    spaced = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
-    data, row_starts = arrays.string_parts(spaced)
-    pieces = split(data, row_starts, partial(_blanked, tokenizer=tokenizer))
-    spelling, words = _spelling(pieces.distinct, tokenizer, space, with_plain)
-    return WordSequence(*_in_order(spelling, pieces), words)
+def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
+    each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
+    table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
+
+    def blanked(block: Bytes) -> Bytes:  # two bytes at a time; `bytes.translate` would hold the GIL
+        return arrays.look_up(table, block.view(np.uint16)).view(np.uint8)
+
+    return split(*arrays.string_parts(each_after_a_space), blanked)
 
 
-def _spelling(
-    pieces: Strings, tokenizer: Tokenizer, space: Callable[[str], str], with_plain: bool
-) -> tuple[Sparse, Strings]:
-    """The words of each piece, as pieces × words with the entries in reading order; and those words."""
-    plain, plain_words = (
-        _plain(pieces, tokenizer.keep_case) if with_plain else (np.zeros(len(pieces), bool), pieces[:0])
-    )
-    others = np.flatnonzero(~plain)
-    others = others[np.argsort(~arrays.to_numpy(pc.string_is_ascii(arrays.take(pieces, others))), kind="stable")]
-    spelled, spelled_ids, word_offsets = _spell(arrays.take(pieces, others), space)
-    words, merged = arrays.encode(arrays.concatenate([spelled, plain_words]))
-    ids_in_order = np.concatenate([merged.take(spelled_ids), merged[len(spelled) :]])
-    spelling = sequences(
-        ids_in_order, np.append(word_offsets, word_offsets[-1] + 1 + np.arange(len(plain_words))), len(words)
-    )
-    rows = np.empty(len(pieces), np.int32)  # each piece's row in the spelling
-    rows[np.concatenate([others, np.flatnonzero(plain)])] = np.arange(len(pieces))
-    return spelling[rows], words
+@lru_cache(16)
+def _blanking_table(kept: str, keep_case: bool) -> Ints:
+    """For every pair of bytes, the pair as step 1 leaves it."""
+    single = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in kept else SPACE for byte in range(256))
+    single = NUL_STAND_IN + (single if keep_case else single.lower())[1:]
+    return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(single), np.uint16)
 
 
-def _in_order(spelling: Sparse, pieces: Pieces) -> tuple[Ints, Ints]:
-    """The id of every word, and where each document starts among them.
-
-    Nearly every piece is one word, which takes one look-up. Only the others are spelled out.
-    """
-    first_words = np.append(spelling.indices, np.int32(0))[spelling.indptr[:-1]]
-    ids = arrays.look_up(np.where(np.diff(spelling.indptr) == 1, first_words, -1), pieces.ids)
-    is_single = ids >= 0
-    others = np.flatnonzero(~is_single)
-    spelled = spelling[pieces.ids[others]]
-    growth = spelled.indptr - np.arange(len(others) + 1)  # in words, by all the others before each
-    is_spelled = np.zeros(len(ids) + growth[-1], bool)
-    is_spelled[np.repeat(others - np.arange(len(others)), np.diff(spelled.indptr)) + np.arange(spelled.nnz)] = True
-    in_order = np.empty(len(is_spelled), np.int32)
-    in_order[is_spelled], in_order[~is_spelled] = spelled.indices, ids[is_single]
-    return in_order, pieces.offsets + growth[np.searchsorted(others, pieces.offsets)]
-
-
-def _plain(pieces: Strings, keep_case: bool) -> tuple[Mask, Strings]:
-    """Which pieces are one word as they stand, but for their case; and those words."""
-    plain = arrays.to_numpy(pc.ascii_is_alnum(pieces))
-    data = arrays.string_parts(pieces)[0]
-    if 20 * np.count_nonzero(data >> 5 == 0b110) < len(data):  # too few letters of two bytes to pay for a look
-        return plain, arrays.take(pieces, np.flatnonzero(plain))
-    plain = arrays.to_numpy(pc.match_substring_regex(pieces, _plain_pattern(keep_case)))
-    words = arrays.take(pieces, np.flatnonzero(plain))
-    return plain, words if keep_case else pc.utf8_lower(words)
+def _plain(pieces: Strings, keep_case: bool) -> Plain:
+    data, _ = arrays.string_parts(pieces)
+    two_byte_letters = np.count_nonzero(data >> 5 == 0b110)
+    if 20 * two_byte_letters < len(data):  # too few to pay for a look beyond ASCII
+        is_plain = arrays.to_numpy(pc.ascii_is_alnum(pieces))
+        return Plain(is_plain, arrays.take(pieces, np.flatnonzero(is_plain)))
+    is_plain = arrays.matches(pieces, _plain_pattern(keep_case))
+    words = arrays.take(pieces, np.flatnonzero(is_plain))
+    return Plain(is_plain, words if keep_case else pc.utf8_lower(words))
 
 
 @cache
 def _plain_pattern(keep_case: bool) -> str:
     """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. None of them composes with another."""
     letters = list(filter(str.isalnum, map(chr, range(0x800))))
-    expected = letters if keep_case else pc.utf8_lower(arrays.strings(letters)).to_pylist()
+    expected = letters if keep_case else arrays.to_list(pc.utf8_lower(arrays.strings(letters)))
     found = Tokenizer(keep_case=keep_case).space_words("\n".join(letters)).split("\n")
     same = (letter for letter, word, wanted in zip(letters, found, expected, strict=True) if word.strip() == wanted)
     return f"^[{''.join(same)}]+$"
 
 
-def _spell(pieces: Strings, space: Callable[[str], str]) -> Pieces:
-    """Run the tokenizer over all the pieces in one call, one piece a line."""
+def _spelling(pieces: Strings, plain: Plain, space: Spacer) -> Spelling:
+    others = np.flatnonzero(~plain.is_plain)
+    is_ascii = arrays.to_numpy(pc.string_is_ascii(arrays.take(pieces, others)))
+    # Those in ASCII take the tokenizer's faster path if they go by themselves.
+    groups = others[is_ascii], others[~is_ascii]
+    spaced = "".join(space(_as_lines(arrays.take(pieces, group))) + " " for group in groups)
+    tokenized = _split_lines(spaced)
+
+    words, merged = arrays.encode(arrays.concatenate([tokenized.distinct, plain.words]))
+    ids = np.concatenate([merged.take(tokenized.ids), merged[len(tokenized.distinct) :]])
+    offsets = np.append(tokenized.offsets, len(tokenized.ids) + np.arange(1, len(plain.words) + 1))
+    row_of_piece = np.empty(len(pieces), np.int32)
+    row_of_piece[np.concatenate([*groups, np.flatnonzero(plain.is_plain)])] = np.arange(len(pieces))
+    return Spelling(sequences(ids, offsets, len(words))[row_of_piece], words)
+
+
+def _as_lines(pieces: Strings) -> str:
     data, offsets = arrays.string_parts(pieces)
-    lines = np.insert(data, offsets[1:], ord("\n")).tobytes().replace(b"\xff", b"\0")
-    # The pieces in ASCII, which come first, take the tokenizer's faster path if they go by themselves.
-    cut = lines.rfind(b"\n", 0, int(np.append(np.frombuffer(lines, np.uint8) > 127, True).argmax())) + 1
-    spaced = f"\n{space(lines[:cut].decode())} {space(lines[cut:].decode())}".encode()
-    line_starts = np.flatnonzero(np.frombuffer(spaced, np.uint8) == ord("\n"))
-    return split(np.frombuffer(spaced.replace(b"\n", b" "), np.uint8), line_starts)
+    return np.insert(data, offsets[1:], LINE_BREAK).tobytes().replace(NUL_STAND_IN, b"\0").decode()
 
 
-def _blanked(data: Bytes, tokenizer: Tokenizer) -> Bytes:
-    """With a space for every byte that cannot be in a word, and ASCII letters lowered unless case is kept."""
-    pairs = data.view(np.uint16)  # `bytes.translate` would hold the GIL
-    return arrays.look_up(_table(tokenizer.ascii_in_words, tokenizer.keep_case), pairs).view(np.uint8)
+def _split_lines(spaced: str) -> Pieces:
+    """The words of each line that a line break ends."""
+    data = f"\n{spaced}".encode()
+    line_starts = np.flatnonzero(np.frombuffer(data, np.uint8) == LINE_BREAK)
+    return split(np.frombuffer(data.replace(b"\n", b" "), np.uint8), line_starts)
 
 
-@lru_cache(16)
-def _table(kept: str, keep_case: bool) -> Ints:
-    table = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in kept else SPACE for byte in range(256))
-    # `split` cannot tell NUL from the end of a piece, so it travels as 0xFF, which UTF-8 never uses.
-    table = b"\xff" + (table if keep_case else table.lower())[1:]
-    return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(table), np.uint16)
+def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:
+    """Nearly every piece is one word, which takes one look-up. Only the others are spelled out."""
+    rows = spelling.rows
+    first_words = np.append(rows.indices, np.int32(0))[rows.indptr[:-1]]
+    ids = arrays.look_up(np.where(np.diff(rows.indptr) == 1, first_words, -1), pieces.ids)
+    is_single = ids >= 0
+    others = np.flatnonzero(~is_single)
+    spelled = rows[pieces.ids[others]]
+
+    singles_before = others - np.arange(len(others))
+    is_spelled = np.zeros(len(ids) - len(others) + spelled.nnz, bool)
+    is_spelled[np.repeat(singles_before, np.diff(spelled.indptr)) + np.arange(spelled.nnz)] = True
+    in_order = np.empty(len(is_spelled), np.int32)
+    in_order[is_spelled], in_order[~is_spelled] = spelled.indices, ids[is_single]
+
+    others_before = np.searchsorted(others, pieces.offsets)  # each document
+    return WordSequence(in_order, pieces.offsets - others_before + spelled.indptr[others_before], spelling.words)
+
+
+def _with_japanese_marked(texts: Strings) -> Strings:
+    if not _may_hold_kana(texts):
+        return texts
+    rows = np.flatnonzero(arrays.matches(texts, japanese.SYLLABLE))
+    marked = arrays.strings(list(map(japanese.marked, arrays.to_list(arrays.take(texts, rows)))))
+    sources = np.arange(len(texts))
+    sources[rows] = len(texts) + np.arange(len(rows))
+    return arrays.take(arrays.concatenate([texts, marked]), sources)
+
+
+def _may_hold_kana(texts: Strings) -> bool:
+    """Their first two bytes are E3 81 to E3 83; or EF BD and EF BE, at half width."""
+    data, offsets = arrays.string_parts(texts)
+    data = data[offsets[0] :]
+    if data.max(initial=0) < 0xE3:
+        return False
+    first, second = data[:-1], data[1:]
+    is_full_width = (first == 0xE3) & (second >= 0x81) & (second <= 0x83)
+    return bool(is_full_width.any() or ((first == 0xEF) & ((second == 0xBD) | (second == 0xBE))).any())
 
 
 def _from_lists(lists: list[list[str]]) -> WordSequence:
     flat = list(chain.from_iterable(lists))
-    index = {word: position for position, word in enumerate(dict.fromkeys(flat))}
-    ids = np.fromiter(map(index.__getitem__, flat), np.int32, len(flat))
-    words, word_ids = arrays.encode(arrays.strings(list(index)))
+    positions = {word: position for position, word in enumerate(dict.fromkeys(flat))}
+    ids = np.fromiter(map(positions.__getitem__, flat), np.int32, len(flat))
+    words, word_ids = arrays.encode(arrays.strings(list(positions)))  # two lone surrogates become one word
     return WordSequence(word_ids.take(ids), arrays.offsets_of(arrays.lengths_of(lists)), words)

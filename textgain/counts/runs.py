@@ -34,17 +34,15 @@ def find_runs(sequence: WordSequence, runs: Sequence[Sequence[str]]) -> Iterator
     for size in range(2, sizes.max() + 1):
         goes_on = sizes[live] >= size
         live = live[goes_on]
-        branches, run_nodes = arrays.distinct(_pairs(run_nodes[goes_on], run_words[run_offsets[live] + size - 1]))
+        branches, run_nodes = arrays.distinct(
+            arrays.paired(run_nodes[goes_on], run_words[run_offsets[live] + size - 1])
+        )
         has_room = is_inside[starts + size - 1]
         starts = starts[has_room]
-        steps = _pairs(nodes[has_room], sequence.ids[starts + size - 1])
+        steps = arrays.paired(nodes[has_room], sequence.ids[starts + size - 1])
         nodes = arrays.find(arrays.to_arrow(steps), arrays.to_arrow(branches))
         starts, nodes = starts[nodes >= 0], nodes[nodes >= 0]
         ending = np.full(len(branches), -1)
         ending[run_nodes[sizes[live] == size]] = live[sizes[live] == size]
         found = ending[nodes]
         yield Found(starts[found >= 0], found[found >= 0], size)
-
-
-def _pairs(firsts: Ints, seconds: Ints) -> Ints:
-    return firsts.astype(np.int64) << 32 | seconds

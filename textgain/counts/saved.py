@@ -21,6 +21,8 @@ from textgain.tokenize import Tokenizer
 
 to_json = json.JSONEncoder(ensure_ascii=False, default=lambda x: x.item() if hasattr(x, "item") else str(x)).encode
 
+Json = dict[str, Any]  # as it is stored; `Format.reading` turns a value of the wrong type into one line
+
 
 @dataclass(frozen=True)
 class Format:
@@ -29,7 +31,7 @@ class Format:
     noun: str
     command: str  # that writes it
 
-    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns) -> dict[str, Any]:
+    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns) -> Json:
         return {
             "format": self.name,
             "version": self.version,
@@ -42,7 +44,7 @@ class Format:
             "class_sizes": counts.class_sizes.tolist(),
         }
 
-    def parse(self, text: bytes, path: PathLike) -> dict[str, Any]:
+    def parse(self, text: bytes, path: PathLike) -> Json:
         stored = json.loads(text)
         if not isinstance(stored, dict) or stored.get("format") != self.name:
             raise ValueError(f'it lacks "format": "{self.name}"')
@@ -81,7 +83,7 @@ class Format:
             ) from None
 
 
-def tokenizer_from(stored: dict[str, Any]) -> Tokenizer:
+def tokenizer_from(stored: Json) -> Tokenizer:
     settings = stored["tokenizer"]
     # A string in place of a list would name a file to open.
     if "splitter" in settings or not all(isinstance(settings[name], list) for name in ("stop_words", "user_words")):
@@ -95,12 +97,12 @@ def tokenizer_from(stored: dict[str, Any]) -> Tokenizer:
         raise ValueError(error) from None
 
 
-def columns_from(stored: dict[str, Any]) -> Columns:
+def columns_from(stored: Json) -> Columns:
     """The key is optional."""
     return Columns(**{role: tuple(map(str, names)) for role, names in stored.get("columns", {}).items()})
 
 
-def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells: tuple[Ints, ...]) -> TermCounts:
+def counts_from(stored: Json, terms: Strings, frequencies: Ints, cells: tuple[Ints, Ints, Ints]) -> TermCounts:
     classes, sizes, documents = (
         stored["classes"],
         np.array(stored["class_sizes"], np.int64),
@@ -109,10 +111,14 @@ def counts_from(stored: dict[str, Any], terms: Strings, frequencies: Ints, cells
     matrix = sparse.csr_array(cells, shape=(len(terms), len(classes)))
     matrix.check_format(full_check=True)
     fits = len(set(classes)) == len(classes) == len(sizes) and frequencies.shape == (len(terms),)
-    bounded = [(matrix.data, sizes[matrix.indices]), (frequencies, documents), (sizes, documents)]
+    bounded: list[tuple[Ints, Ints | int]] = [
+        (matrix.data, sizes[matrix.indices]),
+        (frequencies, documents),
+        (sizes, documents),
+    ]
     if not fits or not all(((count >= 0) & (count <= most)).all() for count, most in bounded):
         raise ValueError("its counts do not add up")
-    if (np.diff(arrays.string_parts(terms)[1]) == 0).any():
+    if (arrays.byte_lengths(terms) == 0).any():
         raise ValueError("it holds an empty term")
     return TermCounts(
         terms,

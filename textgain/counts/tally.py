@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -14,22 +14,33 @@ from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
 
-WAITING_CELLS = 2**20  # how much may wait before it is dealt to the shards
+WAITING_CELLS = 2**20  # how much may wait before it is merged
 UNSHARDED_TERMS = 2**18
-SHARD_TERMS = 2**15
+SHARD_TERMS = 2**15  # the fewest that are worth a thread of their own
 MOST_SHARDS = 32
 
+Result = TypeVar("Result")
 
-@dataclass(frozen=True)
-class Shards:
+
+class Shards(Protocol):
     """Counts that are split by term, here or on a cluster. Each shard covers every document."""
 
-    run: Callable[[Callable[[TermCounts], Any]], list[Any]]  # a function on every shard, where the shard is
-    each: Callable[[], Iterable[TermCounts]]  # the shards themselves, fetched one at a time
+    def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
+        """A function on every shard, where the shard is."""
 
-    @staticmethod
-    def local(shards: Sequence[TermCounts]) -> "Shards":
-        return Shards(lambda work: list(thread_map(work, shards)), lambda: shards)
+    def each(self) -> Iterable[TermCounts]:
+        """The shards themselves, fetched one at a time."""
+
+
+@dataclass
+class LocalShards:
+    shards: Sequence[TermCounts]
+
+    def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
+        return list(thread_map(work, self.shards))
+
+    def each(self) -> Iterable[TermCounts]:
+        return self.shards
 
 
 class Tally:
@@ -51,10 +62,7 @@ class Tally:
 
         def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
             matrix = term_matrix(batch.text_column, tokenizer)
-            counts = TermCounts.of(
-                matrix.presence(), matrix.terms, Membership.of(batch.label_column), matrix.from_tokens
-            )
-            return counts, None if matrices is None else matrix
+            return matrix.counts(Membership.of(batch.label_column)), None if matrices is None else matrix
 
         for counts, matrix in thread_map(work, batches):
             self.add([counts])
@@ -70,54 +78,56 @@ class Tally:
                 self._merge_waiting()
         return self
 
-    def _merge_waiting(self) -> None:
-        """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
-        if not self._shards:
-            self._waiting, self._waiting_cells = [TermCounts.stack(self._waiting).merged()], 0
-        if self._shards or max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) > UNSHARDED_TERMS:
-            self._deal(finish=False)
-
     def shards(self) -> list[TermCounts]:
         if self.empty:
             raise InputError("there are no documents")
-        self._deal(finish=True)
+        if self._waiting:
+            new = self._take_waiting()
+            self._deal(new, shards=1 if len(new) < SHARD_TERMS else min(1 + len(new) // SHARD_TERMS, thread_count()))
+        self._shards = list(thread_map(lambda parts: parts if len(parts) == 1 else _merged(parts), self._shards))
         return [parts[0] for parts in self._shards]
 
     def total(self) -> Shards:
-        return Shards.local(self.shards())
+        return LocalShards(self.shards())
 
-    def _deal(self, finish: bool) -> None:
-        new = TermCounts.stack(self._waiting) if self._waiting else None
-        self._waiting, self._waiting_cells = [], 0
-        if new is not None:
-            if not self._shards:
-                count = (
-                    MOST_SHARDS
-                    if not finish
-                    else min(1 + len(new) // SHARD_TERMS, thread_count())
-                    if len(new) >= SHARD_TERMS
-                    else 1
-                )
-                self._shards = [[] for _ in range(count)]
-            members = shard_rows(new, len(self._shards))
+    def _merge_waiting(self) -> None:
+        """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
+        new = self._take_waiting()
+        if not self._shards:
+            new = new.merged()
+            if max(len(new), new.cells.nnz // 4) <= UNSHARDED_TERMS:
+                self._waiting = [new]
+                return
+        self._deal(new, shards=MOST_SHARDS)
+
+    def _take_waiting(self) -> TermCounts:
+        waiting, self._waiting, self._waiting_cells = self._waiting, [], 0
+        return TermCounts.stack(waiting)
+
+    def _deal(self, new: TermCounts, shards: int) -> None:
+        """Into so many shards, unless there are some already."""
+        self._shards = self._shards or [[] for _ in range(shards)]
+        rows = shard_rows(new, len(self._shards))
 
         def update(shard: int) -> None:
             parts = self._shards[shard]
-            first = not parts
-            if new is not None:
-                parts.append(new.take(members[shard]))
+            parts.append(new.take(rows[shard]))
             # Merging only once the new parts rival the old keeps the total work linear.
-            if first or (len(parts) > 1 and (finish or 2 * sum(map(len, parts[1:])) >= len(parts[0]))):
-                parts[:] = [TermCounts.stack(parts).merged()]
+            if len(parts) == 1 or 2 * sum(map(len, parts[1:])) >= len(parts[0]):
+                parts[:] = _merged(parts)
 
         list(thread_map(update, range(len(self._shards))))
+
+
+def _merged(parts: list[TermCounts]) -> list[TermCounts]:
+    return [TermCounts.stack(parts).merged()]
 
 
 def shard_rows(counts: TermCounts, shards: int) -> list[arrays.Ints]:
     """The rows of each shard, by a hash of the term that is the same on every machine."""
     data, offsets = arrays.string_parts(counts.terms)
-    mixed = np.diff(offsets).astype(np.uint16)
-    for at in (offsets[:-1], offsets[1:] - 1):  # the first byte and the last
-        mixed = mixed * np.uint16(37) + data.take(at)
-    homes = mixed - mixed // shards * shards  # NumPy vectorises // and not %
-    return np.split(np.argsort(homes, kind="stable"), np.cumsum(np.bincount(homes, minlength=shards))[:-1])
+    first_bytes, last_bytes = data.take(offsets[:-1]), data.take(offsets[1:] - 1)
+    hashes = (np.diff(offsets).astype(np.uint16) * 37 + first_bytes) * 37 + last_bytes
+    homes = hashes - hashes // shards * shards  # NumPy vectorises // and not %
+    sizes = np.bincount(homes, minlength=shards)
+    return np.split(np.argsort(homes, kind="stable"), np.cumsum(sizes)[:-1])

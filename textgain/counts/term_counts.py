@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Ints, Sparse, Strings, sequences
+from textgain._utils.arrays import Csc, Csr, Ints, Strings, sequences
 from textgain._utils.errors import InputError
-from textgain.corpus.labels import Labels, classes_of, sorted_classes
+from textgain.corpus.labels import ClassName, Labels, classes_of, sorted_classes
 
 SLICE_CELLS = 2**19
 
@@ -21,8 +20,8 @@ SLICE_CELLS = 2**19
 class Membership:
     """Which documents belong to which classes."""
 
-    matrix: Sparse  # documents × classes, of 0 and 1
-    classes: list[Any]
+    matrix: Csr  # documents × classes, of 0 and 1
+    classes: list[ClassName]
 
     @staticmethod
     def of(labels: Labels) -> "Membership":
@@ -56,8 +55,8 @@ class TermCounts:
     """
 
     terms: Strings
-    classes: list[Any]
-    cells: Sparse
+    classes: list[ClassName]
+    cells: Csr
     frequencies: Ints
     class_sizes: Ints
     documents: int
@@ -65,14 +64,14 @@ class TermCounts:
     from_tokens: bool = False
 
     @staticmethod
-    def of(presence: Sparse, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
+    def of(presence: Csc | Csr, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
         """Count a documents × terms matrix of 0 and 1."""
         # SciPy multiplies fastest in the layout that the matrix has already.
         multilabel, width = membership.multilabel, len(membership.classes)
-        if presence.format == "csc" and not multilabel and len(terms) * width <= presence.nnz:
+        if isinstance(presence, sparse.csc_array) and not multilabel and len(terms) * width <= presence.nnz:
             classes = arrays.look_up(membership.matrix.indices, presence.indices)
             cells = _summed(sparse.csr_array((presence.data, classes, presence.indptr), (len(terms), width)))
-        elif presence.format == "csc":
+        elif isinstance(presence, sparse.csc_array):
             cells = presence.T @ membership.matrix
             cells.sort_indices()
         else:
@@ -102,7 +101,7 @@ class TermCounts:
         offsets = arrays.offsets_of(np.concatenate([np.diff(part.cells.indptr) for part in parts]))
         cells = sequences(np.concatenate(columns), offsets, len(classes))
         cells.data = np.concatenate([part.cells.data for part in parts], dtype=whole)
-        frequencies = np.concatenate([part.frequencies for part in parts], dtype=whole)
+        frequencies: Ints = np.concatenate([part.frequencies for part in parts], dtype=whole)
         terms = arrays.concatenate([part.terms for part in parts])
         multilabel, from_tokens = any(part.multilabel for part in parts), any(part.from_tokens for part in parts)
         return TermCounts(terms, classes, cells, frequencies, sizes, documents, multilabel, from_tokens)
@@ -121,7 +120,7 @@ class TermCounts:
         terms, ids = arrays.encode(self.terms)
         if len(terms) == len(self.terms):
             return self
-        gather = sequences(ids, np.arange(len(ids) + 1), len(terms)).T
+        gather = arrays.one_hot(ids, len(terms)).T
         shape = len(terms), len(self.classes)
         if shape[0] * shape[1] <= 2 * self.cells.nnz:
             rows = np.repeat(ids, np.diff(self.cells.indptr))
@@ -153,7 +152,7 @@ class TermCounts:
     def of_terms(self, terms: Sequence[str]) -> "TermCounts":
         """The counts of these terms, in their order; zero for a term that never occurs."""
         wanted = arrays.strings(terms)
-        cells = sparse.csr_array((len(terms), len(self.classes)), dtype=np.int32)
+        cells = sequences(np.zeros(0, np.int32), np.zeros(len(terms) + 1, np.int32), len(self.classes))
         zeros = replace(self, terms=wanted, cells=cells, frequencies=np.zeros(len(terms), np.int32))
         found = self.take(np.flatnonzero(arrays.find(self.terms, wanted) >= 0))
         both = TermCounts.join([zeros, found]).merged()
@@ -179,7 +178,7 @@ class TermCounts:
             raise InputError("the documents hold no terms; check the text and the tokenizer's options")
 
 
-def _summed(cells: Sparse) -> Sparse:
+def _summed(cells: Csr | sparse.coo_array) -> Csr:
     """Add up the entries that share a cell. With few classes a dense table is faster than a sparse product."""
     width = cells.shape[1]
     dense = cells.toarray().ravel()
@@ -190,5 +189,5 @@ def _summed(cells: Sparse) -> Sparse:
     return summed
 
 
-def _row_sums(matrix: Sparse) -> Ints:
+def _row_sums(matrix: Csr | Csc) -> Ints:
     return matrix @ np.ones(matrix.shape[1], matrix.dtype)

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -13,11 +12,15 @@ from textgain._utils.errors import InputError
 from textgain.corpus.memory import is_missing
 from textgain.scoring.measures import ENTROPY, GINI
 
+Values = Iterable[object]  # a list, a dict of counts, an array, or a pandas, Polars or Arrow column
 
-def entropy(values: Any = None, /, *, counts: Any = None, labels: Any = None, base: float = 2) -> float:
+
+def entropy(
+    values: Values | None = None, /, *, counts: Values | None = None, labels: Values | None = None, base: float = 2
+) -> float:
     """H(X) = −Σ p·log p. Numbers are counts or probabilities; strings, or anything given as `labels`, are counted.
 
-    Whole numbers that repeat as labels do are refused, unless `counts=` or `labels=` says what they are.
+    Numbers that repeat as labels do are refused, unless `counts=` or `labels=` says what they are.
 
     >>> round(entropy([80, 20]), 6), entropy([0.5, 0.5]), entropy(["a", "b", "c", "d"]), entropy(labels=[0, 0, 1, 1])
     (0.721928, 1.0, 2.0, 1.0)
@@ -25,7 +28,7 @@ def entropy(values: Any = None, /, *, counts: Any = None, labels: Any = None, ba
     return float(ENTROPY(_distribution(values, counts, labels))) / _bits(base)
 
 
-def gini(values: Any = None, /, *, counts: Any = None, labels: Any = None) -> float:
+def gini(values: Values | None = None, /, *, counts: Values | None = None, labels: Values | None = None) -> float:
     """Gini impurity, 1 − Σ p². The arguments are as in `entropy`.
 
     >>> gini([80, 20])
@@ -34,7 +37,7 @@ def gini(values: Any = None, /, *, counts: Any = None, labels: Any = None) -> fl
     return float(GINI(_distribution(values, counts, labels)))
 
 
-def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> float:
+def conditional_entropy(labels: Values, given: Values | None = None, *, base: float = 2) -> float:
     """H(Y|X), from the labels Y and the values X row by row; or from one table of counts with a row for each X.
 
     >>> conditional_entropy([1, 2, 3, 4], given=["odd", "even", "odd", "even"]), conditional_entropy([[2, 0], [1, 1]])
@@ -43,13 +46,14 @@ def conditional_entropy(labels: Any, given: Any = None, *, base: float = 2) -> f
     if given is None:
         table = _checked(labels, dimensions=2)
         return float(table.sum(1) @ ENTROPY(table) / table.sum()) / _bits(base)
-    labels, given = _values(labels), _values(given)
-    if len(labels) != len(given):
-        raise InputError(f"the labels and the given values differ in length: {len(labels):,} and {len(given):,}")
-    return max(entropy(labels=list(zip(given, labels, strict=True)), base=base) - entropy(labels=given, base=base), 0.0)
+    ys, xs = _values(labels), _values(given)
+    if len(ys) != len(xs):
+        raise InputError(f"the labels and the given values differ in length: {len(ys):,} and {len(xs):,}")
+    joint = entropy(labels=zip(xs, ys, strict=True), base=base)
+    return max(joint - entropy(labels=xs, base=base), 0.0)
 
 
-def _distribution(either: Any, counts: Any, labels: Any) -> Floats:
+def _distribution(either: Values | None, counts: Values | None, labels: Values | None) -> Floats:
     given = [item for item in (either, counts, labels) if item is not None]
     if len(given) != 1:
         raise InputError("give either counts or labels")
@@ -59,22 +63,25 @@ def _distribution(either: Any, counts: Any, labels: Any) -> Floats:
     if labels is not None or is_categorical or any(isinstance(value, str | bool | np.bool_) for value in values):
         values = list(Counter(values).values())
     elif either is not None and not is_table and _repeat_as_labels(values):
-        raise InputError("these whole numbers may be labels or counts; pass them as labels= or as counts=")
+        raise InputError("these numbers may be labels or counts; pass them as labels= or as counts=")
     return _checked(values, dimensions=1)
 
 
-def _repeat_as_labels(values: list[Any]) -> bool:
-    numbers = [float(value) for value in values if isinstance(value, Real) and float(value).is_integer()]
+def _repeat_as_labels(values: list[object]) -> bool:
+    """Whether these numbers look more like a column of data than like counts or probabilities."""
+    numbers = [float(value) for value in values if isinstance(value, Real)]
     times = Counter(numbers)
     if len(numbers) + values.count(None) < len(values) or len(times) < 2:
         return False
     if set(times) == {0, 1}:
         return times[1] > 1 or len(values) >= 10  # else one certain outcome
-    # Among counts, the large ones seldom repeat.
-    return len(values) >= 3 * len(times) and (min(times.values()) > 1 or max(times) <= 2 * len(times))
+    if math.isclose(sum(numbers), 1, abs_tol=0.01) or len(values) < 3 * len(times):
+        return False
+    # Among counts, which are whole, the large ones seldom repeat.
+    return not all(map(float.is_integer, times)) or min(times.values()) > 1 or max(times) <= 2 * len(times)
 
 
-def _values(column: Any) -> list[Any]:
+def _values(column: object) -> list[object]:
     if len(getattr(column, "shape", ())) == 2:  # a row of a table is one value
         return [tuple(_values(row)) for row in np.asarray(column)]
     if not isinstance(column, Iterable):
@@ -83,7 +90,7 @@ def _values(column: Any) -> list[Any]:
     return [None if is_missing(value) else value for value in values]
 
 
-def _checked(counts: Any, dimensions: int) -> Floats:
+def _checked(counts: object, dimensions: int) -> Floats:
     try:
         array = np.asarray(counts, float)
     except (TypeError, ValueError):

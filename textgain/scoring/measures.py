@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
 
+Numbers: TypeAlias = np.ndarray | float  # of any shape that broadcasts
+
 SIGNIFICANT_DIGITS = 12
 NOISE = 1e-13  # a difference of impurities below this is rounding error
 
 
-def ratio(numerator: Any, denominator: Any) -> Floats:
+def ratio(numerator: Numbers, denominator: Numbers) -> Floats:
     """A quotient, or 0 where the denominator is 0."""
     return np.divide(numerator, np.where(np.equal(denominator, 0), np.inf, denominator))
 
 
-def xlogx(x: Any) -> Floats:
+def xlogx(x: Numbers) -> Floats:
     """x·log₂ x, with 0·log 0 = 0."""
     return x * np.log2(np.maximum(x, 1e-300))
 
@@ -29,18 +31,18 @@ class Impurity:
     An empty class adds nothing to the sum, so sparse counts never need to be made dense.
     """
 
-    summand: Callable[[Any], Floats]
-    total: Callable[[Any, Any], Floats]  # the impurity times the count n, from the sum and n
+    summand: Callable[[Numbers], Floats]
+    total: Callable[[Numbers, Numbers], Floats]  # the impurity times the count n, from the sum and n
 
-    def from_sum(self, summed: Any, n: Any) -> Floats:
+    def from_sum(self, summed: Numbers, n: Numbers) -> Floats:
         return np.maximum(ratio(self.total(summed, n), n), 0)
 
-    def __call__(self, counts: Any) -> Floats:
+    def __call__(self, counts: np.ndarray) -> Floats:
         """The impurity of counts along the last axis."""
         counts = np.asarray(counts, float)
         return self.from_sum(self.summand(counts).sum(-1), counts.sum(-1))
 
-    def of_groups(self, groups: Ints, counts: Any, totals: Any) -> Floats:
+    def of_groups(self, groups: Ints, counts: Numbers, totals: np.ndarray) -> Floats:
         """The impurity of each group, from the non-zero counts and the group that each belongs to."""
         return self.from_sum(np.bincount(groups, self.summand(counts), len(totals)), totals)
 
@@ -50,13 +52,13 @@ ENTROPY = Impurity(xlogx, lambda summed, n: xlogx(n) - summed)
 GINI = Impurity(lambda count: np.square(count, dtype=float), lambda summed, n: n - summed / np.maximum(n, 1e-300))
 
 
-def reduction(before: Any, after: Any) -> Floats:
+def reduction(before: Numbers, after: Numbers) -> Floats:
     """before − after: a gain, which is never negative and is exactly 0 where nothing is gained."""
     gain = np.subtract(before, after)
     return np.where(gain > NOISE, gain, 0.0)
 
 
-def signed_chi_square(a: Any, b: Any, c: Any, d: Any) -> Floats:
+def signed_chi_square(a: Numbers, b: Numbers, c: Numbers, d: Numbers) -> Floats:
     """χ² of a 2×2 table, positive where AD > BC. Floats, because (AD − BC)² overflows integers.
 
     A: class, present.  B: rest, present.  C: class, absent.  D: rest, absent.
@@ -66,21 +68,21 @@ def signed_chi_square(a: Any, b: Any, c: Any, d: Any) -> Floats:
     return ratio(n * difference * np.abs(difference), (a + b) * (c + d) * ((a + c) * (b + d)))
 
 
-def pearson(observed: Any, row_totals: Any, column_totals: Any) -> float:
+def pearson(observed: np.ndarray, row_totals: Numbers, column_totals: Numbers) -> float:
     """χ² of any table, from its non-zero cells and their margins. An empty cell adds its expected count."""
     n = observed.sum()
     expected = row_totals * column_totals / n
     return float((np.square(observed - expected) / expected).sum() + max(n - expected.sum(), 0))
 
 
-def f_statistic(between: Any, total: Any, groups: Any, rows: Any) -> Floats:
+def f_statistic(between: Numbers, total: Numbers, groups: Numbers, rows: Numbers) -> Floats:
     """One-way ANOVA F, from sums of squares. It is infinite where the groups explain everything."""
     f = ratio(between * (rows - groups), (total - between) * (groups - 1))
     return np.where((between > 0) & (rows > groups) & (total - between <= NOISE * total), np.inf, np.maximum(f, 0))
 
 
 # On large tables p-values underflow to 0 and tie. Their logs do not: the tail's leading terms take over.
-def chi_square_log_p(chi2: Any, freedom: Any) -> Floats:
+def chi_square_log_p(chi2: Numbers, freedom: Numbers) -> Floats:
     from scipy import special
 
     a, x = np.maximum(freedom, 1) / 2, np.divide(chi2, 2)
@@ -90,7 +92,7 @@ def chi_square_log_p(chi2: Any, freedom: Any) -> Floats:
         return np.where(p > 1e-300, np.log(p), tail)
 
 
-def f_log_p(f: Any, between: Any, within: Any) -> Floats:
+def f_log_p(f: Numbers, between: Numbers, within: Numbers) -> Floats:
     from scipy import special
 
     a, b = np.maximum(within, 1) / 2, np.maximum(between, 1) / 2
@@ -103,11 +105,12 @@ def f_log_p(f: Any, between: Any, within: Any) -> Floats:
 
 def first_least(values: Floats) -> int:
     """The position of the first value that is the least, but for rounding noise."""
-    least = values.min()
-    return int(np.argmax(values <= least + 1e-12 * max(abs(least), abs(values[0]) if np.isfinite(values[0]) else 0)))
+    least, first = values.min(), values[0] if np.isfinite(values[0]) else 0
+    noise = 1e-12 * max(abs(least), abs(first))
+    return int(np.argmax(values <= least + noise))
 
 
-def rounded(scores: Any) -> Floats:
+def rounded(scores: Numbers) -> Floats:
     """Scores to 12 significant digits, so that rounding noise cannot decide a tie."""
     magnitude = np.floor(np.log10(np.maximum(np.abs(scores), 1e-200)))
     scale = 10.0 ** (SIGNIFICANT_DIGITS - 1 - magnitude)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError, check_choice
+from textgain.corpus.labels import ClassName
 from textgain.counts.term_counts import TermCounts
 from textgain.scoring.measures import ENTROPY, GINI, NOISE, Impurity, ratio, reduction, rounded, signed_chi_square
 
@@ -19,11 +20,20 @@ PRIORS = ("empirical", "uniform", "balanced")
 TableScore = Callable[[Floats, Floats, Floats, Floats], Floats]
 
 
+class Table(NamedTuple):
+    """Documents, for a term against one class."""
+
+    a: Floats  # in the class, with the term
+    b: Floats  # elsewhere, with the term
+    c: Floats  # in the class, without it
+    d: Floats  # elsewhere, without it
+
+
 @dataclass(frozen=True)
 class Split:
     """How each term splits the documents. The arrays have one entry a term."""
 
-    h_class: Any  # H(C)
+    h_class: Floats  # H(C)
     p_present: Floats  # P(t)
     h_present: Floats  # H(C|t)
     h_absent: Floats  # H(C|¬t)
@@ -44,13 +54,20 @@ class Split:
         return reduction(self.h_class, self.h_conditional)
 
 
-def class_weights(sizes: Any, prior: str) -> Floats:
+def class_weights(sizes: np.ndarray, prior: str) -> Floats:
     """The mass of one document of each class."""
     return ratio(1, sizes) if prior == "balanced" else np.ones(np.shape(sizes))
 
 
-def term_entropies(counts: TermCounts, prior: str = "empirical", impurity: Impurity = ENTROPY) -> Split:
-    """H(C), P(t), P(¬t), H(C|t), H(C|¬t), H(C|T) and the gain, for every term of single-label counts."""
+def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurity = ENTROPY) -> Split:
+    """H(C), P(t), P(¬t), H(C|t), H(C|¬t), H(C|T) and the gain, for every term of single-label counts.
+
+    Parameters
+    ----------
+    counts : from `count_terms`.
+    prior : as in `KeywordSelector`.
+    impurity : the measure in place of H; entropy by default.
+    """
     check_choice("prior", prior, PRIORS)
     if counts.multilabel:
         raise InputError("with several labels a document, each label has entropies of its own; use explain")
@@ -71,7 +88,7 @@ def term_entropies(counts: TermCounts, prior: str = "empirical", impurity: Impur
     )
 
 
-def label_entropies(a: Any, b: Any, c: Any, d: Any, prior: str, impurity: Impurity = ENTROPY) -> Split:
+def label_entropies(a: Floats, b: Floats, c: Floats, d: Floats, prior: str, impurity: Impurity = ENTROPY) -> Split:
     """The same for one label, as a yes/no class of its own."""
     present, absent = np.stack([a, b], -1), np.stack([c, d], -1)
     weights = class_weights(present + absent, prior)
@@ -85,13 +102,19 @@ def label_entropies(a: Any, b: Any, c: Any, d: Any, prior: str, impurity: Impuri
     )
 
 
-def class_tables(counts: TermCounts) -> tuple[Floats, Floats, Floats, Floats]:
+def class_tables(counts: TermCounts) -> Table:
     """A, B, C and D, each dense, terms × classes."""
     return _table(counts.cells.toarray(), counts.frequencies[:, None], counts.class_sizes, counts.documents)
 
 
-def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[Floats, Floats]:
-    """P(C|t) and P(C|¬t), each dense, terms × classes. Pick the terms first, with `counts.of_terms`."""
+def class_probabilities(counts: TermCounts, prior: str = PRIORS[0]) -> tuple[Floats, Floats]:
+    """P(C|t) and P(C|¬t), each dense, terms × classes.
+
+    Parameters
+    ----------
+    counts : from `count_terms`. Pick the terms first, with `counts.of_terms`.
+    prior : as in `KeywordSelector`.
+    """
     check_choice("prior", prior, PRIORS)
     weights = class_weights(counts.class_sizes, prior)
     a, b, c, d = class_tables(counts)
@@ -102,14 +125,14 @@ def class_probabilities(counts: TermCounts, prior: str = "empirical") -> tuple[F
     return ratio(a, a.sum(1, keepdims=True)), ratio(c, c.sum(1, keepdims=True))
 
 
-def cell_tables(counts: TermCounts, cells: Any = slice(None)) -> tuple[Floats, Floats, Floats, Floats]:
+def cell_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> Table:
     """A, B, C and D for the stored cells: each term against each class that it occurs in."""
     frequencies = counts.frequencies.take(counts.cell_terms[cells])
     sizes = counts.class_sizes.take(counts.cells.indices[cells])
     return _table(counts.cells.data[cells], frequencies, sizes, counts.documents)
 
 
-def pointed_classes(counts: TermCounts) -> list[Any]:
+def pointed_classes(counts: TermCounts) -> list[ClassName | None]:
     """For each term, the class with its largest signed χ², or None if it points to none."""
     signed = rounded(signed_chi_square(*cell_tables(counts)))
     best = np.flatnonzero((signed > 0) & (signed == _largest(counts, signed)[counts.cell_terms]))
@@ -118,10 +141,10 @@ def pointed_classes(counts: TermCounts) -> list[Any]:
     return [counts.classes[pointed[term]] if term in pointed else None for term in range(len(counts))]
 
 
-def _table(in_class: Any, frequency: Any, class_size: Any, documents: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _table(in_class: np.ndarray, frequency: Ints, class_size: Ints, documents: int) -> Table:
     a = np.asarray(in_class, float)
     b, c = frequency - a, class_size - a
-    return a, b, c, documents - a - b - c
+    return Table(a, b, c, documents - a - b - c)
 
 
 def _largest(counts: TermCounts, scores: Floats) -> Floats:
@@ -138,7 +161,7 @@ def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
     cell were empty, once for each distinct frequency, and then correct the stored cells.
     """
 
-    def if_empty(frequency: Ints, size: Any) -> Floats:
+    def if_empty(frequency: Ints, size: Ints) -> Floats:
         a, b, c, d = _table(np.zeros(len(frequency)), frequency, size, counts.documents)
         return np.where(d >= 0, score(a, b, c, np.maximum(d, 0)), 0)
 

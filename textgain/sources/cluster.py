@@ -4,11 +4,11 @@ import logging
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import threads
@@ -31,6 +31,7 @@ from textgain.tokenize import Tokenizer
 try:
     import dask
     import distributed
+    from dask.delayed import Delayed
 except ImportError:
     raise InputError('a cluster needs Dask; in the textgain folder, run: pip install ".[dask]"') from None
 
@@ -41,6 +42,8 @@ MERGE_WIDTH = 32  # one wide merge is several times faster than many in pairs
 PARTS_A_THREAD = 3
 SMALLEST_PART, LARGEST_PART = 2**22, 2**30  # bytes
 FEWEST_FILES, MOST_FILES = 500, 100_000
+
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -88,7 +91,7 @@ class OnCluster(InFiles):
         for other in _computed([part_censuses])[0]:
             census.add(other)
         self.corpus.conclude(census)
-        return _remote(shards)
+        return RemoteShards(shards)
 
 
 class DaskCollection(InMemory):
@@ -106,7 +109,7 @@ class DaskCollection(InMemory):
         width = _shard_count(_threads())
         count = dask.delayed(_count_partition, nout=width)
         results = [tuple(count(part, _whole(tokenizer), width)) for part in partitions(self.texts, self.labels)]
-        return _remote(dask.persist(*_merged(results)))
+        return RemoteShards(dask.persist(*_merged(results)))
 
 
 def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
@@ -129,7 +132,7 @@ def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
     return parts
 
 
-def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Any]:
+def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Census | TermCounts | None]:
     """The part's census, and then its counts for each shard."""
     census = Census(options)
     was_command = IS_COMMAND.set(True)  # only the command sends files to a cluster
@@ -145,7 +148,7 @@ def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: i
         IS_COMMAND.reset(was_command)
 
 
-def _count_partition(partition: Any, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
+def _count_partition(partition: object, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
     return _counts_by_shard(partition_batches(partition, labelled=True), tokenizer, width)
 
 
@@ -163,7 +166,7 @@ def _merge(*parts: TermCounts | None) -> TermCounts | None:
     return TermCounts.stack(counted).merged() if counted else None
 
 
-def _merged(results: Sequence[Sequence[Any]]) -> list[Any]:
+def _merged(results: Sequence[Sequence[Delayed]]) -> list[Delayed]:
     """For each shard, the sum over all the parts."""
     if not results:
         raise InputError("there are no documents")
@@ -175,19 +178,24 @@ def _merged(results: Sequence[Sequence[Any]]) -> list[Any]:
     return shards
 
 
-def _remote(shards: Sequence[Any]) -> Shards:
-    def on(shard: TermCounts | None, work: Any) -> Any:
-        if shard is None:
-            raise InputError("there are no documents")
-        return work(shard)
+@dataclass
+class RemoteShards:
+    shards: Sequence[Delayed]
 
-    def run(work: Any) -> list[Any]:
-        return _computed([dask.delayed(on)(shard, _whole(work)) for shard in shards])
+    def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
+        return _computed([dask.delayed(_run_on)(shard, _whole(work)) for shard in self.shards])
 
-    return Shards(run, lambda: (_computed([shard])[0] for shard in shards))
+    def each(self) -> Iterator[TermCounts]:
+        return (_run_on(_computed([shard])[0], lambda counts: counts) for shard in self.shards)
 
 
-def _computed(tasks: list[Any]) -> list[Any]:
+def _run_on(shard: TermCounts | None, work: Callable[[TermCounts], Result]) -> Result:
+    if shard is None:
+        raise InputError("there are no documents")
+    return work(shard)
+
+
+def _computed(tasks: list[Delayed]) -> list[Any]:
     """As `dask.compute`, which would wait for ever once the last worker has died."""
     if not (held := distributed.futures_of(tasks)):
         return list(dask.compute(*tasks))
@@ -210,12 +218,12 @@ def _no_workers(client: "distributed.Client", cause: str) -> InputError:
     return InputError(f"the Dask scheduler {cause}; on its machine, start one with `{command}`")
 
 
-def _whole(value: Any) -> Any:
+def _whole(value: object) -> Delayed:
     """As an argument that Dask does not take apart and build again."""
     return dask.delayed(_first)(dask.delayed([value], traverse=False))
 
 
-def _first(values: list[Any]) -> Any:
+def _first(values: list[Result]) -> Result:
     return values[0]
 
 

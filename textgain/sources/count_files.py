@@ -60,10 +60,12 @@ def read_counts(path: PathLike) -> Iterator[TermCounts]:
     with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
         header = FORMAT.parse(archive.read(COUNTS_HEADER), path)
         for number in range(int(archive.comment.split()[0])):
-            data, offsets, frequencies, *cells = (_array(archive, f"{number}/{name}.npy") for name in ARRAYS)
-            terms = arrays.strings_at(data, offsets.astype(np.int64))
+            data, offsets, frequencies, in_class, classes, starts = (
+                _array(archive, f"{number}/{name}.npy") for name in ARRAYS
+            )
+            terms = arrays.strings_at(data.view(np.uint8), offsets.astype(np.int64))
             terms.validate(full=True)
-            shard = saved.counts_from(header, terms, frequencies, tuple(cells))
+            shard = saved.counts_from(header, terms, frequencies, (in_class, classes, starts))
             yield shard.terms_only() if number else shard
 
 

@@ -24,7 +24,7 @@ class SavedCounts(Source):
 
     def __init__(self, paths: Sequence[PathLike]) -> None:
         Corpus.check_distinct(paths)
-        self.paths = list(map(os.fspath, paths))
+        self.paths = [os.fspath(path) for path in paths]
         self._first, *others = map(count_files.read_header, self.paths)
         for path, other in zip(self.paths[1:], others, strict=True):
             count_files.check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))

@@ -76,7 +76,7 @@ def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: i
     has_room = np.cumsum(~is_included) <= k - len(included)
     staying = np.flatnonzero(is_included | has_room)
     added = counts.of_terms(sorted(set(included) - set(arrays.to_list(kept.terms))))
-    added_scores = np.zeros(len(added))  # a search gave these no gain, as they never entered it
+    added_scores: Floats = np.zeros(len(added))  # a search gave these no gain, as they never entered it
     if selection.method in TERM_SCORES:
         added_scores = score_terms(added, selection.method, selection.prior)
     order = ranked(added_scores, added.terms, len(added))

@@ -173,7 +173,7 @@ class Vocabulary:
 
     @cached_property
     def _empty_row(self) -> sparse.csr_matrix:
-        return sparse.csr_matrix((1, len(self)), dtype=np.int64)
+        return sparse.csr_matrix(np.zeros((1, len(self)), np.int64))
 
     def __getstate__(self) -> dict[str, object]:
         return {kept.name: getattr(self, kept.name) for kept in fields(self)}

@@ -6,13 +6,13 @@ the next term is the one that best explains the residuals. docs/method.md gives 
 """
 
 import heapq
-from typing import Any
 
 import numpy as np
 
 from textgain._utils import limits
-from textgain._utils.arrays import Floats, Ints, Sparse, random_marks
+from textgain._utils.arrays import Csc, Csr, Floats, Ints, random_marks
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.scoring.measures import ratio
 
 # One setting for all corpora. Both are in documents, as if that many had shown that a term means nothing.
@@ -23,7 +23,7 @@ GROWTH = 0.25  # the model is refitted each time the set has grown by this share
 REFIT_STEPS = 8
 
 
-def compact(presence: Sparse, labels: Sparse, k: int, least: float | None = None) -> tuple[Ints, Floats]:
+def compact(presence: Csc, labels: Csr, k: int, least: float | None = None) -> tuple[Ints, Floats]:
     """Up to k columns in the order chosen, each with the squared error per document that it removed.
 
     It stops early once no term of a whole round has removed `least`.
@@ -31,17 +31,20 @@ def compact(presence: Sparse, labels: Sparse, k: int, least: float | None = None
     documents, classes = labels.shape
     if documents * classes > limits.MAX_MODEL_CELLS:
         raise InputError(
-            f"--method compact takes at most {limits.MAX_MODEL_CELLS:,} documents × classes; use --method round-robin"
+            f"compact takes at most {limits.MAX_MODEL_CELLS:,} documents × classes; use {option(method='round-robin')}"
         )
     # In an order of their own, the documents sum to the same last digit however they were given.
     keys = (matrix.astype(np.uint64) @ random_marks(matrix.shape[1]) for matrix in (labels, presence))
     order = np.lexsort(tuple(keys))
     model = Model(presence.tocsr()[order].astype(np.float32), labels[order])
     gains: list[float] = []
-    while len(gains) < (k := min(k, presence.shape[1])):
+    k = min(k, presence.shape[1])
+    while len(gains) < k:
         if gains:
             model.refit()
-        gains += (added := model.grow(min(max(1, int(GROWTH * len(gains))), k - len(gains))))
+        round_size = max(1, int(GROWTH * len(gains)))
+        added = model.grow(min(round_size, k - len(gains)))
+        gains += added
         if least is not None and max(added) < least * documents:
             break
     return np.array(model.chosen, int), np.array(gains) / documents
@@ -50,7 +53,7 @@ def compact(presence: Sparse, labels: Sparse, k: int, least: float | None = None
 class Model:
     """One ridge regression a class, on presence. Overshooting on the right side costs nothing."""
 
-    def __init__(self, by_document: Sparse, labels: Sparse) -> None:
+    def __init__(self, by_document: Csr, labels: Csr) -> None:
         self.by_document, self.by_term = by_document, by_document.T.tocsr()
         documents, self.frequencies = labels.shape[0], np.diff(self.by_term.indptr) * 1.0
         self.truth = labels.astype(np.float32).toarray()
@@ -110,17 +113,16 @@ class Model:
             gradient = np.vstack([-slopes.sum(0), self.ridge * coefficients[1:] - by_term @ slopes])
             return loss / 2, (gradient * scale).ravel()
 
-        start, options = (self.coefficients / scale).ravel(), {"maxiter": REFIT_STEPS}
-        self.coefficients = (
-            minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x.reshape(scale.shape) * scale
-        )
+        start = (self.coefficients / scale).ravel()
+        found = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": REFIT_STEPS})
+        self.coefficients = found.x.reshape(scale.shape) * scale
         self.outputs = outputs(self.coefficients)
 
-    def _residuals(self, outputs: Floats, rows: Any = slice(None)) -> Floats:
+    def _residuals(self, outputs: Floats, rows: Ints | slice = slice(None)) -> Floats:
         residuals = self.truth[rows] - outputs
         return residuals * (residuals * self.signs[rows] > 0)
 
-    def _derivatives(self, outputs: Floats, rows: Any = slice(None)) -> tuple[Floats, Floats]:
+    def _derivatives(self, outputs: Floats, rows: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         residuals, weights = self._residuals(outputs, rows), self.weights[rows]
         return weights * residuals, weights * (residuals != 0)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats, Ints, Sparse, random_marks, sequences
+from textgain._utils.arrays import Csc, Csr, Floats, Ints, random_marks, sequences
 from textgain.counts.term_counts import Membership
 from textgain.scoring.measures import xlogx
 from textgain.scoring.scores import class_weights
@@ -12,8 +12,8 @@ from textgain.trimming.search.subset import TIE, Subset
 
 
 class TermGain:
-    def __init__(self, presence: Sparse, membership: Membership, prior: str) -> None:
-        """`presence` is CSC, documents × candidate terms."""
+    def __init__(self, presence: Csc, membership: Membership, prior: str) -> None:
+        """`presence` is documents × candidate terms."""
         self.presence, self.labels, self.multilabel = presence, membership.matrix, membership.multilabel
         self.size, documents = presence.shape[1], presence.shape[0]
         self.marks = random_marks(self.size)
@@ -27,7 +27,7 @@ class TermGain:
     def documents_with(self, term: int) -> Ints:
         return self.presence.indices[self.presence.indptr[term] : self.presence.indptr[term + 1]]
 
-    def entropies(self, cells: Sparse, sizes: Ints) -> Floats:
+    def entropies(self, cells: Csr, sizes: Ints) -> Floats:
         """Each part's share of H(C | partition), from its class counts and its number of documents."""
         parts, mass = arrays.rows_of(cells.indptr), cells.data * self.weights[cells.indices]
         if self.multilabel:  # each label is a yes/no class, and one that a part lacks has no entropy there
@@ -35,9 +35,9 @@ class TermGain:
             return np.bincount(parts, xlogx(mass + rest) - xlogx(mass) - xlogx(rest), len(sizes)) / self.mass
         return (xlogx(np.bincount(parts, mass, len(sizes))) - np.bincount(parts, xlogx(mass), len(sizes))) / self.mass
 
-    def count(self, groups: Ints, size: int, documents: Ints) -> tuple[Sparse, Ints]:
+    def count(self, groups: Ints, size: int, documents: Ints) -> tuple[Csr, Ints]:
         """The class counts and the sizes of groups of documents."""
-        members = sequences(groups, np.arange(len(groups) + 1), size).T.tocsr()
+        members = arrays.one_hot(groups, size).T.tocsr()
         return members @ self.labels[documents], np.diff(members.indptr)
 
 
@@ -53,8 +53,8 @@ class GrowingSubset:
         held = self.evaluator.presence[:, features]
         in_mixed_part = np.flatnonzero((self.entropies > TIE * 1e-3)[self.parts].take(held.indices))
         terms, documents = arrays.rows_of(held.indptr).take(in_mixed_part), held.indices.take(in_mixed_part)
-        pairs, groups = arrays.distinct(terms * np.int64(len(self.sizes)) + self.parts.take(documents))
-        terms, parts = np.divmod(pairs, len(self.sizes))
+        pairs, groups = arrays.distinct(arrays.paired(terms, self.parts.take(documents)))
+        terms, parts = arrays.unpaired(pairs)
         cells, sizes = self.evaluator.count(groups, len(pairs), documents)
         with_term = self.evaluator.entropies(cells, sizes)
         without_term = self.evaluator.entropies(self.cells[parts] - cells, self.sizes[parts] - sizes)
@@ -97,8 +97,8 @@ class ShrinkingSubset:
         stale = np.flatnonzero(stamps > np.repeat(self.judged[features], lengths))
         self.costs[held.data[stale]] = self._join_costs(own[stale], partners[stale])
         self.judged[features] = self.drops
-        held.data = arrays.look_up(self.costs, held.data)
-        return -held.sum(0)
+        costs = arrays.look_up(self.costs, held.data)
+        return -sparse.csc_array((costs, held.indices, held.indptr), held.shape).sum(0)
 
     def toggle(self, feature: int) -> None:
         documents = self.evaluator.documents_with(feature)
@@ -124,8 +124,8 @@ class ShrinkingSubset:
         sizes = np.searchsorted(ordered, keys, "right") - starts
         members = self.order[np.repeat(starts - arrays.offsets_of(sizes)[:-1], sizes) + np.arange(sizes.sum())]
         cells = sequences(members, arrays.offsets_of(sizes), len(ordered)) @ self.evaluator.labels
-        pairs, pair_ids = arrays.distinct(parts[: len(joining)] * np.int64(len(keys)) + parts[len(joining) :])
-        first, second = np.divmod(pairs, len(keys))
+        pairs, pair_ids = arrays.distinct(arrays.paired(*np.split(parts, 2)))
+        first, second = arrays.unpaired(pairs)
         apart = self.evaluator.entropies(cells, sizes)
         joined = self.evaluator.entropies(cells[first] + cells[second], sizes[first] + sizes[second])
         costs[joining] = ((joined - apart[first] - apart[second]) / sizes[first])[pair_ids]

@@ -1,0 +1,143 @@
+"""The library behaves as a scikit-learn library, and keeps its stated limits."""
+
+import inspect
+import threading
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ENGLISH, ROOT, python, refusal, run, write_files
+
+import textgain
+from textgain import DecisionTree, InputError, KeywordSelector, Tokenizer, rank_columns
+from textgain._utils import limits
+from textgain._utils.parallel import thread_count, threads
+
+WEATHER = ROOT / "corpora/weather.tsv"
+CALLS = {
+    "class_keywords": lambda data, path, **jobs: textgain.class_keywords(*data, **jobs),
+    "count_terms": lambda data, path, **jobs: textgain.count_terms(*data, **jobs),
+    "save_counts": lambda data, path, **jobs: textgain.save_counts(*data, path=path / "c", **jobs),
+    "evaluate": lambda data, path, **jobs: textgain.evaluate(*data, methods="ig", k=5, **jobs),
+    "explain": lambda data, path, **jobs: textgain.explain(*data, terms="salt", **jobs),
+    "audit": lambda data, path, **jobs: textgain.audit(*data, **jobs),
+    "report": lambda data, path, **jobs: textgain.report(*data, **jobs),
+    "rank_columns": lambda data, path, **jobs: rank_columns(WEATHER, **jobs),
+    "search_columns": lambda data, path, **jobs: textgain.search_columns(WEATHER, **jobs),
+    "export": lambda data, path, **jobs: textgain.export(
+        KeywordSelector(n_jobs=1).fit(*data).vocabulary_, *data, path=path / "m.npz", **jobs
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("parameter", ["n_jobs", "jobs"])
+def test_one_job_starts_no_thread(sample, tmp_path, monkeypatch, name, parameter):
+    monkeypatch.setattr("textgain.corpus.batch.BATCH_SIZE", 100)
+    monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread was started"))
+    CALLS[name](sample, tmp_path, **{parameter: 1})
+    assert parameter in inspect.signature(getattr(textgain, name)).parameters
+    with pytest.raises(InputError, match="n_jobs must"):
+        CALLS[name](sample, tmp_path, **{parameter: 0})
+
+
+@pytest.mark.parametrize("n_jobs", [-1, -2, -100, 3])
+def test_the_number_of_threads_is_joblibs(monkeypatch, n_jobs):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # as a container's limit
+    with threads(n_jobs):
+        assert thread_count() == joblib.effective_n_jobs(n_jobs)
+
+
+def test_the_library_names_parameters_and_the_command_options(sample):
+    with pytest.raises(InputError, match=r"^min_df must"):
+        KeywordSelector(min_df=0).fit(*sample)
+    assert "--min-df must" in refusal("select", ENGLISH, "--min-df", 0)
+
+
+def test_no_message_outside_the_command_spells_an_option():
+    for path in (ROOT / "textgain").rglob("*.py"):
+        if path.parent.name != "cli" and path.name not in ("wording.py", "settings.py", "cluster.py"):
+            lines = [line for line in path.read_text().splitlines() if " --" in line.partition("#")[0] and '"' in line]
+            assert [line for line in lines if '"""' not in line] == [], path
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"k": [5]},
+        {"k": np.array([1, 2])},
+        {"min_score": "1"},
+        {"tolerance": None},
+        {"include": 5},
+        {"method": None},
+        {"n_jobs": "2"},
+    ],
+)
+def test_bad_values_raise_input_error(sample, options):
+    with pytest.raises(InputError):
+        KeywordSelector(**options).fit(*sample)
+
+
+@pytest.mark.parametrize(
+    "options", [{"strip": 5}, {"stem": ["english"]}, {"token_pattern": 1}, {"drop_lines": [None]}, {"splitter": 3}]
+)
+def test_bad_tokenizer_values_raise_input_error(options):
+    with pytest.raises(InputError):
+        Tokenizer(**options)
+
+
+def test_a_vocabulary_is_a_collection_of_terms(sample):
+    vocabulary = KeywordSelector(3).fit(*sample).vocabulary_
+    assert ("salt" in vocabulary, "teapot" in vocabulary, list(vocabulary)) == (True, False, vocabulary.terms)
+
+
+def test_importing_changes_nothing():
+    python(
+        """
+import csv, gc, logging, os, signal, warnings
+import click, joblib, nltk, pyarrow.compute, regex, scipy.sparse, sklearn.feature_selection
+def state():
+    return csv.field_size_limit(), gc.get_threshold(), dict(os.environ), list(warnings.filters), \\
+        logging.root.manager.disable, signal.getsignal(signal.SIGTERM)
+before = state()
+from textgain import *
+import textgain.cli.select
+assert state() == before
+"""
+    )
+
+
+def test_help_groups_the_options():
+    headings = [line for line in run("select", "--help").stdout.splitlines() if line.endswith(":") and line[0] != " "]
+    assert headings[:4] == ["Options:", "Selecting:", "Reading:", "Tokenizing:"]
+
+
+def workbook(path):
+    pd.DataFrame({"text": ["x", "y"], "label": ["a", "b"]}).to_excel(path / "c.xlsx", index=False)
+    return textgain.read_corpus(path / "c.xlsx").texts
+
+
+SMALL = {"x": list("abcabcabc"), "y": list("pqrpqrpqr")}
+STAIRS = {"x": np.arange(20) + 0.5, "y": [0, 1] * 10}
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "job"),
+    [
+        ("MAX_DOCUMENT", 5, lambda _: textgain.count_terms(["a long text", "b"], [0, 1])),
+        ("MAX_WORKBOOK", 100, workbook),
+        ("MAX_EMPTY_CELLS", -(10**6), workbook),
+        ("MAX_COLUMNS", 2, lambda path: rank_columns(write_files(path, {"t.csv": "a,b,c\n1,2,x\n2,3,y\n"}) / "t.csv")),
+        ("MAX_CLASSES", 2, lambda _: textgain.count_terms(list("abc"), list("abc"))),
+        ("MAX_MODEL_CELLS", 8, lambda _: KeywordSelector(method="compact").fit(list("abc"), list("abc"))),
+        ("MAX_TABLE_CLASSES", 2, lambda _: rank_columns(SMALL)),
+        ("MAX_TABLE_CELLS", 8, lambda _: rank_columns(SMALL)),
+        ("MAX_DEPTH", 5, lambda _: DecisionTree("cart").fit(STAIRS)),
+    ],
+)
+def test_each_limit_is_kept(tmp_path, monkeypatch, limit, value, job):
+    job(tmp_path)
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError):
+        job(tmp_path)
