@@ -20,11 +20,14 @@ def explanation_text(row: Row) -> str:
         table = class_table(row, MOST_CLASSES)
         lines += ["", table.to_text(), *table.notes, "", *map(printable, arithmetic(row)), ""]
         for passage in row["passages"]:
-            text = (
-                f"{passage['before']}«{passage['match']}»{passage['after']}" if passage["match"] else passage["before"]
-            )
-            lines += [printable(f"{passage['place']} ({readable(passage['classes'])})"), "    " + printable(text)]
+            lines += _passage_lines(passage)
     return "\n".join(lines)
+
+
+def _passage_lines(passage: Row) -> list[str]:
+    match = f"«{passage['match']}»" if passage["match"] else ""
+    heading = f"{passage['place']} ({readable(passage['classes'])})"
+    return [printable(heading), "    " + printable(passage["before"] + match + passage["after"])]
 
 
 def verdict(row: Row) -> list[str]:
@@ -39,41 +42,51 @@ def class_table(row: Row, most: int) -> Results:
 
 
 def arithmetic(row: Row) -> list[str]:
-    n, frequency, first = row["all_documents"], row["documents"], row["classes"][0]
-    lines = []
-    if row["multilabel"]:
-        lines.append(f"Each label is a yes/no class of its own. For {first['class']}:")
-        shares = [
-            [share, 1 - share] for share in (first["documents"] / n, first["p_given_present"], first["p_given_absent"])
-        ]
-    else:
-        shares = [
-            [entry[name] for entry in row["classes"]] for name in ("documents", "p_given_present", "p_given_absent")
-        ]
-        shares[0] = [size / n for size in shares[0]]
+    if not row["multilabel"]:
+        return [*_gain_lines(row, row["gain"]), *_chi_square_lines(row)]
+    first = row["classes"][0]
+    return [
+        f"Each label is a yes/no class of its own. For {first['class']}:",
+        *_gain_lines(row, first["gain"]),
+        f"The mean IG over the {len(row['classes']):,} labels is {row['gain']:.6f} bits.",
+        *_chi_square_lines(row),
+    ]
+
+
+def _gain_lines(row: Row, gain: float) -> list[str]:
+    priors = _class_shares(row, "documents", out_of=row["all_documents"])
     if row["prior"] != "empirical":
-        shares[0] = [1 / len(shares[0])] * len(shares[0])
-    present = "mean over the classes of (with term / documents)" if row["prior"] == "balanced" else f"{frequency} / {n}"
+        priors = [1 / len(priors)] * len(priors)
+    if row["prior"] == "balanced":
+        present = "mean over the classes of (with term / documents)"
+    else:
+        present = f"{row['documents']} / {row['all_documents']}"
     p, q, h, h_present, h_absent, h_conditional = (
         f"{row[name]:.6f}" for name in ("p_present", "p_absent", "h_class", "h_present", "h_absent", "h_conditional")
     )
-    gain = first["gain"] if row["multilabel"] else row["gain"]
-    lines += [
+    return [
         f"P(t)    = {present} = {p}",
         f"P(¬t)   = 1 − P(t) = {q}",
-        f"H(C)    = {_entropy_sum(shares[0])} = {h}",
-        f"H(C|t)  = {_entropy_sum(shares[1])} = {h_present}",
-        f"H(C|¬t) = {_entropy_sum(shares[2])} = {h_absent}",
+        f"H(C)    = {_entropy_sum(priors)} = {h}",
+        f"H(C|t)  = {_entropy_sum(_class_shares(row, 'p_given_present'))} = {h_present}",
+        f"H(C|¬t) = {_entropy_sum(_class_shares(row, 'p_given_absent'))} = {h_absent}",
         f"H(C|T)  = P(t)·H(C|t) + P(¬t)·H(C|¬t) = {p}·{h_present} + {q}·{h_absent} = {h_conditional}",
         f"IG      = H(C) − H(C|T) = {h} − {h_conditional} = {gain:.6f} bits",
     ]
-    if row["multilabel"]:
-        lines.append(f"The mean IG over the {len(row['classes']):,} labels is {row['gain']:.6f} bits.")
+
+
+def _class_shares(row: Row, column: str, out_of: int = 1) -> list[float]:
+    """A column of the class table. With several labels, the first label's yes and no."""
+    shares = [entry[column] / out_of for entry in row["classes"]]
+    return [shares[0], 1 - shares[0]] if row["multilabel"] else shares
+
+
+def _chi_square_lines(row: Row) -> list[str]:
+    n, first = row["all_documents"], row["classes"][0]
     a = first["with_term"]
-    b, c = frequency - a, first["documents"] - a
+    b, c = row["documents"] - a, first["documents"] - a
     d = n - a - b - c
     return [
-        *lines,
         f"For {first['class']}: A = {a} in it with the term, B = {b} elsewhere with it, C = {c} and D = {d} without",
         "χ²      = N·(AD − BC)² / ((A+B)(C+D)(A+C)(B+D))",
         f"        = {n}·({a}·{d} − {b}·{c})² / ({a + b}·{c + d}·{a + c}·{b + d}) = {abs(first['chi2']):.6f}",
@@ -82,4 +95,6 @@ def arithmetic(row: Row) -> list[str]:
 
 def _entropy_sum(shares: list[float]) -> str:
     summands = [f"{share:.4f}·log₂ {share:.4f}" for share in shares if share > 0]
-    return f"−({' + '.join(summands[:MOST_SUMMANDS] + ['…'] * (len(summands) > MOST_SUMMANDS)) or 0})"
+    if len(summands) > MOST_SUMMANDS:
+        summands[MOST_SUMMANDS:] = ["…"]
+    return f"−({' + '.join(summands) or 0})"

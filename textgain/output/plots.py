@@ -1,17 +1,28 @@
 """Charts, as PNG or SVG."""
 
+import math
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from textgain._utils.errors import InputError
+from textgain._utils.errors import InputError, bad_value
 from textgain._utils.files import PathLike, replacing, suffix_of
-from textgain._utils.results import Results, printable
-from textgain._utils.wording import listed
+from textgain._utils.results import Results, Row, printable
+from textgain._utils.wording import listed, option
+from textgain.corpus.labels import ClassName
+from textgain.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.container import BarContainer
+    from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".svg")
 MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15
+PANELS_ACROSS = 4
+KEYWORD_COLUMNS = {"class", "term", "score", "in_class"}
 # Tried in turn for each character, after Matplotlib's own font.
 WIDER_FONTS = (
     *(
@@ -28,15 +39,42 @@ WIDER_FONTS = (
 )
 
 
-def plot(result: Any, path: PathLike) -> None:
-    """Draw a Vocabulary, a table of class keywords or an evaluation, as .png or .svg."""
-    draw = (
-        _vocabulary if hasattr(result, "terms_seen") else _evaluation if hasattr(result, "recommended") else _keywords
-    )
-    draw(result, path)
+@runtime_checkable
+class Evaluated(Protocol):
+    """What `evaluate` returns. Its class lies in a layer above this one."""
+
+    recommended: Row
 
 
-def _vocabulary(vocabulary: Any, path: PathLike) -> None:
+def plot(result: Vocabulary | Results | list[Row], path: PathLike) -> None:
+    """Draw a result as a chart.
+
+    Parameters
+    ----------
+    result : a Vocabulary, a table of class keywords or an evaluation.
+    path : the file to write, as .png or .svg.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise bad_value("path", "the name of a file", path)
+    suffix_of(path, SUFFIXES)
+    if isinstance(result, Vocabulary):
+        _vocabulary(result, path)
+    elif isinstance(result, Evaluated):
+        _evaluation(result, path)
+    elif isinstance(result, list) and all(map(_is_keyword, result)):
+        _keywords(result, path)
+    else:
+        raise InputError(
+            f"{path}: cannot draw this {type(result).__name__}; give a Vocabulary, such as a selector's vocabulary_,"
+            " a table of class keywords or an evaluation"
+        )
+
+
+def _is_keyword(row: object) -> bool:
+    return isinstance(row, dict) and row.keys() >= KEYWORD_COLUMNS
+
+
+def _vocabulary(vocabulary: Vocabulary, path: PathLike) -> None:
     """The first terms as bars, coloured by the class that they point to, and score against rank."""
     rows, method = vocabulary.table()[:MOST_BARS], vocabulary.selection["method"]
     with _figure(path, 12, max(0.24 * len(rows) + 1, 4)) as figure:
@@ -54,35 +92,35 @@ def _vocabulary(vocabulary: Any, path: PathLike) -> None:
         curve.xaxis.set_minor_formatter("")
 
 
-def _keywords(table: Results, path: PathLike) -> None:
-    by_class: dict[Any, list[Any]] = {}
+def _keywords(table: list[Row], path: PathLike) -> None:
+    by_class: dict[ClassName, list[Row]] = {}
     for row in table:
         by_class.setdefault(row["class"], []).append(row)
     if not by_class:
-        raise InputError(f"{path}: there are no keywords to draw; try --min-df 1")
+        raise InputError(f"{path}: there are no keywords to draw; try {option(min_df=1)}")
     # With too many classes to read, those whose first keyword has the most documents are drawn.
     drawn = set(sorted(by_class, key=lambda name: -by_class[name][0]["in_class"])[:MOST_PANELS])
     panels = {name: rows[:BARS_EACH] for name, rows in by_class.items() if name in drawn}
-    across = min(len(panels), 4)
-    down = -(-len(panels) // across)
-    with _figure(path, 3.6 * across, (0.22 * max(map(len, panels.values())) + 0.8) * down + 0.4) as figure:
-        figure.suptitle(
-            "Keywords"
-            + (f" of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else " by class")
-        )
+    across = min(len(panels), PANELS_ACROSS)
+    down = math.ceil(len(panels) / across)
+    panel_height = 0.22 * max(map(len, panels.values())) + 0.8
+    which = f"of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else "by class"
+    with _figure(path, 3.6 * across, panel_height * down + 0.4) as figure:
+        figure.suptitle(f"Keywords {which}")
         for at, (name, rows) in enumerate(panels.items()):
-            _bars(axes := figure.add_subplot(down, across, at + 1), rows, f"C{at}")
+            axes = figure.add_subplot(down, across, at + 1)
+            _bars(axes, rows, f"C{at}")
             axes.set_title(_label(name), fontsize=10)
 
 
-def _bars(axes: Any, rows: list[Any], colours: Any) -> Any:
+def _bars(axes: "Axes", rows: list[Row], colours: str | list[str]) -> "BarContainer":
     drawn = axes.barh(range(len(rows)), [row["score"] for row in rows], color=colours)
     axes.set_yticks(range(len(rows)), [_label(row["term"]) for row in rows], fontsize=9)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     return drawn
 
 
-def _label(name: Any) -> str:
+def _label(name: ClassName) -> str:
     return "" if name is None else printable(listed([name]))
 
 
@@ -110,7 +148,7 @@ def _evaluation(evaluation: Any, path: PathLike) -> None:
 
 
 @contextmanager
-def _figure(path: PathLike, width: float, height: float) -> Iterator[Any]:
+def _figure(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
     import matplotlib
     from matplotlib import font_manager
     from matplotlib.figure import Figure
