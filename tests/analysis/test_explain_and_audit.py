@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 from conftest import ENGLISH, in_terminal, rows_of, run, write_files
 from pytest import approx
 
-from textgain import KeywordSelector, Tokenizer, audit, evaluate, explain, read_corpus
+from textgain import KeywordSelector, Tokenizer, audit, class_keywords, evaluate, explain, read_corpus
 
 
 def test_the_worked_case_can_be_followed_by_hand():
@@ -50,7 +51,7 @@ def test_ranks_and_gains_agree_with_the_full_ranking(sample):
         ),
         ("...", {}, "changed by the tokenizer"),
         ("teapot", {}, "never seen"),
-        ("salt", {"exclude": ["salt"]}, "--exclude"),
+        ("salt", {"exclude": ["salt"]}, "on the exclude list"),
         ("the", {"method": "compact", "k": 5}, "compact chose 5 others"),
     ],
 )
@@ -95,6 +96,47 @@ def test_a_signature_is_flagged_and_its_fix_works(tmp_path, sample):
     assert "Nothing to flag" in in_terminal("audit", ENGLISH)
 
 
+def finding_of(term, findings):
+    return next(row for row in findings if term in row["terms"])
+
+
+def with_cooking_as(template, sample):
+    texts, labels = sample
+    return [
+        template.format(text=text, n=n, parity=n % 2) if label == "cooking" else text
+        for n, (text, label) in enumerate(zip(texts, labels, strict=True))
+    ], labels
+
+
+@pytest.mark.parametrize(
+    ("template", "fix"),
+    [
+        ("{text}\nZed", "add drop_lines=["),
+        ("From: zed@host{parity}\nSubject: s{n}\n\n{text}\nZed", "add strip='headers', drop_lines=["),
+        ("From: Zed\nSubject: s{n}\n\n{text}", "add strip='headers' to"),
+        ("From: zed@host\nSubject: s{n}\n\n{text}\nZed writes:", "add exclude=["),
+        ("{text}\nZED: remark{n} of some{n} worth{n}", "add exclude=['zed']"),
+    ],
+)
+def test_a_fix_is_tried_before_it_is_suggested(sample, template, fix):
+    found = finding_of("zed", audit(*with_cooking_as(template, sample)))
+    assert found["fix"].startswith(fix)
+    assert "% of the corpus's text" in found["detail"]
+    assert ("Subject line" in found["detail"]) == ("headers" in fix)
+
+
+def test_the_share_that_a_fix_removes(sample):
+    texts, labels = with_cooking_as("{text}\nZed", ([text.strip() for text in sample[0]], sample[1]))
+    share = 12 * len("\nZed") / sum(map(len, texts))
+    assert f"the fix removes {share:.1%} of" in finding_of("zed", audit(texts, labels))["detail"]
+
+
+def test_ready_tokens_are_never_told_to_strip(sample):
+    texts, labels = with_cooking_as("{text} <zed>x</zed>", sample)
+    tokens = [[*text.split(), "<", "zed", ">", "&zed;"] if "zed" in text else text.split() for text in texts]
+    assert not any("strip" in row["fix"] for row in audit(tokens, labels))
+
+
 def test_duplicates_leaks_and_lengths(tmp_path):
     rows = [f"a,word{n}" for n in range(10)] + [f"b,many more words {n}" for n in range(10)] + ["b,word0", "c,", "c,"]
     write_files(
@@ -121,19 +163,37 @@ def test_20_newsgroups(news):
     assert not {"hockey", "encryption", "windows", "god", "space"} & set(findings.terms)
 
 
+def test_the_fixes_for_20_newsgroups_take_their_terms_out(news):
+    findings, pointed = audit(*news), {row["term"]: row["class"] for row in class_keywords(*news)}
+    assert {"keith", "benedikt", "kou", "serdar", "sandvik", "geb", "nntp", "consent"} <= set(findings.terms)
+    for row in findings:
+        if settings := re.fullmatch("add (.*) to the Tokenizer", row["fix"]):
+            before, after = Tokenizer(), eval(f"Tokenizer({settings[1]})")
+            for term in set(row["terms"]) & set(pointed):
+                texts = [text for text, label in zip(*news, strict=True) if label == pointed[term]]
+                holding = [text for text in texts if term in text.lower() and term in before(text)]
+                assert sum(term in after(text) for text in holding) < 0.4 * len(holding), term
+        elif row["terms"]:
+            assert row["fix"] == f"add exclude={row['terms']}"
+
+
 def test_fudan(real):
     train, test = (
         read_corpus(real / "fudan" / part, encoding="gb18030", errors="replace") for part in ("train", "test")
     )
-    found = kinds(audit(train, test=test))
-    assert set(KeywordSelector(11).fit(train).vocabulary_.terms) <= set(found["boilerplate"]["terms"])
-    assert (found["boilerplate"]["fix"], found["test-overlap"]["documents"]) == ("add --strip headers", 296)
+    findings = audit(train, test=test)
+    found = kinds(findings)
+    assert set(KeywordSelector(11).fit(train).vocabulary_.terms) <= set(findings.terms)
+    assert found["boilerplate"]["fix"] == "add strip='headers' to the Tokenizer"
+    assert found["test-overlap"]["documents"] == 296
     stripped = KeywordSelector(50, tokenizer=Tokenizer(strip="headers")).fit(train).vocabulary_.terms
     assert not {"文献号", "原刊", "期号"} & set(stripped)
 
 
 def test_reuters_and_waimai(real):
-    assert kinds(audit(read_corpus(real / "reuters-train.jsonl.gz")))["markup"]["terms"] == ["lt"]
+    findings = audit(read_corpus(real / "reuters-train.jsonl.gz"))
+    assert kinds(findings)["markup"]["terms"] == ["lt"]
+    assert finding_of("note", findings)["fix"] == "add exclude=['note']"
     assert kinds(audit(read_corpus(real / "waimai.csv")))["label-conflict"]["documents"] == 7
 
 

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 from xml.etree import ElementTree
 
@@ -74,6 +76,20 @@ def test_plots(tmp_path, name):
         assert "Warning" not in run(name, CHINESE, "--plot", tmp_path / f"p.{suffix}").stderr
     assert "比赛" in "".join(ElementTree.parse(tmp_path / "p.svg").getroot().itertext())
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_what_cannot_be_drawn_is_refused(tmp_path, sample):
+    selector = KeywordSelector().fit(*sample)
+    for thing in (None, 3, "text", selector, selector.vocabulary_.table(), ["salt"], []):
+        with pytest.raises(InputError, match="draw"):
+            plot(thing, tmp_path / "p.svg")
+    with pytest.raises(InputError, match="path must be"):
+        plot(selector.vocabulary_, None)
+
+
+def test_matplotlib_is_imported_only_to_draw():
+    program = "import sys; from textgain import plot; sys.exit('matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_plot_never_shows_boxes_for_characters(tmp_path):

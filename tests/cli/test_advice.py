@@ -51,6 +51,18 @@ def test_every_fix_of_the_audit_works_as_printed(tmp_path, signature, form):
         assert "w0" in kept
 
 
+def test_the_audit_excludes_a_field_name_and_keeps_its_text(tmp_path):
+    frame = pd.read_csv(CASES / "signature.csv")
+    frame["text"] = [re.sub("\n.*", f"\nZEBRA: remark{n} worth{n}", text) for n, text in enumerate(frame.text)]
+    frame.to_csv(tmp_path / "c.csv", index=False)
+    (fix,) = (row["fix"] for row in rows_of("audit", "c.csv", cwd=tmp_path) if "zebra" in row["terms"])
+    writing, adding = re.fullmatch("write the terms with (.*) and add (.*)", fix).groups()
+    shell(f"textgain {writing} c.csv", tmp_path)
+    kept = shell(f"textgain select c.csv {adding}", tmp_path)
+    assert "zebra" not in kept
+    assert "remark" in kept
+
+
 @pytest.mark.parametrize("name", ["it's $(touch RAN).csv", "line\nbreak.csv", "-dash.csv"])
 def test_the_command_that_evaluate_suggests_works_as_printed(tmp_path, sample, name):
     pd.DataFrame({"my text": sample[0], "label": sample[1]}).to_csv(tmp_path / name, index=False)

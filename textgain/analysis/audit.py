@@ -1,15 +1,20 @@
 """What could make a vocabulary, or its evaluation, untrustworthy. The audit flags, and never deletes."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from textgain._utils import arrays
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
-from textgain._utils.wording import counted, listed
-from textgain.analysis.boilerplate import TopTerms, boilerplate_findings, markup_findings
-from textgain.analysis.findings import COLUMNS, finding
+from textgain._utils.wording import IS_COMMAND, counted, listed, option
+from textgain.analysis.boilerplate import boilerplate_findings
+from textgain.analysis.findings import COLUMNS, Fix, finding
+from textgain.analysis.fixes import adding, share_of_terms
+from textgain.analysis.markup import markup_findings
 from textgain.analysis.study import Study
+from textgain.analysis.top_terms import TopTerms
 from textgain.corpus.batch import Batch, fingerprint, strings_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import classes_of
@@ -19,8 +24,15 @@ from textgain.trimming.keywords import SMALL_CLASS, small_classes
 from textgain.trimming.selection import SELECTING
 
 LENGTH_RATIO = 2
+SUGGESTED_MIN_DF, SUGGESTED_MAX_DF = 3, 0.3
 
 Copies = dict[bytes, list[int]]  # the documents that have each text
+
+
+class ClassLength(NamedTuple):
+    median: float  # of the different terms in a document
+    documents: int
+    name: str
 
 
 class Findings(Results):
@@ -77,54 +89,99 @@ def audit_study(study: Study, test: Source | None = None) -> Findings:
 
 def _duplicates(study: Study, copies: Copies) -> Iterator[Row]:
     repeated = [group for group in copies.values() if len(group) > 1]
+    if not repeated:
+        return
+    share = sum(len(study.texts[at]) for group in repeated for at in group[1:]) / study.characters
+    yield _copies_finding(study, "duplicate", repeated, "more than once", Fix(_deduping(), share))
     conflicts = [group for group in repeated if len({classes_of(study.labels[at]) for at in group}) > 1]
-    for kind, groups, cause, fix in (
-        ("duplicate", repeated, "more than once", "--dedupe"),
-        ("label-conflict", conflicts, "under different labels", "correct the labels; --dedupe keeps the first"),
-    ):
-        if groups:
-            group, extra = max(groups, key=len), sum(map(len, groups)) - len(groups)
-            places = "; ".join(
-                f"{study.places[at]} ({listed(classes_of(study.labels[at]))})" for at in _unlike(study, group)
-            )
-            detail = f"{counted(len(groups), 'text')} found {cause}, making {counted(extra, 'extra document')}"
-            yield finding(kind, extra, study.texts[group[0]], places, detail, fix)
+    if conflicts:
+        fix = Fix(f"correct the labels; {option(dedupe=True)} keeps the first", share)
+        yield _copies_finding(study, "label-conflict", conflicts, "under different labels", fix)
+
+
+def _deduping() -> str:
+    return adding(option(dedupe=True), to="read_corpus")
+
+
+def _copies_finding(study: Study, kind: str, groups: list[list[int]], how: str, fix: Fix) -> Row:
+    largest = max(groups, key=len)
+    extra = sum(len(group) - 1 for group in groups)
+    places = [f"{study.places[at]} ({listed(classes_of(study.labels[at]))})" for at in _unlike(study, largest)]
+    return finding(
+        kind,
+        documents=extra,
+        example=study.texts[largest[0]],
+        place="; ".join(places),
+        detail=f"{counted(len(groups), 'text')} found {how}, making {counted(extra, 'extra document')}",
+        fix=fix,
+    )
 
 
 def _unlike(study: Study, group: list[int]) -> list[int]:
     """Two of a group, with different labels if it has them."""
-    return [group[0], next((at for at in group if study.labels[at] != study.labels[group[0]]), group[1])]
+    first = group[0]
+    return [first, next((at for at in group if study.labels[at] != study.labels[first]), group[1])]
 
 
 def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Row]:
-    found, total = [], 0
+    leaks: list[tuple[str, int]] = []  # a test document's place, and the training document that it copies
+    documents = characters = 0
     for batch in test:
-        total += len(batch)
-        keys = map(fingerprint, strings_of(batch.text_column).to_pylist())
-        found += [(place, copies[key][0]) for place, key in zip(batch.places(), keys, strict=True) if key in copies]
-    if found:
-        place, at = found[0]
-        detail = f"{len(found):,} of the {total:,} test documents copy a training document, which flatters any score"
-        yield finding("test-overlap", len(found), study.texts[at], f"{place} = {study.places[at]}", detail, "--dedupe")
+        texts = arrays.to_list(strings_of(batch.text_column))
+        documents += len(texts)
+        characters += sum(map(len, texts))
+        for place, key in zip(batch.places(), map(fingerprint, texts), strict=True):
+            if key in copies:
+                leaks.append((place, copies[key][0]))
+    if not leaks:
+        return
+    place, original = leaks[0]
+    share = sum(len(study.texts[at]) for _, at in leaks) / characters
+    yield finding(
+        "test-overlap",
+        documents=len(leaks),
+        example=study.texts[original],
+        place=f"{place} = {study.places[original]}",
+        detail=f"{len(leaks):,} of the {documents:,} test documents copy a training document, which flatters any score",
+        fix=Fix(_deduping(), share, of_what="the test text as such copies"),
+    )
 
 
 def _tiny_classes(study: Study) -> Iterator[Row]:
-    if small := small_classes(study.counts):
-        example = listed((f"{name} ({size})" for name, size in small.items()), 20)
-        detail = f"{counted(len(small), 'class')} of under {SMALL_CLASS} documents, whose keywords are mostly chance"
-        documents = sum(any(name in small for name in classes_of(label)) for label in study.labels)
-        yield finding("tiny-class", documents, example, "", detail, "add documents or merge classes; --min-df 3 helps")
+    small = small_classes(study.counts)
+    if not small:
+        return
+    advice = f"add documents or merge classes; {option(min_df=SUGGESTED_MIN_DF)} helps"
+    yield finding(
+        "tiny-class",
+        documents=sum(any(name in small for name in classes_of(label)) for label in study.labels),
+        example=listed((f"{name} ({size})" for name, size in small.items()), 20),
+        detail=f"{counted(len(small), 'class')} of under {SMALL_CLASS} documents, whose keywords are mostly chance",
+        fix=Fix(advice, share_of_terms(study, study.counts.frequencies < SUGGESTED_MIN_DF)),
+    )
 
 
 def _lengths(study: Study) -> Iterator[Row]:
-    lengths = np.bincount(study.data.presence.indices, minlength=len(study.texts))
-    members = study.data.membership.matrix.tocsc()
-    groups = zip(study.counts.classes, np.split(members.indices, members.indptr[1:-1]), strict=True)
-    medians = sorted(
-        (float(np.median(lengths[own])), len(own), str(name)) for name, own in groups if len(own) >= SMALL_CLASS
+    lengths = sorted(_class_lengths(study))
+    if not lengths:
+        return
+    short, long = lengths[0], lengths[-1]
+    if long.median < LENGTH_RATIO * max(short.median, 1):
+        return
+    limit = f"{SUGGESTED_MAX_DF:.0%}" if IS_COMMAND.get() else SUGGESTED_MAX_DF
+    too_common = study.counts.frequencies > SUGGESTED_MAX_DF * study.counts.documents
+    yield finding(
+        "length",
+        documents=short.documents + long.documents,
+        example=f"a median of {long.median:g} different terms in {long.name}, and of {short.median:g} in {short.name}",
+        detail="longer documents hold more of every word, so common words point to their class; a stop list helps too",
+        fix=Fix(f"add {option(max_df=limit)}", share_of_terms(study, too_common)),
     )
-    if medians and medians[-1][0] >= LENGTH_RATIO * max(medians[0][0], 1):
-        (short, few, shortest), (long, many, longest) = medians[0], medians[-1]
-        example = f"a median of {long:g} different terms in {longest}, and of {short:g} in {shortest}"
-        detail = "longer documents hold more of every word, so common words point to their class; a stop list helps too"
-        yield finding("length", few + many, example, "", detail, "--max-df 30%")
+
+
+def _class_lengths(study: Study) -> Iterator[ClassLength]:
+    different_terms = np.bincount(study.data.presence.indices, minlength=len(study.texts))
+    members = study.data.membership.matrix.tocsc()
+    for name, documents in zip(study.counts.classes, np.split(members.indices, members.indptr[1:-1]), strict=True):
+        if len(documents) >= SMALL_CLASS:
+            yield ClassLength(float(np.median(different_terms[documents])), len(documents), str(name))

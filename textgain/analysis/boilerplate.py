@@ -1,156 +1,148 @@
-"""Top terms that owe their place to repeated lines or to markup, not to what the documents say."""
+"""Top terms that owe their place to repeated lines, not to what the documents say."""
 
-import shlex
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
-import regex
-from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Mask, Sparse, sequences
+from textgain._utils.arrays import Csr, Mask, Strings
 from textgain._utils.results import Row
 from textgain._utils.wording import counted
-from textgain.analysis.findings import finding
-from textgain.analysis.passages import PassageFinder
-from textgain.analysis.study import Study
-from textgain.tokenize import Tokenizer
+from textgain.analysis.findings import Fix, finding
+from textgain.analysis.fixes import exclusion
+from textgain.analysis.top_terms import TopTerms
+from textgain.analysis.trials import HEADERS, Trials
 from textgain.tokenize.cleaning import strip_headers
 
-TOP_TERMS = 200
 SAME_DOCUMENTS = 0.7  # lines whose documents overlap this much are one block, such as a signature
 MOST_LINES = 4
+LEAST_REPEATS, LEAST_REPEATS_IF_SMALL, SMALL_CORPUS = 5, 3, 500
 # A field's name repeats even where its value does not, so it counts as a line of its own.
 FIELD_NAME = r"(?m)^([ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：)))"
 LINE_EDGES = " \t\r\u3000>|:"
-DISTINCTIVE = 20  # a line of this many letters is safe to match anywhere
-MARKUP = {"html": r"<[a-zA-Z/!]|&#?\w+;", "urls": r"://|www\."}
 
 
-class TopTerms:
-    """The best of the vocabulary and each class's keywords, with the documents that make them so."""
+class Blamed(NamedTuple):
+    """A top term, and the repeated line that brings it to the most documents of its class."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        owners = {row["term"]: row["class"] for row in study.vocabulary.table()[:TOP_TERMS]}
-        for row in study.keywords:
-            owners.setdefault(row["term"], row["class"])
-        self.terms = [term for term, owner in owners.items() if owner is not None]
-        position = {name: at for at, name in enumerate(study.counts.classes)}
-        in_class = study.data.membership.matrix.tocsc()[:, [position[owners[term]] for term in self.terms]]
-        self.support = (study.data.presence[:, study.rows(self.terms)] * in_class).tocsc()  # documents × terms
-
-    def matrix(self, texts: Sequence[str], tokenizer: Tokenizer) -> Sparse:
-        """Which of some texts hold which top terms, under another tokenizer."""
-        counts = replace(self.study.counts.of_terms(self.terms), from_tokens=False)
-        vocabulary = replace(self.study.vocabulary, counts=counts, tokenizer=tokenizer)
-        return sparse.csr_array(vocabulary.transform(texts))
-
-    def mostly(self, lost: Sparse) -> Mask:
-        """The terms that would lose most of their own class's documents with these presences."""
-        return 2 * (self.support * lost).sum(0) > self.support.sum(0)
+    term: int
+    line: str
+    documents: set[int]  # that hold the line
 
 
 @dataclass
 class Block:
     """Repeated lines that come together, such as a signature; or all those of the headers."""
 
-    documents: set[int]
     in_header: bool
-    lines: dict[str, int] = field(default_factory=dict)  # each with a document that holds it
-    terms: list[str] = field(default_factory=list)
+    members: list[Blamed] = field(default_factory=list)
+
+    @property
+    def terms(self) -> list[int]:
+        return [member.term for member in self.members]
+
+    @property
+    def lines(self) -> list[str]:
+        return list(dict.fromkeys(member.line for member in self.members))
+
+    @property
+    def documents(self) -> set[int]:
+        return set[int]().union(*(member.documents for member in self.members))
 
     def takes(self, documents: set[int], in_header: bool) -> bool:
         if in_header or self.in_header:
             return in_header and self.in_header
-        return len(self.documents & documents) >= SAME_DOCUMENTS * max(len(self.documents), len(documents))
-
-    def fix(self) -> str:
-        if self.in_header:
-            return "--strip headers"
-        return " ".join(f"--drop-lines {shlex.quote(_line_pattern(line))}" for line in self.lines)
-
-
-def _line_pattern(line: str) -> str:
-    """Without quotes, backslashes or anything else that a shell, TSV, CSV or JSON would read or change."""
-
-    def inert(found: regex.Match[str]) -> str:
-        marks = found[0]
-        if marks in (" ", "@", "-", "/", ":", ": ") and found.start():
-            return marks
-        if len(marks) <= 2 and "\r" not in marks:
-            return "".join(mark if mark == " " else "." for mark in marks)
-        return "[^[:alnum:]]+"
-
-    body = regex.sub(r"[^\pL\pM\pN]+", inert, line)
-    if sum(map(str.isalnum, line)) >= DISTINCTIVE:
-        return body
-    if line.endswith(("】", "：")):
-        return "^[[:space:]]*" + "".join(c if c.isalnum() or c in "【】：" else "." for c in line)
-    return f"(^|[>|:：】])[[:space:]]*{body}[[:space:]]*($|[>|:])"
-
-
-def markup_findings(top: TopTerms) -> Iterator[Row]:
-    study = top.study
-    texts = arrays.strings(study.texts)
-    for name, pattern in MARKUP.items():
-        marked = np.flatnonzero(arrays.to_numpy(pc.match_substring_regex(texts, pattern)))
-        if name in study.tokenizer.strip or not len(marked):
-            continue
-        stripped = replace(study.tokenizer, strip=(*study.tokenizer.strip, name))
-        spread = sequences(marked, np.arange(len(marked) + 1), len(study.texts)).T
-        before = top.support.tocsr()[marked]
-        lost = (spread @ (before - before * top.matrix([study.texts[at] for at in marked], stripped))).tocsc()
-        if len(flagged := np.flatnonzero(top.mostly(lost))):
-            terms, at = [top.terms[term] for term in flagged], int(lost[:, flagged[:1]].nonzero()[0].min())
-            example = "".join(PassageFinder(study.tokenizer).find(terms[0], study.texts[at]))
-            detail = f"these top terms come mostly from {'HTML tags or entities' if name == 'html' else 'addresses'}"
-            documents = np.count_nonzero(lost[:, flagged].sum(1))
-            yield finding("markup", documents, example, study.places[at], detail, f"--strip {name}", terms)
+        own = self.documents
+        return len(own & documents) >= SAME_DOCUMENTS * max(len(own), len(documents))
 
 
 def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Row]:
     """`originals` marks the first copy of each text: a duplicate document makes no line a repeated one."""
-    study = top.study
-    lines, holders = _lines([study.tokenizer.clean(text) for text in study.texts])
-    # A document of one line says that line; it does not carry it along.
-    repeats = (originals & (np.diff(holders.indptr) > 1)) @ holders
-    is_repeated = repeats >= (5 if len(study.texts) >= 500 else 3)
+    trials = Trials(top)
+    blocks = _blocks(top, _blamed_terms(top, trials.texts, originals))
+    for block in sorted(blocks, key=lambda block: -len(block.members)):
+        if block.in_header:
+            yield from _header_findings(top, block, trials)
+        else:
+            yield _finding(top, block, trials.fix_for_lines(block.lines, block.terms))
+
+
+def _blamed_terms(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Blamed]:
+    """The terms that, in most documents of their class, stand only in repeated lines."""
+    lines, holders = _lines(texts)
+    is_repeated = _is_repeated(holders, originals)
     if not is_repeated.any():
         return
-    line_terms = top.matrix(lines, replace(study.tokenizer, strip=(), drop_lines=()))
-    repeated, single = np.flatnonzero(is_repeated), np.flatnonzero(~is_repeated)
-    holders = holders.tocsc()
-    in_repeated = (holders[:, repeated] @ line_terms[repeated] > 0).astype(int)
-    lost = in_repeated - in_repeated * (holders[:, single] @ line_terms[single] > 0)
-    flagged = np.flatnonzero(top.mostly(lost))
-    # Each flagged term is put down to the line that brings it to the most documents of its class.
-    blame = ((holders[:, repeated].T @ top.support[:, flagged]) * line_terms[repeated][:, flagged]).tocsc()
-    blocks: list[Block] = []
-    for term, line in zip(flagged, repeated[blame.argmax(0).ravel()] if len(flagged) else (), strict=True):
-        documents = set(holders[:, [line]].indices.tolist())
-        in_header = lines[line] not in strip_headers(study.texts[min(documents)])
-        if (block := next((block for block in blocks if block.takes(documents, in_header)), None)) is None:
-            blocks.append(block := Block(documents, in_header))
-        block.documents |= documents
-        block.lines.setdefault(lines[line], min(documents))
-        block.terms.append(top.terms[term])
-    for block in sorted(blocks, key=lambda block: -len(block.terms)):
-        shown = list(block.lines)[:MOST_LINES]
-        detail = f"these top terms come mostly from {counted(len(block.lines), 'repeated line')}"
-        detail += " in the headers" * block.in_header
-        place = study.places[block.lines[shown[0]]]
-        yield finding("boilerplate", len(block.documents), " ⏎ ".join(shown), place, detail, block.fix(), block.terms)
+    repeated, others = np.flatnonzero(is_repeated), np.flatnonzero(~is_repeated)
+    line_terms, by_line = top.found_in(lines), holders.tocsc()
+    repeated_holders, repeated_terms = by_line[:, repeated], line_terms[repeated]
+
+    # Documents × terms.
+    in_repeated = (repeated_holders @ repeated_terms > 0).astype(int)
+    in_others = by_line[:, others] @ line_terms[others] > 0
+    flagged = np.flatnonzero(top.mostly(in_repeated - in_repeated * in_others))
+    if not len(flagged):
+        return
+
+    # Repeated lines × flagged terms: to how many documents of its class the line brings the term.
+    brought = (repeated_holders.T @ top.support[:, flagged]) * repeated_terms[:, flagged]
+    worst_lines = repeated[brought.tocsc().argmax(0).ravel()]
+    for term, line in zip(flagged.tolist(), worst_lines.tolist(), strict=True):
+        yield Blamed(term, lines[line], set(by_line[:, [line]].indices.tolist()))
 
 
-def _lines(texts: list[str]) -> tuple[list[str], Sparse]:
+def _lines(texts: Strings) -> tuple[list[str], Csr]:
     """The distinct lines that hold a letter, without their quotation marks; and documents × lines."""
-    split = pc.split_pattern(pc.replace_substring_regex(arrays.strings(texts), FIELD_NAME, "\\1\n"), "\n")
+    split = pc.split_pattern(pc.replace_substring_regex(texts, FIELD_NAME, "\\1\n"), "\n")
     lines, ids = arrays.encode(pc.utf8_trim(split.flatten(), LINE_EDGES))
-    worded = np.flatnonzero(arrays.to_numpy(pc.match_substring_regex(lines, r"[\pL\pN]")))
-    holders = sequences(ids.copy(), arrays.to_numpy(split.offsets).copy(), len(lines))[:, worded]
+    worded = np.flatnonzero(arrays.matches(lines, r"[\pL\pN]"))
+    holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets).copy(), len(lines))[:, worded]
     holders.sum_duplicates()
     holders.data[:] = 1
-    return arrays.take(lines, worded).to_pylist(), holders
+    return arrays.to_list(arrays.take(lines, worded)), holders
+
+
+def _is_repeated(holders: Csr, originals: Mask) -> Mask:
+    # A document of one line says that line; it does not carry it along.
+    has_several_lines = np.diff(holders.indptr) > 1
+    repeats = holders.T @ (originals & has_several_lines)
+    return repeats >= (LEAST_REPEATS if len(originals) >= SMALL_CORPUS else LEAST_REPEATS_IF_SMALL)
+
+
+def _blocks(top: TopTerms, blamed_terms: Iterator[Blamed]) -> list[Block]:
+    blocks: list[Block] = []
+    for blamed in blamed_terms:
+        in_header = blamed.line not in strip_headers(top.study.cleaned_texts[min(blamed.documents)])
+        block = next((block for block in blocks if block.takes(blamed.documents, in_header)), None)
+        if block is None:
+            block = Block(in_header)
+            blocks.append(block)
+        block.members.append(blamed)
+    return blocks
+
+
+def _header_findings(top: TopTerms, block: Block, trials: Trials) -> Iterator[Row]:
+    """The terms that go with the headers; then those that would stay, as a name does that replies quote."""
+    cured = trials.cured(block.terms, trials.without_headers)
+    going = Block(in_header=True, members=[member for member in block.members if member.term in cured])
+    staying = Block(in_header=True, members=[member for member in block.members if member.term not in cured])
+    if going.members:
+        yield _finding(top, going, HEADERS.fix(top.study, trials.without_headers))
+    if staying.members:
+        yield _finding(top, staying, exclusion(top.study, top.named(staying.terms)))
+
+
+def _finding(top: TopTerms, block: Block, fix: Fix) -> Row:
+    where = " in the headers" if block.in_header else ""
+    return finding(
+        "boilerplate",
+        terms=top.named(block.terms),
+        documents=len(block.documents),
+        example=" ⏎ ".join(block.lines[:MOST_LINES]),
+        place=top.study.places[min(block.members[0].documents)],
+        detail=f"these top terms come mostly from {counted(len(block.lines), 'repeated line')}{where}",
+        fix=fix,
+    )

@@ -1,19 +1,17 @@
 """The arithmetic behind a term's score, and why the term is in or out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from textgain._utils import arrays
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
-from textgain._utils.wording import counted, listed
 from textgain.analysis.passages import PassageFinder
+from textgain.analysis.reasons import readings_of, standing_of
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
-from textgain.corpus.labels import classes_of
+from textgain.corpus.labels import ClassName, classes_of
+from textgain.counts import TermCounts
 from textgain.output.explanation import explanation_text
 from textgain.scoring.measures import rounded, signed_chi_square
 from textgain.scoring.scores import class_probabilities, class_tables, label_entropies, pointed_classes, term_entropies
@@ -57,113 +55,94 @@ def explain(
 
 
 def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:
-    readings = [(query, *reading) for query in queries for reading in _readings(study, query)]
-    rows = explain_terms(study, [term for _, term, _ in readings], passages=3)
-    for row, (query, _, reason) in zip(rows, readings, strict=True):
-        dropped = reason.startswith("out")
-        row |= {"query": query, "reason": reason if dropped else "; ".join(filter(None, [reason, row["reason"]]))}
+    readings = [reading for query in queries for reading in readings_of(study, query)]
+    rows = explain_terms(study, [reading.term for reading in readings], passages=3)
+    for row, reading in zip(rows, readings, strict=True):
+        row["query"] = reading.query
+        row["reason"] = reading.reason(row["reason"])
     return Explanations(rows, COLUMNS, study.vocabulary.notes)
 
 
 def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
-    counts, prior, vocabulary = study.counts.of_terms(terms), study.selection.prior, study.vocabulary
-    tables = class_tables(counts)
-    chi2, (given_present, given_absent) = signed_chi_square(*tables), class_probabilities(counts, prior)
-    split = label_entropies(*tables, prior) if counts.multilabel else term_entropies(counts, prior)
-    parts = {name: np.broadcast_to(getattr(split, name), split.h_present.shape) for name in PARTS}
-    ranks = {term: rank for rank, term in enumerate(vocabulary.terms, 1)}
-    finder, rows = PassageFinder(study.tokenizer), []
-    for at, (term, row, pointed) in enumerate(
-        zip(terms, study.rows(terms).tolist(), pointed_classes(counts), strict=True)
-    ):
-        frequency, rank = int(counts.frequencies[at]), ranks.get(term)
-        score: float | None
-        if rank:
-            score, reason = float(vocabulary.scores[rank - 1]), f"kept, at rank {rank:,} of {len(vocabulary):,}"
-        else:
-            score, rank, reason = _why_out(study, term, row, frequency)
-        order = np.argsort(-rounded(chi2[at]), kind="stable")
-        columns = (counts.class_sizes, tables[0][at].astype(int), given_present[at], given_absent[at], chi2[at])
-        names = ("documents", "with_term", "p_given_present", "p_given_absent", "chi2")
-        classes = [
-            {"class": counts.classes[own], **dict(zip(names, values, strict=True))}
-            for own, *values in zip(order, *(column[order].tolist() for column in columns), strict=True)
-        ]
-        if counts.multilabel:  # each label has its own parts; the row shows those of the first, and the mean gain
-            for own, entry in zip(order, classes, strict=True):
-                entry["gain"] = float(parts["gain"][at, own])
-        own_parts = {
-            name: float(values[at, order[0]] if counts.multilabel else values[at]) for name, values in parts.items()
+    counts = study.counts.of_terms(terms)
+    evidence = Evidence(counts, study.selection.prior)
+    finder = PassageFinder(study.tokenizer)
+    positions, pointed = study.rows(terms).tolist(), pointed_classes(counts)
+    rows = []
+    for at, term in enumerate(terms):
+        standing = standing_of(study, term, positions[at])
+        documents = _example_documents(study, positions[at], pointed[at], passages)
+        row = {
+            "query": term,
+            "term": term,
+            "kept": standing.is_kept,
+            "reason": standing.reason,
+            "rank": standing.rank,
+            "score": standing.score,
+            "method": study.selection.method,
+            "prior": study.selection.prior,
+            "cut_score": float(study.vocabulary.scores[-1]),
+            "cut_rank": len(study.vocabulary),
+            "documents": int(counts.frequencies[at]),
+            "all_documents": counts.documents,
+            "class": pointed[at],
+            **evidence.parts_of_gain(at),
+            "multilabel": counts.multilabel,
+            "classes": evidence.class_rows(at),
+            "passages": [_passage(study, finder, term, document) for document in documents],
         }
-        rows.append(
-            {"query": term, "term": term, "kept": term in ranks, "reason": reason, "rank": rank, "score": score}
-            | {"method": study.selection.method, "prior": prior, "cut_score": float(vocabulary.scores[-1])}
-            | {"cut_rank": len(vocabulary), "documents": frequency, "all_documents": counts.documents, "class": pointed}
-            | own_parts
-            | {"gain": float(parts["gain"][at].mean()), "multilabel": counts.multilabel, "classes": classes}
-            | {"passages": _passages(study, finder, term, row, pointed, passages)}
-        )
+        rows.append(row)
     return rows
 
 
-def _readings(study: Study, query: str) -> list[tuple[str, str]]:
-    """The terms that the tokenizer makes of what the user typed, each with a remark if it differs."""
-    tokenizer = replace(study.tokenizer, strip=(), drop_lines=(), char_ngrams=0, chars_only=False)
-    same = " ".join(tokenizer.normalize(query).split())
-    words = tokenizer.cut(query)
-    changed = f"changed by the tokenizer: {query!r} becomes "
-    if same and study.rows([same])[0] >= 0:
-        return [(same, "" if same == query else changed + same)]
-    if not words:
-        return [(same or "?", "out: changed by the tokenizer, which finds no letter, digit or emoji in it")]
-    if tuple(map(tokenizer.folded, words)) in tokenizer.stop_list.runs:
-        return [(same, f"out: {same} is on the stop list")]
-    for word in words:
-        if cause := tokenizer.drop_reason(word):
-            return [(same, f"out: {word} is {cause}")]
-    terms = list(map(tokenizer.refine, words))
-    terms = [" ".join(terms)] if len(terms) <= tokenizer.ngrams else list(dict.fromkeys(terms))
-    hint = f" (--ngrams {len(words)} would join them)" if len(terms) > 1 else ""
-    return [(term, "" if term == query else changed + listed(terms) + hint) for term in terms]
+class Evidence:
+    """The numbers behind some terms' scores. With several labels, each label has parts of the gain of its own."""
+
+    def __init__(self, counts: TermCounts, prior: str) -> None:
+        self.counts = counts
+        tables = class_tables(counts)
+        self.with_term = tables[0].astype(int)
+        self.chi2 = signed_chi_square(*tables)
+        self.given_present, self.given_absent = class_probabilities(counts, prior)
+        self.class_order = np.argsort(-rounded(self.chi2), axis=1, kind="stable")
+        split = label_entropies(*tables, prior) if counts.multilabel else term_entropies(counts, prior)
+        self.parts = {name: np.broadcast_to(getattr(split, name), split.h_present.shape) for name in PARTS}
+
+    def parts_of_gain(self, term: int) -> dict[str, float]:
+        """With several labels, those of the first label, and the mean gain."""
+        if not self.counts.multilabel:
+            return {name: float(values[term]) for name, values in self.parts.items()}
+        first_label = self.class_order[term, 0]
+        parts = {name: float(values[term, first_label]) for name, values in self.parts.items()}
+        return parts | {"gain": float(self.parts["gain"][term].mean())}
+
+    def class_rows(self, term: int) -> list[Row]:
+        """From the class that the term points to most."""
+        order = self.class_order[term]
+        columns = {
+            "class": [self.counts.classes[at] for at in order],
+            "documents": self.counts.class_sizes[order].tolist(),
+            "with_term": self.with_term[term, order].tolist(),
+            "p_given_present": self.given_present[term, order].tolist(),
+            "p_given_absent": self.given_absent[term, order].tolist(),
+            "chi2": self.chi2[term, order].tolist(),
+        }
+        if self.counts.multilabel:
+            columns["gain"] = self.parts["gain"][term, order].tolist()
+        return list(Results.of_columns(columns))
 
 
-def _why_out(study: Study, term: str, row: int, frequency: int) -> tuple[float | None, int | None, str]:
-    """The score, the rank and the reason of a term that is not kept."""
-    trimmer, scores = study.selection.trimmer, study.scores
-    if row < 0:
-        return None, None, "out: never seen in the corpus"
-    score, (least, most) = (
-        None if scores is None else float(scores[row]),
-        trimmer.frequency_range(study.counts.documents),
-    )
-    if term in trimmer.excluded(study.tokenizer):
-        return score, None, "out: on the --exclude list"
-    if not least <= frequency <= most:
-        cause = f"too rare for --min-df {least:,}" if frequency < least else f"too common for --max-df {most:,}"
-        return score, None, f"out: {cause}, in {counted(frequency, 'document')}"
-    if scores is None:
-        return (
-            None,
-            None,
-            f"out: below the cut, as {study.selection.method} chose {len(study.vocabulary):,} others first",
-        )
-    others = np.flatnonzero(study.selection.eligible(study.counts))
-    values, own = rounded(scores[others]), rounded(scores[row])
-    tied = arrays.take(study.counts.terms, others[values == own]).to_pylist()
-    rank = 1 + int((values > own).sum()) + sum(other < term for other in tied)
-    cause = "below the cut" if trimmer.passing(scores[[row]])[0] else "below the cut of --min-score"
-    if cause == "below the cut" and trimmer.include and rank <= len(study.vocabulary):
-        cause = "its place went to a term on the --include list"
-    return score, rank, f"out: {cause}, at rank {rank:,} where {len(study.vocabulary):,} are kept"
-
-
-def _passages(study: Study, finder: PassageFinder, term: str, row: int, pointed: Any, count: int) -> list[Row]:
-    """From documents spread over the class that the term points to."""
+def _example_documents(study: Study, row: int, pointed: ClassName, count: int) -> list[int]:
+    """Spread over the class that the term points to, and from other classes if it has too few."""
     documents = study.documents_with(row).tolist()
-    own = [at for at in documents if pointed in classes_of(study.labels[at])]
-    documents = own if len(own) >= count else own + [at for at in documents if at not in own][: count - len(own)]
-    passages = []
-    for at in documents[:: max(len(documents) // count, 1)][:count]:
-        found = dict(zip(("before", "match", "after"), finder.find(term, study.texts[at]), strict=True))
-        passages.append({"place": study.places[at], "classes": list(classes_of(study.labels[at])), **found})
-    return passages
+    in_class = [at for at in documents if pointed in classes_of(study.labels[at])]
+    if len(in_class) >= count:
+        return in_class[:: len(in_class) // count][:count]
+    others = [at for at in documents if at not in in_class]
+    return [*in_class, *others][:count]
+
+
+def _passage(study: Study, finder: PassageFinder, term: str, document: int) -> Row:
+    before, match, after = finder.find(term, study.texts[document])
+    classes = list(classes_of(study.labels[document]))
+    return {"place": study.places[document], "classes": classes, "before": before, "match": match, "after": after}

@@ -1,7 +1,7 @@
 """What the audit reports."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import NamedTuple
 
 from textgain._utils.results import Row
 
@@ -9,10 +9,31 @@ COLUMNS = ("kind", "terms", "documents", "example", "place", "detail", "fix")
 LONGEST_EXAMPLE = 240
 
 
+class Fix(NamedTuple):
+    advice: str
+    share: float  # of the text, which following the advice removes
+    of_what: str = "the corpus's text"
+    remark: str = ""
+
+    def cost(self) -> str:
+        amount = "under 0.1%" if 0 < self.share < 0.001 else f"{self.share:.1%}"
+        return f"the fix removes {amount} of {self.of_what}{self.remark}"
+
+
 def finding(
-    kind: str, documents: Any, example: str, place: str, detail: str, fix: str, terms: Iterable[str] = ()
+    kind: str, *, documents: int, example: str, detail: str, fix: Fix, place: str = "", terms: Iterable[str] = ()
 ) -> Row:
-    example = " ".join(example[: 4 * LONGEST_EXAMPLE].split())
-    example = example if len(example) <= LONGEST_EXAMPLE else example[: LONGEST_EXAMPLE - 1] + "…"
-    fix = f"add {fix}" if fix.startswith("--") else fix
-    return dict(zip(COLUMNS, (kind, list(terms), int(documents), example, place, detail, fix), strict=True))
+    return {
+        "kind": kind,
+        "terms": list(terms),
+        "documents": documents,
+        "example": _one_short_line(example),
+        "place": place,
+        "detail": f"{detail}; {fix.cost()}",
+        "fix": fix.advice,
+    }
+
+
+def _one_short_line(text: str) -> str:
+    line = " ".join(text[: 4 * LONGEST_EXAMPLE].split())
+    return line if len(line) <= LONGEST_EXAMPLE else line[: LONGEST_EXAMPLE - 1] + "…"

@@ -3,11 +3,11 @@
 import base64
 import hashlib
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 
 from textgain import __version__
+from textgain._utils.arrays import Ints
 from textgain._utils.files import PathLike, check_output, writing
 from textgain._utils.results import Row, readable
 from textgain._utils.settings import takes
@@ -16,13 +16,24 @@ from textgain.analysis.audit import audit_study
 from textgain.analysis.explain import explain_terms
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.labels import ClassName
 from textgain.output import explanation
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import TokenizerLike
 from textgain.trimming.selection import SELECTING
 
 # These keep the page to a few megabytes, whatever the corpus.
-MOST_TERMS, MOST_CLASSES, KEYWORDS_EACH, HEAT_TERMS, CLASSES_EXPLAINED, CURVE_POINTS = 1200, 40, 10, 40, 8, 300
+MOST_TERMS = 1200
+MOST_FLAGGED_TERMS = 200
+MOST_CLASSES = 40
+KEYWORDS_EACH = 10
+HEAT_TERMS = 40
+CLASSES_EXPLAINED = 8
+CURVE_POINTS = 300
+
+CELLS_AT_A_TIME = 200_000  # of terms × classes, as each term's explanation lists every class
+
+Keywords = dict[ClassName, list[Row]]
 
 
 @takes(*SELECTING)
@@ -34,7 +45,7 @@ def report(
     test: SourceLike | None = None,
     tokenizer: TokenizerLike = None,
     **options: object,
-) -> dict[str, Any]:
+) -> Row:
     """The report's data, also written as a page if a path is given.
 
     Parameters
@@ -52,27 +63,17 @@ def report(
     return data
 
 
-def report_data(study: Study, test: Source | None) -> dict[str, Any]:
+def report_data(study: Study, test: Source | None) -> Row:
     counts, vocabulary = study.counts, study.vocabulary
     ranking = vocabulary.table()[:MOST_TERMS]
     largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:MOST_CLASSES])
-    keywords: dict[Any, list[Row]] = {counts.classes[at]: [] for at in largest}
-    for row in study.keywords:
-        if row["class"] in keywords and row["rank"] <= KEYWORDS_EACH:
-            keywords[row["class"]].append({"term": row["term"], "score": row["score"]})
-    # Each class's best words in turn make a diagonal; the top of the ranking would show only the large classes.
-    heat = list(
-        dict.fromkeys(row["term"] for rows in keywords.values() for row in rows[: max(HEAT_TERMS // len(keywords), 1)])
-    )
-    shares = counts.of_terms(heat).cells.toarray()[:, largest] / np.maximum(counts.class_sizes[largest], 1)
+    keywords = _keywords(study, largest)
     findings = audit_study(study, test)
-    terms = [
+    terms_shown = [
         *(row["term"] for row in ranking),
         *(row["term"] for rows in keywords.values() for row in rows),
-        *findings.terms[:200],
+        *findings.terms[:MOST_FLAGGED_TERMS],
     ]
-    terms = list(dict.fromkeys(terms))
-    step = max(200_000 // len(counts.classes), 1)  # terms explained at a time, as each lists every class
     return {
         "title": study.source.name,
         "version": __version__,
@@ -87,18 +88,14 @@ def report_data(study: Study, test: Source | None) -> dict[str, Any]:
             for at, (name, rows) in zip(largest, keywords.items(), strict=True)
         ],
         "ranking": ranking,
-        "heat": [{"term": term, "shares": row} for term, row in zip(heat, shares.round(4).tolist(), strict=True)],
+        "heat": _heat_map(study, keywords, largest),
         "curve": _curve(study),
         "findings": list(findings),
-        "explanations": [
-            _panel(row)
-            for at in range(0, len(terms), step)
-            for row in explain_terms(study, terms[at : at + step], passages=2)
-        ],
+        "explanations": _panels(study, list(dict.fromkeys(terms_shown))),
     }
 
 
-def save_report(data: dict[str, Any], path: PathLike) -> None:
+def save_report(data: Row, path: PathLike) -> None:
     page, style, script = (
         files("textgain.output").joinpath(f"report.{part}").read_text("utf-8") for part in ("html", "css", "js")
     )
@@ -108,6 +105,23 @@ def save_report(data: dict[str, Any], path: PathLike) -> None:
         file.write(page.format(style=style, script=script, digest=digest, data=json_text(data).replace("<", "\\u003c")))
 
 
+def _keywords(study: Study, classes: Ints) -> Keywords:
+    keywords: Keywords = {study.counts.classes[at]: [] for at in classes}
+    for row in study.keywords:
+        if row["class"] in keywords and row["rank"] <= KEYWORDS_EACH:
+            keywords[row["class"]].append({"term": row["term"], "score": row["score"]})
+    return keywords
+
+
+def _heat_map(study: Study, keywords: Keywords, classes: Ints) -> list[Row]:
+    """Each class's best words in turn make a diagonal; the top of the ranking would show only the large classes."""
+    terms_each = max(HEAT_TERMS // len(keywords), 1)
+    terms = list(dict.fromkeys(row["term"] for rows in keywords.values() for row in rows[:terms_each]))
+    with_term = study.counts.of_terms(terms).cells.toarray()[:, classes]
+    shares = with_term / np.maximum(study.counts.class_sizes[classes], 1)
+    return [{"term": term, "shares": row} for term, row in zip(terms, shares.round(4).tolist(), strict=True)]
+
+
 def _curve(study: Study) -> list[tuple[int, float]]:
     """Ranks spaced evenly on a log scale, with their scores: past the cut too, where the method has them."""
     scores = study.vocabulary.scores
@@ -115,6 +129,14 @@ def _curve(study: Study) -> list[tuple[int, float]]:
         scores = np.sort(study.scores[study.selection.eligible(study.counts)])[::-1]
     ranks = np.unique(np.geomspace(1, max(len(scores), 1), CURVE_POINTS).round().astype(int))
     return [(int(rank), float(scores[rank - 1])) for rank in ranks[: len(scores)]]
+
+
+def _panels(study: Study, terms: list[str]) -> list[Row]:
+    step = max(CELLS_AT_A_TIME // len(study.counts.classes), 1)
+    panels: list[Row] = []
+    for start in range(0, len(terms), step):
+        panels += map(_panel, explain_terms(study, terms[start : start + step], passages=2))
+    return panels
 
 
 def _panel(row: Row) -> Row:

@@ -42,6 +42,14 @@ class Study:
             yield batch
 
     @cached_property
+    def cleaned_texts(self) -> list[str]:
+        return [self.tokenizer.clean(text) for text in self.texts]
+
+    @cached_property
+    def characters(self) -> int:
+        return sum(map(len, self.texts))
+
+    @cached_property
     def keywords(self) -> Results:
         return self._selected.keywords(USUAL_KEYWORDS)
 
@@ -50,6 +58,11 @@ class Study:
         """Every term's score, if the method scores terms one by one."""
         method = self.selection.method
         return score_terms(self.counts, method, self.selection.prior) if method in TERM_SCORES else None
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """Of the kept terms, from 1."""
+        return {term: rank for rank, term in enumerate(self.vocabulary.terms, 1)}
 
     def rows(self, terms: list[str]) -> Ints:
         """Each term's position in the counts, or −1."""
