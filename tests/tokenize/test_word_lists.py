@@ -35,12 +35,19 @@ def test_many_words_on_one_line_are_refused(listing):
         Tokenizer(stop_words=listing("a an the of and or to in on at"))
 
 
-PIECES = st.sampled_from(["a", "B", "c", "-", " ", " ", "経済", "の", "選挙", "完美的", "美的", "ﾎ", "l'a", "。"])
+PIECES = st.sampled_from(
+    ["a", "B", "c", "-", " ", " ", "経済", "の", "選挙", "完美的", "美的", "ﾎ", "l'a", "l'c", "。"]
+)
 
 
 @given(texts=st.lists(st.lists(PIECES, max_size=12).map("".join), min_size=1, max_size=4), keep_case=st.booleans())
 def test_the_engine_equals_the_tokenizer(texts, keep_case):
-    options = {"stop_words": ["a-b", "b c a", "c c", "の 選挙"], "user_words": ["美的"], "stem": "french", "ngrams": 2}
+    options = {
+        "stop_words": ["a-b", "b c a", "c c", "の 選挙", "l'"],
+        "user_words": ["美的"],
+        "stem": "french",
+        "ngrams": 2,
+    }
     tokenizer = Tokenizer(keep_case=keep_case, **options)
     counts = count_terms(texts, list(range(len(texts))), tokenizer=tokenizer)
     found = counts.cells.toarray().T
@@ -67,7 +74,40 @@ def test_what_textgain_wrote_can_be_excluded(tmp_path, command, name):
 def test_lists_with_commas_and_tables_without_a_header(listing, sample):
     assert not {"salt", "match"} & set(KeywordSelector(exclude=listing("salt, match\n")).fit(*sample).vocabulary_.terms)
     with pytest.raises(InputError, match="a table, not a list"):
-        KeywordSelector(exclude=listing("word,count\nsalt,7\nmatch,7\n")).fit(*sample)
+        KeywordSelector(exclude=listing("token,count\nsalt,7\nmatch,7\n")).fit(*sample)
+
+
+@pytest.mark.parametrize(
+    "table",
+    ['"word","lexicon"\n"the","SMART"\n"you","SMART"\n', "word,count\nthe,2\nyou,4\n", "n\tWords\n1\tthe\n2\tyou\n"],
+)
+def test_a_table_gives_its_column_of_words(listing, table):
+    assert Tokenizer(stop_words=listing(table)).stop_words == ("the", "you")
+
+
+def test_a_column_that_repeats_shows_a_table(listing):
+    with pytest.raises(InputError, match="a table, not a list"):
+        Tokenizer(stop_words=listing('"token","lexicon"\n"the","SMART"\n"you","SMART"\n'))
+    for content in ("a, b\nc, d\n", "a,\nb,\nc,\nd,\na,\n", "a, b, c\na, d\n"):
+        assert Tokenizer(stop_words=listing(content)).stop_words == ("a", "b", "c", "d")
+
+
+@pytest.mark.parametrize(
+    ("entries", "keep_case", "expected"),
+    [
+        ("c est qu il l", False, ["l'orage", "aujourd'hui"]),
+        ("c' est qu’ il l' d'", False, ["orage", "aujourd'hui"]),
+        ("c' est qu' il l' d'", True, ["Orage", "aujourd'hui"]),
+    ],
+)
+def test_stop_words_beside_an_apostrophe(entries, keep_case, expected):
+    text, tokenizer = "C'est qu’il L'Orage aujourd'hui", Tokenizer(stop_words=entries.split(), keep_case=keep_case)
+    assert tokenizer(text) == expected
+    assert set(count_terms([text, text], [0, 1], tokenizer=tokenizer).terms.to_pylist()) == set(expected)
+
+
+def test_the_english_list_drops_only_the_contractions_that_it_names():
+    assert Tokenizer(stop_words="english")("it's don't can't you'all") == ["don't", "can't", "you'all"]
 
 
 def test_entries_that_can_never_match_are_named(listing):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import regex
 
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 
 # Each pattern stops at the next opening mark, so that unclosed markup takes linear time.
 TAG = re.compile(
@@ -49,11 +50,11 @@ STRIPPERS: dict[str, Callable[[str], str]] = {
 }
 
 
-def user_pattern(pattern: str, option: str, flags: int = 0) -> regex.Pattern[str]:
+def user_pattern(pattern: str, setting: str, flags: int = 0) -> regex.Pattern[str]:
     try:
         return regex.compile(pattern, flags)
     except regex.error as error:
-        raise InputError(f"{option}: {pattern!r} is not a valid regular expression ({error})") from None
+        raise InputError(f"{option(setting)}: {pattern!r} is not a valid regular expression ({error})") from None
 
 
 def drop_lines(text: str, pattern: regex.Pattern[str]) -> str:

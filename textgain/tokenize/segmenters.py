@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,11 +20,11 @@ _IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4
 
 
 @cache
-def _simplifier() -> Any:
+def _simplifier() -> Callable[[str], str]:
     import opencc
 
     # By its bare name, a file of that name in the working folder would be taken first.
-    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob("t2s.json"), "t2s")))
+    return opencc.OpenCC(str(next(Path(opencc.__file__).parent.rglob("t2s.json"), "t2s"))).convert
 
 
 @lru_cache(4)
@@ -42,7 +41,7 @@ def _cutter(extra_words: frozenset[str]) -> Callable[[str], list[str]]:
 
 def simplify(text: str) -> str:
     """Traditional characters to Simplified, one for one."""
-    return text if text.isascii() else str(_simplifier().convert(text))
+    return text if text.isascii() else _simplifier()(text)
 
 
 def segment_han(runs: list[str], extra_words: frozenset[str]) -> list[str]:

@@ -1,7 +1,9 @@
 """A stop list as a tokenizer reads it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+from textgain.tokenize.word_lists import ENGLISH
 
 GAP = ""  # stands where a word was dropped, so that no n-gram spans the place
 
@@ -15,9 +17,11 @@ class StopList:
     words: frozenset[str]
     runs: frozenset[Run]
     idle: tuple[str, ...]  # entries that can never match
+    elisions: frozenset[str]  # the entries that end in an apostrophe, such as l', without it
+    matches_parts: bool  # whether `c` and `est` also stand for c'est
 
     @staticmethod
-    def of(entries: Iterable[str], fold: Callable[[str], str], cut: Callable[[str], list[str]]) -> "StopList":
+    def of(entries: Sequence[str], fold: Callable[[str], str], cut: Callable[[str], list[str]]) -> "StopList":
         words, runs, idle = set(), set(), []
         for entry in entries:
             words.add(fold(entry))  # a ready token may be the whole entry
@@ -28,7 +32,25 @@ class StopList:
                 runs.add(parts)
             else:
                 words.update(parts)
-        return StopList(frozenset(words), frozenset(runs), tuple(idle))
+        elisions = frozenset(word.removesuffix("'") for word in words if word.endswith("'"))
+        # The built-in list spells out the contractions that it means.
+        is_built_in = set(entries) == set(ENGLISH.split())
+        return StopList(frozenset(words), frozenset(runs), tuple(idle), elisions, matches_parts=not is_built_in)
+
+    def holds(self, folded: str) -> bool:
+        """Whether the word is listed, or else each of its parts between apostrophes."""
+        if folded in self.words:
+            return True
+        return "'" in folded and self.matches_parts and self.words.issuperset(folded.split("'"))
+
+    def without_elisions(self, word: str, fold: Callable[[str], str]) -> str:
+        """With `l'` in the list, l'orage becomes orage."""
+        while "'" in word:
+            elided, rest = word.split("'", 1)
+            if not rest or fold(elided) not in self.elisions:
+                break
+            word = rest
+        return word
 
     def without_runs(self, words: list[str], fold: Callable[[str], str]) -> list[str]:
         """With a gap for each word of a listed run."""

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any, Protocol, overload
 
 import regex
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError, check_choice
 from textgain._utils.settings import WORD_LIST, Flag, Kind, Text, Whole, check_settings, setting, with_parameter_docs
-from textgain._utils.wording import listed, no_effect
+from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
 from textgain.tokenize import cleaning, japanese, segmenters, words
 from textgain.tokenize.normalize import normalize
@@ -61,13 +61,13 @@ class Tokenizer:
         for name in strip:
             check_choice("strip", name, cleaning.STRIPPERS)
         # Lists are spelled out and ordered, so that equal settings compare equal and need no file later.
-        settle = partial(object.__setattr__, self)
-        settle("stop_words", read_stop_words(self.stop_words))
-        settle("user_words", read_user_words(self.user_words))
-        settle("strip", tuple(name for name in cleaning.STRIPPERS if name in strip))
-        settle("drop_lines", (self.drop_lines,) if isinstance(self.drop_lines, str) else tuple(self.drop_lines))
+        store = partial(object.__setattr__, self)
+        store("stop_words", read_stop_words(self.stop_words))
+        store("user_words", read_user_words(self.user_words))
+        store("strip", tuple(name for name in cleaning.STRIPPERS if name in strip))
+        store("drop_lines", (self.drop_lines,) if isinstance(self.drop_lines, str) else tuple(self.drop_lines))
         if self.chars_only and not self.char_ngrams:
-            raise InputError("--chars-only needs --char-ngrams N")
+            raise InputError(f"{option('chars_only')} needs {option('char_ngrams')} N")
         if sum(map(bool, (self.token_pattern, self.splitter, self.user_words))) > 1:
             raise InputError("a token pattern, a splitter and user words each decide what a word is; give one")
         # Build these now, so that a bad setting fails before any text is read.
@@ -89,10 +89,16 @@ class Tokenizer:
             terms += filter(None, map(self.refine_characters, self.space_characters(as_text(document), size).split()))
         return terms
 
-    def clean(self, document: Any) -> Any:
-        if isinstance(document, str):
-            for cleaner in self._cleaners:
-                document = cleaner(document)
+    @overload
+    def clean(self, document: str) -> str: ...
+    @overload
+    def clean(self, document: Sequence[str]) -> Sequence[str]: ...
+    def clean(self, document: Sequence[str]) -> Sequence[str]:
+        """A text without what `strip` and `drop_lines` remove. Ready tokens stay as they are."""
+        if not isinstance(document, str):
+            return document
+        for cleaner in self._cleaners:
+            document = cleaner(document)
         return document
 
     def normalize(self, text: str) -> str:
@@ -123,24 +129,24 @@ class Tokenizer:
         return words.space_characters(self.normalize(text), size)
 
     def folded(self, word: str) -> str:
-        """A word as the stop list holds it, whatever --keep-case says."""
+        """A word as the stop list holds it, whatever `keep_case` says."""
         return normalize(word) if self.keep_case else word
 
     def drop_reason(self, word: str) -> str | None:
-        if self.folded(word) in self.stop_list.words:
+        if self.stop_list.holds(self.folded(word)):
             return "a stop word"
         if len(word) < self.min_length:
-            return "shorter than --min-length"
+            return f"shorter than {option('min_length')}"
         if self.drop_numbers and word.isdecimal():
             return "a number"
         return None
 
     def refine(self, word: str) -> str:
         """The word's term, or a gap."""
-        bare = without_elision(word, self.stem)
+        bare = without_elision(self.stop_list.without_elisions(word, self.folded), self.stem)
         if self.drop_reason(word) or self.drop_reason(bare) or (self.chars_only and words.is_han(word)):
             return GAP
-        return stemmer(self.stem)(bare) if self.stem else word
+        return stemmer(self.stem)(bare) if self.stem else bare
 
     def refine_characters(self, run: str) -> str:
         return GAP if self.drop_reason(run) else run
@@ -182,7 +188,7 @@ class Tokenizer:
         idle = [name for name in for_text if from_tokens and getattr(self, name)]
         return notes + no_effect(idle, "ready tokens are not cleaned or cut again")
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
@@ -202,11 +208,11 @@ class Tokenizer:
     def _pattern(self) -> regex.Pattern[str] | None:
         # The text is folded before it is cut, so [A-Z] must still match it.
         flags = 0 if self.keep_case else regex.IGNORECASE
-        return cleaning.user_pattern(self.token_pattern, "--token-pattern", flags) if self.token_pattern else None
+        return cleaning.user_pattern(self.token_pattern, "token_pattern", flags) if self.token_pattern else None
 
     @cached_property
     def _cleaners(self) -> list[Callable[[str], str]]:
-        patterns = [cleaning.user_pattern(pattern, "--drop-lines") for pattern in self.drop_lines]
+        patterns = [cleaning.user_pattern(pattern, "drop_lines") for pattern in self.drop_lines]
         droppers = [partial(cleaning.drop_lines, pattern=pattern) for pattern in patterns]
         return [*(cleaning.STRIPPERS[name] for name in self.strip), *droppers]
 
@@ -222,7 +228,9 @@ def as_tokenizer(given: TokenizerLike) -> Tokenizer:
     """Accept a Tokenizer, a function, or an object with a `tokenize` method as NLTK's have."""
     if isinstance(given, Tokenizer):
         return given
+    if given is None:
+        return Tokenizer()
     splitter = getattr(given, "tokenize", given)
-    if given is not None and not callable(splitter):
+    if not callable(splitter):
         raise InputError(f"tokenizer must be a Tokenizer or a function from text to words; got {given!r}")
     return Tokenizer(splitter=splitter)

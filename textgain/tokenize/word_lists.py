@@ -9,7 +9,7 @@ from pathlib import Path
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError
-from textgain._utils.wording import listed
+from textgain._utils.wording import listed, option
 from textgain.tokenize.words import has_han
 
 WordList = str | os.PathLike[str] | Iterable[str] | None
@@ -28,17 +28,17 @@ yourselves
 # From a # or Snowball's | to the end of the line. A # inside a word, as in c#, or before a lone one, is none.
 COMMENT = re.compile(r"(^|\s)[#|]+\s.*|^\s*#\S+\s+\S.*|^\s*##.*|\s\|$")
 SEPARATOR = re.compile(r"(?<=[^\s,;，；、])\s*(?:[;，；、\t]|(?<!\d),|,(?!\d))")  # but not the comma of 1,000
-TERM_KEYS = ("term", "terms")
+TERM_KEYS = ("term", "terms", "word", "words")  # the names of a table's column of words; the first wins
 
 
-def read_list(given: WordList, option: str) -> tuple[str, ...]:
+def read_list(given: WordList, setting: str) -> tuple[str, ...]:
     """The distinct entries, sorted. A string is the path of a UTF-8 file: a list, or a table that textgain wrote."""
     if isinstance(given, str | os.PathLike):
-        text = _read(given, option)
-        given = _table_terms(text, os.fspath(given), option) or _entries(text, os.fspath(given))
+        text = _read(given, setting)
+        given = _table_terms(text, os.fspath(given), setting) or _entries(text, os.fspath(given))
     entries = [] if given is None else list(given)
     if not all(isinstance(entry, str) for entry in entries):
-        raise InputError(f"{option} takes a file or a list of strings")
+        raise InputError(f"{option(setting)} takes a file or a list of strings")
     return tuple(sorted({entry.strip() for entry in entries} - {""}))
 
 
@@ -57,18 +57,18 @@ def read_user_words(given: WordList) -> tuple[str, ...]:
         found = re.fullmatch(r"(?P<word>\S+)(?P<frequency>\s+\d+)?(?P<tag>\s+[a-z]{1,4})?", entry)
         if not found or (bool(found["frequency"]) != bool(found["tag"]) and not has_han(found["word"])):
             raise InputError(
-                f"--user-words: {entry!r} holds a space, and a word cannot; give the word alone, or use --ngrams to"
-                " make terms of several words"
+                f"{option('user_words')}: {entry!r} holds a space, and a word cannot; give the word alone, or use"
+                f" {option('ngrams')} to make terms of several words"
             )
         words.append(found["word"])
     return read_list(words, "user_words")
 
 
-def _read(path: str | os.PathLike[str], option: str) -> str:
+def _read(path: str | os.PathLike[str], setting: str) -> str:
     try:
         return Path(path).read_text("utf-8-sig")
     except OSError as error:
-        raise InputError(f"{path}: cannot read ({error.strerror}); {option} takes a file of words") from None
+        raise InputError(f"{path}: cannot read ({error.strerror}); {option(setting)} takes a file of words") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not valid UTF-8 at byte offset {error.start}; save it as UTF-8") from None
 
@@ -80,7 +80,7 @@ def _lines(text: str) -> list[str]:
 def _entries(text: str, path: str) -> list[str]:
     """One a line, or several with commas between them."""
     rows = [SEPARATOR.split(line) for line in _lines(text)]
-    if len(rows) > 1 and all(len(row) > 1 and re.fullmatch(r"\s*-?[\d.]+", row[-1]) for row in rows[1:]):
+    if _is_table(rows):
         raise InputError(f"{path} is a table, not a list; call its column of words term, or keep only that column")
     entries = [re.sub(r"""^(["'])(.+)\1$""", r"\2", entry.strip()) for row in rows for entry in row]
     if long_one := next((entry for entry in entries if len(entry.split()) > limits.MAX_NGRAM), None):
@@ -90,13 +90,26 @@ def _entries(text: str, path: str) -> list[str]:
     return entries
 
 
-def _table_terms(text: str, path: str, option: str) -> list[str] | None:
-    """The terms of a vocabulary, of keywords or of findings, saved as JSON, CSV or TSV. None for any other text."""
+def _is_table(rows: list[list[str]]) -> bool:
+    """Whether the lines end in numbers, or make columns of which one repeats a value, as a list would not."""
+    if len(rows) < 2 or any(len(row) < 2 for row in rows[1:]):
+        return False
+    if all(re.fullmatch(r"\s*-?[\d.]+", row[-1]) for row in rows[1:]):
+        return True
+    if len(set(map(len, rows))) > 1:
+        return False
+    columns = [list(filter(None, map(str.strip, cells))) for cells in zip(*rows, strict=True)]
+    filled = list(filter(None, columns))  # a comma after each word makes no second column
+    return len(filled) > 1 and any(len(set(cells)) < len(cells) for cells in filled)
+
+
+def _table_terms(text: str, path: str, setting: str) -> list[str] | None:
+    """The column of terms in JSON, CSV or TSV, such as a saved vocabulary. None for any other text."""
     if re.match(r'\s*(\{\s*"|\[\s*[{"])', text):
         try:
             return _json_terms(json.loads(text))
         except (ValueError, TypeError, RecursionError):
-            raise InputError(f"{path}: this JSON holds no terms; {option} takes one a line") from None
+            raise InputError(f"{path}: this JSON holds no terms; {option(setting)} takes one a line") from None
     lines = text.splitlines()
     for delimiter in ",\t;":
         header = [name.strip('" ').lower() for name in lines[0].split(delimiter)] if lines else []
@@ -104,7 +117,7 @@ def _table_terms(text: str, path: str, option: str) -> list[str] | None:
         if key and len(header) > 1 and len(lines) > 1 and lines[1].count(delimiter) >= len(header) - 1:
             at = header.index(key)
             cells = [row[at] for row in csv.reader(lines[1:], delimiter=delimiter) if len(row) > at]
-            terms = [term for cell in cells for term in cell.split(", ")] if key == "terms" else cells
+            terms = [term for cell in cells for term in cell.split(", ")] if key in ("terms", "words") else cells
             return [re.sub(r"^'(?=[=+@-])", "", term) for term in terms]  # which kept a spreadsheet from running it
     return None
 
