@@ -49,7 +49,7 @@ def test_classes_may_hold_folders_of_their_own(tmp_path, classes):
 
 def test_bytes_that_are_not_utf8(tmp_path):
     write_files(tmp_path, {"a/1": b"\xef\xbb\xbfcaf\xe9 au lait"})
-    with pytest.raises(InputError, match=r"a/1: not valid utf-8 at byte offset 6; .*--encoding.*--errors replace"):
+    with pytest.raises(InputError, match=r"a/1: not valid utf-8 at byte offset 6; .*encoding=.*errors='replace'"):
         documents(tmp_path)
     assert documents(tmp_path, errors="replace") == [("a", "caf\ufffd au lait")]
 

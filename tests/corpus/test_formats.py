@@ -121,7 +121,7 @@ def test_quotes_in_tsv(read):
     assert read("c.tsv", lone) == [("a", '"so good'), ("b", "bad"), ("c", 'fine 5" disk')]
     assert read("c.tsv", 'label\ttext\na\t"two\n""lines"""\nb\t"x" y\n') == [("a", 'two\n"lines"'), ("b", '"x" y')]
     doubtful = 'label\ttext\na\t"so good\nb\tbad\nc\tfine 5"\n'
-    with pytest.raises(InputError, match=r"line 2: .* --quotes .* --no-quotes"):
+    with pytest.raises(InputError, match=r"line 2: .* quotes=True .* quotes=False"):
         read("c.tsv", doubtful)
     assert [len(read("c.tsv", doubtful, quotes=quotes)) for quotes in (True, False)] == [1, 3]
 
@@ -182,18 +182,18 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.txt", "__label__a x\nno label\n", "line 2: the label is missing"),
         ("c.csv", f"label,text\n{ROWS}a,x,y\n", "line 32: 3 cells"),
         ("c.csv", f"label,text\n{ROWS}a\n", "line 32: 1 cell "),
-        ("c.csv", f"A title\n{ROWS}", "line 1: .* a title .* --skip-rows 1"),
+        ("c.csv", f"A title\n{ROWS}", "line 1: .* a title .* skip_rows=1"),
         ("c.csv", f'label,text\na,"open\n{ROWS}', "line 2: a quote"),
-        ("c.csv", 'label,text\nb,x\na,y\na,"open\nb,z\na,5"\n', "line 4: .*--no-quotes"),
-        ("c.csv", f"v1,v2\n{ROWS}", r"1 \(v1\), 2 \(v2\); add --header or --no-header"),
-        ("c.csv", "p,q,r\n1,2,3\n", "add --text and --label"),
-        ("c.csv", "text,body,label\nx,y,a\n", "text, body could each be the text.*--text"),
-        ("c.csv", "id,text\n1,x\n2,y\n", "id, text; add --label"),
+        ("c.csv", 'label,text\nb,x\na,y\na,"open\nb,z\na,5"\n', "line 4: .*quotes=False"),
+        ("c.csv", f"v1,v2\n{ROWS}", r"1 \(v1\), 2 \(v2\); add header=True or header=False"),
+        ("c.csv", "p,q,r\n1,2,3\n", "add text and label"),
+        ("c.csv", "text,body,label\nx,y,a\n", "text, body could each be the text.*add text"),
+        ("c.csv", "id,text\n1,x\n2,y\n", "id, text; add label"),
         ("c.csv", f"text,label\n{ROWS}", "looks like an identifier"),
         ("c.csv", "label,text\nSpam,x\nspam,y\n", "line 3: .*'spam' and 'Spam' differ only in letter case"),
         ("c.csv", "label,text\n", "no documents"),
         ("c.csv", "", "empty"),
-        ("c.csv", b"label,text\na,caf\xe9\n", "byte offset 16; .*--encoding"),
+        ("c.csv", b"label,text\na,caf\xe9\n", "byte offset 16; .*encoding="),
         ("c.csv.gz", gzip.compress(ROWS.encode())[:-9], "cut short"),
         ("c.csv.gz", ROWS, "gzip"),
         ("c.jsonl", '{"text": "x", "label": "a"}\n{"text": \n', "line 2: broken JSON"),
@@ -205,11 +205,11 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.parquet", "not parquet", "cannot read as Parquet"),
         ("c.xlsx", "not a workbook", "cannot read as xlsx"),
         ("c.zip", "PK", "unpack"),
-        ("c.csv", 'label,text\na,"open\nb,5"\na,x\nb,y\n', "line 2: .*--no-quotes"),
-        ("c.csv", 'label,text\na,x\nb,y\na,"open\nb,ugh, bad\nb,5"\n', "line 4: .*--no-quotes"),
-        ("c.csv", "id,text\n1,x\n1,y\n2,z\n2,w\n", "add --label"),
-        ("c.csv", "number,label\n1,a\n2,b\n", "add --text"),
-        ("c.csv", "0,1\n" + ROWS.replace("a,", "0,"), "add --header or --no-header"),
+        ("c.csv", 'label,text\na,"open\nb,5"\na,x\nb,y\n', "line 2: .*quotes=False"),
+        ("c.csv", 'label,text\na,x\nb,y\na,"open\nb,ugh, bad\nb,5"\n', "line 4: .*quotes=False"),
+        ("c.csv", "id,text\n1,x\n1,y\n2,z\n2,w\n", "add label"),
+        ("c.csv", "number,label\n1,a\n2,b\n", "add text"),
+        ("c.csv", "0,1\n" + ROWS.replace("a,", "0,"), "add header=True or header=False"),
         ("c.jsonl", '{"text": "x", "labels": [1, 0, 1]}', "a row of 0 and 1"),
         ("c.json", '{"text": ["x", "y"], "label": ["a", "b"]}', "one nested object"),
         ("c.jsonl", "".join(f'{{"text": "x", "label": "a", "k{n}": 1}}\n' for n in range(2000)), "new keys"),

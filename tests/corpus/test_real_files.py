@@ -154,7 +154,7 @@ def test_an_explicit_option_wins():
 
 def test_a_late_overflow_is_not_cut_off(tmp_path):
     path = write_files(tmp_path, {"c.csv": "label,text,,\n" + "a,x,,\nb,y,,\n" * 5000 + "a,x,y,\n"}) / "c.csv"
-    with pytest.raises(InputError, match=r"line 10002: .* --text 2 --text 3 --text 4"):
+    with pytest.raises(InputError, match=r"line 10002: .* text=\[2, 3, 4\]"):
         pairs(path)
 
 
@@ -172,7 +172,7 @@ def test_a_table_under_another_name_is_still_a_table(tmp_path, content):
 
 def test_a_lone_column_name_is_a_doubt(tmp_path):
     path = write_files(tmp_path, {"new.txt": "text\nx\ny\n"}) / "new.txt"
-    with pytest.raises(InputError, match=r"--input-format csv .* --input-format lines"):
+    with pytest.raises(InputError, match=r"input_format='csv' .* input_format='lines'"):
         pairs(path, labelled=False)
     assert [len(pairs(path, labelled=False, input_format=name)) for name in ("csv", "lines")] == [2, 3]
 
@@ -393,7 +393,7 @@ def test_a_label_file(tmp_path):
 
 def test_a_line_that_the_pattern_does_not_match(tmp_path):
     path = write_files(tmp_path, {"c": "体育:x 比赛\n\nno label here\n"}) / "c"
-    with pytest.raises(InputError, match="line 3: --line-pattern does not match"):
+    with pytest.raises(InputError, match="line 3: line_pattern does not match"):
         pairs(path, line_pattern=TREC)
 
 

@@ -1,19 +1,19 @@
 """Files, or texts in memory, to batches of documents.
 
-A path becomes `sources`. A file of rows goes through its reader in `formats` to a `sheet`, whose `layout` says
-which columns make the `documents`. The `census` then keeps those that count, and judges the labels.
+A path becomes `sources`. A file of rows goes through its reader in `formats` (by way of a `grid`, if its `header`
+is still to be found) to a `sheet`, whose `layout` says which columns make the `documents`. The `census` then keeps
+those that count, and judges the labels.
 """
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from textgain._utils.errors import InputError, check_names
+from textgain._utils.errors import InputError, bad_value, check_names
 from textgain._utils.files import PathLike
+from textgain._utils.settings import built_from, settings_of, takes
 from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census
@@ -86,15 +86,30 @@ class Corpus:
         return texts, labels
 
 
-def read_corpus(*paths: Any, labelled: bool = True, **options: Any) -> Corpus:
-    """Open class folders, folders of part files, or files as one corpus; "-" is standard input.
+@takes(ReadOptions)
+def read_corpus(*paths: PathLike | Iterable[PathLike], labelled: bool = True, **options: object) -> Corpus:
+    """Open class folders, folders of part files, or files as one corpus.
 
-    The options are the command's options for reading, with underscores. With `labelled=False`, labels may be absent.
+    Nothing is read yet, so the `n_jobs` that counts is that of the function that uses the corpus.
+
+    Parameters
+    ----------
+    paths : files and folders, or lists of them; "-" is standard input.
+    labelled : whether every document needs a label.
 
     >>> corpus = read_corpus("corpora/english")
     >>> len(corpus.texts), corpus.labels[0]
     (36, 'cooking')
     """
-    given = [path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)]
-    check_names(options, [option.name for option in fields(ReadOptions)])
-    return Corpus(given, ReadOptions(**options), labelled)
+    check_names(options, settings_of(ReadOptions))
+    return Corpus(list(_each_path(paths)), built_from(ReadOptions, options), labelled)
+
+
+def _each_path(given: Iterable[object]) -> Iterator[PathLike]:
+    for item in given:
+        if isinstance(item, str | os.PathLike):
+            yield item
+        elif isinstance(item, Iterable) and not isinstance(item, bytes):
+            yield from _each_path(item)
+        else:
+            raise bad_value("paths", "strings or Path objects", item)

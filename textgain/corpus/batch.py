@@ -1,9 +1,10 @@
 """The unit that every reader yields and every later stage takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +15,10 @@ from textgain.corpus.labels import Label, Labels
 Document = str | Sequence[str]  # text, or ready tokens
 Texts = Strings | list[Document]  # one Arrow array; a list only where some document is ready tokens
 
+Item = TypeVar("Item")
+
 BATCH_SIZE = 2**22  # bytes: large enough that most words repeat, small enough to share among cores
+SLICE_LENGTH = 64  # items that are checked and measured at a time, which then runs in C
 DOCUMENT_COST = 16  # counted for each document, so that empty ones also fill a batch
 
 
@@ -70,13 +74,13 @@ class Batch:
 
 def as_texts(documents: list[Document]) -> Texts:
     try:
-        return arrays.strings(documents)  # type: ignore[arg-type]
+        return arrays.strings(cast(list[str], documents))
     except (TypeError, AttributeError):  # some document is a list of tokens
         return documents
 
 
 def documents_of(texts: Texts) -> list[Document]:
-    return texts if isinstance(texts, list) else texts.to_pylist()
+    return texts if isinstance(texts, list) else list(arrays.to_list(texts))
 
 
 def strings_of(texts: Texts) -> Strings:
@@ -95,25 +99,43 @@ def batch_size(first: Document) -> int:
     return BATCH_SIZE // 4 if is_chinese else BATCH_SIZE
 
 
+def slices(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
+    items = iter(items)
+    while some := list(islice(items, length)):
+        yield some
+
+
+def runs_by_size(
+    parts: Iterable[list[Item]],
+    size_of: Callable[[list[Item]], int],
+    limit_of: Callable[[Item], int] = lambda first: BATCH_SIZE,
+) -> Iterator[list[Item]]:
+    """Join short lists into runs. A run ends once its size reaches the limit, which its first item decides."""
+    run: list[Item] = []
+    room = 0
+    for part in parts:
+        if not run:
+            room = limit_of(part[0])
+        run += part
+        room -= size_of(part)
+        if room <= 0:
+            yield run
+            run = []
+    if run:
+        yield run
+
+
 def batched(records: Iterable[tuple[str, Document, Label]], source: str) -> Iterator[Batch]:
     """Gather documents that come one at a time, each as its name, its text and its label."""
-    names: list[str] = []
-    documents: list[Document] = []
-    labels: list[Label] = []
-    size = 0
 
-    def gathered() -> Iterator[Batch]:
-        return Batch(as_texts(documents), Labels.of(labels), source, np.array(names, object)).divided()
+    def size_of(alone: list[tuple[str, Document, Label]]) -> int:
+        [(_, document, _)] = alone
+        return len(document) + DOCUMENT_COST
 
-    for name, document, label in records:
-        names.append(name)
-        documents.append(document)
-        labels.append(label)
-        size += len(document) + DOCUMENT_COST
-        if size >= BATCH_SIZE:
-            yield from gathered()
-            names, documents, labels, size = [], [], [], 0
-    yield from gathered()
+    # Singly, as any file may be large.
+    for run in runs_by_size(([record] for record in records), size_of):
+        names, documents, labels = zip(*run, strict=True)
+        yield from Batch(as_texts(list(documents)), Labels.of(labels), source, np.array(names, object)).divided()
 
 
 def as_text(document: Document) -> str:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays, limits
 from textgain._utils.errors import InputError
-from textgain._utils.wording import counted, listed
+from textgain._utils.wording import counted, listed, option
 from textgain.corpus.batch import Batch, fingerprint, strings_of
 from textgain.corpus.formats import FORMAT_OPTIONS, idle_notes
 from textgain.corpus.labels import Label, classes_of, label_of
@@ -28,7 +28,7 @@ class Census:
     seen: set[bytes] = field(default_factory=set)  # the texts so far, if duplicates are dropped
     counts: Counter[str] = field(default_factory=Counter)
     classes: dict[str, str] = field(default_factory=dict)  # each with the place where it first stands
-    other_classes: set[str] = field(default_factory=set)  # some of those that --classes leaves out
+    other_classes: set[str] = field(default_factory=set)  # some of those that `classes` leaves out
     # From the readers:
     remarks: list[str] = field(default_factory=list)
     columns: Columns | None = None  # of the first file that has any
@@ -56,7 +56,7 @@ class Census:
         return batch
 
     def wants(self, name: str) -> bool:
-        """Whether --classes keeps this class."""
+        """Whether `classes` keeps this class."""
         spelled = fold if self.options.label_case == "fold" else lambda name: normalize("NFC", name)
         if not self.options.class_names or spelled(name) in map(spelled, self.options.class_names):
             return True
@@ -79,35 +79,38 @@ class Census:
         if self.has_label_cells and self.options.label_separator is None:
             check_separators(dict.fromkeys(self.other_classes, name) | self.classes)
         if self.has_label_cells and "\\N" in self.classes and not self.options.keeps_labels_whole:
-            place = self.classes["\\N"]
+            place, unescape = self.classes["\\N"], option(escape_char="\\")
             raise InputError(
-                f"{place}: the label \\N is how a database writes a missing one; add --escape-char '\\' to read it so,"
-                " or --label-separator none to keep it as a class"
+                f"{place}: the label \\N is how a database writes a missing one; add {unescape} to read it so,"
+                f" or {option(label_separator='none')} to keep it as a class"
             )
         found = set(map(fold, self.classes))
         if needs_every_class and (lacking := [own for own in self.options.class_names if fold(own) not in found]):
             known = listed(sorted({*self.classes, *self.other_classes}), 20) or "none"
-            raise InputError(f"{name}: --classes names {lacking[0]!r}, which no document has; the classes are {known}")
+            raise InputError(
+                f"{name}: {option('classes')} names {lacking[0]!r}, which no document has; the classes are {known}"
+            )
         if not documents:
             raise InputError("; ".join([f"{name}: there are no documents", *self._losses("document")]))
         if damaged > max(documents / 2, 1):
             raise InputError(
                 f"{name}: {damaged:,} of the {documents:,} documents are damaged as {self.options.encoding}, so the"
-                " encoding is wrong; give the --encoding that they were saved in, such as cp1252, gb18030 or big5"
+                f" encoding is wrong; give the {option('encoding')} that they were saved in, such as cp1252, gb18030 or"
+                " big5"
             )
         are_unique = len(self.classes) >= 0.9 * documents and documents >= FEWEST_FOR_IDENTIFIER
         if self.labelled and self.has_label_cells and are_unique and not self.counts["several"]:
             raise InputError(
-                f"{name}: {len(self.classes):,} different labels for {documents:,} documents, so the label column"
-                " looks like an identifier; add --label with the column of classes"
+                f"{name}: {len(self.classes):,} different labels for {documents:,} documents, so the label column looks"
+                f" like an identifier; add {option('label')} with the column of classes"
             )
         if self.options.label_case is None:
             check_spellings(self.classes, self.classes.__getitem__)
 
     def notes(self) -> list[str]:
-        obeyed = self.obeyed | (
-            {"label", "label_separator"} if self.has_label_cells or (self.remarks and self.options.label) else set()
-        )
+        obeyed = set(self.obeyed)
+        if self.has_label_cells or (self.remarks and self.options.label):
+            obeyed |= {"label", "label_separator"}
         idle = idle_notes(self.options, obeyed, among=(*FORMAT_OPTIONS, "text", "label", "label_separator"))
         return [*dict.fromkeys(self.remarks), *self._losses("document" if self.remarks else "file"), *idle]
 
@@ -129,7 +132,7 @@ class Census:
         if not self.options.skip_unlabelled:
             raise InputError(
                 f"{batch.place(int(is_missing.argmax()))}: the label is missing; fill it in, or add"
-                " --skip-unlabelled to leave out such rows"
+                f" {option(skip_unlabelled=True)} to leave out such rows"
             )
         return self._kept(batch, ~is_missing, "unlabelled")
 
@@ -139,7 +142,7 @@ class Census:
 
     def _without_duplicates(self, batch: Batch) -> Batch:
         is_new = np.ones(len(batch), bool)
-        for row, key in enumerate(map(fingerprint, strings_of(batch.text_column).to_pylist())):
+        for row, key in enumerate(map(fingerprint, arrays.to_list(strings_of(batch.text_column)))):
             is_new[row] = not key or key not in self.seen
             self.seen.add(key)
         return self._kept(batch, is_new, "duplicates")

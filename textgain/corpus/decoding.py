@@ -4,6 +4,7 @@ import codecs
 from functools import cache
 
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.corpus.options import ReadOptions
 
 BYTE_ORDER_MARKS = {  # UTF-32's starts with UTF-16's, so it comes first
@@ -38,11 +39,11 @@ def check_start(data: bytes, place: str, options: ReadOptions) -> None:
             way_out = "give the file's path" if place == "standard input" else "convert it to text, or remove it"
             raise InputError(f"{place} is {SIGNATURES[start]}, not text; {way_out}")
         if not codec.startswith(marked := BYTE_ORDER_MARKS[start]):
-            raise InputError(f"{place} starts with the byte-order mark of {marked}; give --encoding {marked}")
+            raise InputError(f"{place} starts with the byte-order mark of {marked}; give {option(encoding=marked)}")
     if not codec.startswith(("utf-16", "utf-32")) and data[:START_BYTES].rstrip(b"\0").count(0) > MOST_NULS:
         raise InputError(
-            f"{place} is not text, as it is full of NUL bytes; remove it, or add --encoding utf-16-le if that is"
-            " how it was saved"
+            f"{place} is not text, as it is full of NUL bytes; remove it, or add {option(encoding='utf-16-le')} if that"
+            " is how it was saved"
         )
 
 
@@ -54,11 +55,11 @@ def codec_name(encoding: str) -> str:
 def undecodable(place: str, offset: int, options: ReadOptions) -> InputError:
     if codec_name(options.encoding) == "utf-8":
         way_out = (
-            "add the encoding it was saved in, such as --encoding cp1252 for Western text or --encoding gb18030 for"
-            " Chinese, or add --errors replace if a few bytes are damaged"
+            f"add the encoding it was saved in, such as {option(encoding='cp1252')} for Western text or"
+            f" {option(encoding='gb18030')} for Chinese, or add {option(errors='replace')} if a few bytes are damaged"
         )
     else:
-        way_out = "add --errors replace to read past damaged bytes, or give another --encoding"
+        way_out = f"add {option(errors='replace')} to read past damaged bytes, or give another {option('encoding')}"
     return InputError(f"{place}: not valid {options.encoding} at byte offset {offset}; {way_out}")
 
 

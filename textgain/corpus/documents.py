@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import reduce
+from typing import cast
 from unicodedata import normalize
 
 import numpy as np
@@ -10,9 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
+from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.corpus.batch import Batch, Document, Texts, as_texts
-from textgain.corpus.labels import Label, Labels, is_indicator_row, label_of
+from textgain.corpus.labels import Label, Labels, label_of, label_parts
 from textgain.corpus.layout import Layout, overflow_columns, overflowing
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block, Cells, Sheet, filled_rows
@@ -50,55 +53,54 @@ def read_rows(sheet: Sheet, layout: Layout, options: ReadOptions, share: Share) 
 
 def _texts(columns: list[Cells], place_of: PlaceOf) -> Texts:
     if all(map(_is_strings, columns)):
-        return columns[0] if len(columns) == 1 else pc.binary_join_element_wise(*columns, arrays.string("\n"))
+        strings = cast(list[Strings], columns)
+        return strings[0] if len(strings) == 1 else pc.binary_join_element_wise(*strings, arrays.string("\n"))
     rows = zip(*(column if isinstance(column, list) else column.to_pylist() for column in columns), strict=True)
     return as_texts([_document(cells, row, place_of) for row, cells in enumerate(rows)])
 
 
-def _document(cells: tuple[Any, ...], row: int, place_of: PlaceOf) -> Document:
+def _document(cells: tuple[object, ...], row: int, place_of: PlaceOf) -> Document:
     parts = [cell for cell in cells if cell]
     if len(parts) == 1 and isinstance(parts[0], list) and all(isinstance(token, str) for token in parts[0]):
         return parts[0]
     if any(isinstance(part, list | dict) for part in parts):
         raise InputError(
-            f"{place_of(row)}: the text is a nested value; save one record a document, or give another --text"
+            f"{place_of(row)}: the text is a nested value; save one record a document, or give another {option('text')}"
         )
-    return "\n".join(parts)
+    return "\n".join(map(str, parts))
 
 
 def _labels(column: Cells, options: ReadOptions, place_of: PlaceOf) -> Labels:
     return _distinct(column).cleaned(lambda cell, row: _label(cell, options, place_of(row)))
 
 
-def _label(cell: Any, options: ReadOptions, place: str) -> Label:
+def _label(cell: object, options: ReadOptions, place: str) -> Label:
     if isinstance(cell, str) and WRITTEN_LIST.fullmatch(cell) and not options.keeps_labels_whole:
         cell = [name[1:-1] if name[0] in "'\"" else name for name in re.findall(ITEM, cell)]
     if cell == []:
         return ()
-    parts = cell if isinstance(cell, list) else [cell]
-    if any(isinstance(part, list | dict) for part in parts):
-        raise InputError(f"{place}: the label is a nested value; use a string or a list, or give another --label")
-    if is_indicator_row(parts):
-        raise InputError(f"{place}: the label is a row of 0 and 1; list the names of the document's classes instead")
-    spelled = [str(part).lower() if isinstance(part, bool) else part or "" for part in parts]
+    parts = [part for part in label_parts(cell, place, is_cell=True) if part is not None]
+    spelled = [str(part).lower() if isinstance(part, bool) else str(part) for part in parts]
     classes = {normalize("NFC", name).strip() for text in spelled for name in options.split_label(text)} - {""}
     return label_of(classes) if classes else None
 
 
 def _flagged_labels(columns: dict[str, Cells], place_of: PlaceOf) -> Labels:
     """From one column of 0 and 1 for each class. A row with an empty cell among them has no label."""
-    labels = None
-    for name, column in columns.items():
-        flags = _distinct(column).cleaned(lambda cell, row, name=name: _flag(cell, name, place_of(row)))  # type: ignore[misc]
-        labels = flags if labels is None else _combined(labels, flags)
-    assert labels is not None
+
+    def flags(name: str) -> Labels:
+        return _distinct(columns[name]).cleaned(lambda cell, row: _flag(cell, name, place_of(row)))
+
+    labels = reduce(_combined, map(flags, columns))
     return labels.map(lambda classes: None if classes is None else label_of(classes))
 
 
-def _flag(cell: Any, name: str, place: str) -> tuple[str, ...] | None:
+def _flag(cell: object, name: str, place: str) -> tuple[str, ...] | None:
     key = str(cell).strip().lower()
     if key and key not in FLAGS:
-        raise InputError(f"{place}: column {name} holds {cell!r}, but with several --label each holds 0 or 1; give one")
+        raise InputError(
+            f"{place}: column {name} holds {cell!r}, but with several {option('label')} each holds 0 or 1; give one"
+        )
     return None if not key else (name,) if FLAGS[key] else ()
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from textgain._utils.errors import InputError
-from textgain._utils.wording import for_shell, listed
+from textgain._utils.wording import for_shell, listed, option
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
 from textgain.corpus.options import ReadOptions
@@ -55,8 +55,8 @@ class Folder:
             return
         if not classes:
             raise InputError(
-                f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class,"
-                " or give each class's own folder or file and add --label-from path"
+                f"{self.root}: no class folders inside; give a folder that holds one folder of files for each class, or"
+                f" give each class's own folder or file and add {option(label_from='path')}"
             )
         self._check_level(classes)
         self._entries("")
@@ -130,7 +130,7 @@ class Folder:
 
 
 def holds_rows(path: str, has_text_option: bool = False) -> bool:
-    """By its name. A plain .json file may well be one document, so it takes --text to read it as a record."""
+    """By its name. A plain .json file may well be one document, so it is a record only if `text` is given."""
     name = os.path.basename(path)
     suffix = data_suffix(name)
     return bool(PART_NAME.match(name)) or (suffix in FORMAT_OF_SUFFIX and (suffix != ".json" or has_text_option))

@@ -1,12 +1,13 @@
 """Dask's DataFrames, Series and Bags, a partition at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from textgain._utils.errors import InputError
 from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch
+from textgain.corpus.inputs import LabelsLike, TextsLike
 from textgain.corpus.layout import named_layout
 from textgain.corpus.memory import memory_batches
 from textgain.corpus.options import ReadOptions
@@ -16,11 +17,11 @@ TEXT = "text"
 
 @dataclass
 class Paired:
-    texts: Any
-    labels: Any
+    texts: TextsLike
+    labels: LabelsLike
 
 
-def is_dask(value: Any) -> bool:
+def is_dask(value: object) -> bool:
     return hasattr(type(value), "to_delayed")
 
 
@@ -45,11 +46,11 @@ def partitions(texts: Any, labels: Any) -> list[Any]:
     return [part.pipe(_unjoined, names) for part in frame.assign(**columns).to_delayed()]
 
 
-def _is_frame(collection: Any) -> bool:
+def _is_frame(collection: object) -> bool:
     return hasattr(collection, "divisions")
 
 
-def _unjoined(frame: Any, names: list[Any]) -> "Paired":
+def _unjoined(frame: Any, names: list[Hashable]) -> "Paired":
     return Paired(frame[TEXT], frame.iloc[:, 1:].set_axis(names, axis=1))
 
 
@@ -63,7 +64,8 @@ def partition_batches(texts: Any, labelled: bool) -> Iterator[Batch]:
     items = list(texts)
     if items and isinstance(items[0], Mapping):
         text, label = _columns(list(dict.fromkeys(key for item in items for key in item)), labelled)
-        return memory_batches([item.get(text) for item in items], label and [item.get(label) for item in items])
+        labels = None if label is None else [item.get(label) for item in items]
+        return memory_batches([item.get(text) for item in items], labels)
     if items and all(isinstance(item, tuple) and len(item) == 2 for item in items):
         return memory_batches(*zip(*items, strict=True))
     if items and labelled:
@@ -71,9 +73,9 @@ def partition_batches(texts: Any, labelled: bool) -> Iterator[Batch]:
     return memory_batches(items)
 
 
-def _columns(names: list[Any], labelled: bool) -> tuple[Any, Any]:
+def _columns(names: list[Hashable], labelled: bool) -> tuple[Hashable, Hashable | None]:
     layout = named_layout(list(map(str, names)), ReadOptions(), "the Dask collection")
-    text = layout.text or [0] * (len(names) == 1)
+    text = layout.text or ([0] if len(names) == 1 else [])
     if not text or (labelled and not layout.label):
         raise InputError(f"cannot tell the text and the label among {listed(names)}; give the two columns as X and y")
     return names[text[0]], names[layout.label[0]] if layout.label else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask
+from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 
 ClassName = Hashable  # a string from a file; in the library, whatever the user's labels are
 Label = Any  # one class, or a tuple of classes; None for unlabelled text
@@ -30,7 +33,7 @@ class Labels:
     @staticmethod
     def of_arrow(column: pa.Array) -> "Labels":
         """The values as they are stored: a list stays a list, and a null is None."""
-        if pa.types.is_dictionary(column.type):
+        if isinstance(column, pa.DictionaryArray):
             column = column.dictionary.cast(_without_views(column.type.value_type)).take(column.indices)
         keys = column
         if hasattr(column.type, "value_type"):  # Arrow cannot hash lists
@@ -89,7 +92,32 @@ def label_of(classes: Iterable[Any]) -> Label:
     return ordered[0] if len(ordered) == 1 else tuple(ordered)
 
 
-def is_indicator_row(label: Sequence[Any]) -> bool:
+def label_parts(label: object, place: str, is_cell: bool) -> list[object]:
+    """What a label lists, or else the label alone, with None for what is missing.
+
+    `is_cell` tells a cell of a file from a value in memory, as the way out of an error differs.
+    """
+    parts = label if isinstance(label, list) else [label]
+    nested = (list, dict, tuple) if is_cell else (list, dict)  # in memory, a tuple may be a class
+    if any(isinstance(part, nested) for part in parts):
+        other_column = f", or give another {option('label')}" if is_cell else ""
+        raise InputError(f"{place}: the label is a nested value; use a string or a list{other_column}")
+    if _is_indicator_row(parts):
+        way_out = "give an indicator matrix as a NumPy array"
+        if is_cell:
+            way_out = "list the names of the document's classes instead"
+        raise InputError(f"{place}: the label is a row of 0 and 1; {way_out}")
+    return [None if is_missing(part) or part == "" else part for part in parts]
+
+
+def is_missing(value: object) -> bool:
+    # pandas.NA refuses to be compared.
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+    )
+
+
+def _is_indicator_row(label: Sequence[object]) -> bool:
     """A list of classes names none twice, so [1, 0, 1] must mean something else."""
     spellings = set(map(str, label))
     return len(label) > len(spellings) and spellings <= {"0", "1", "0.0", "1.0", "True", "False"}

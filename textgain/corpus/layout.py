@@ -1,13 +1,12 @@
-"""Which columns hold the text and the label, and whether the first row is a header."""
+"""Which columns hold the text and the label."""
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from textgain._utils.errors import InputError
-from textgain._utils.wording import for_shell, listed
-from textgain.corpus.grid import Row
-from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, USUAL_NAMES, column_position, name_key
+from textgain._utils.wording import listed, option
+from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, column_position, name_key
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import NOT_RECORDS, Sheet
 
@@ -29,41 +28,30 @@ class Columns(NamedTuple):
     label: tuple[str, ...] = ()
 
 
-def names_columns(rows: list[Row], options: ReadOptions, earlier: Columns) -> bool:
-    """Whether the first row is a header: it holds a name that the user gave, or usual names."""
-    given = {name_key(str(name)) for name in (*options.text_columns, *options.label_columns, *earlier.text)}
-    keys = list(map(name_key, rows[0]))
-    if any(key in given and key and not key.isdigit() for key in keys):
-        return True
-    usual = sum(key in USUAL_NAMES for key in keys)
-    # One such name in a row whose values recur is a class, or a text, that happens to be called "review".
-    others = [row for row in rows if list(map(name_key, row)) != keys]
-    recurs = any(key and key == name_key(cell) for row in others for key, cell in zip(keys, row, strict=False))
-    return usual > 1 or (usual == 1 and not recurs)
-
-
 def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: Layout | None = None) -> Layout:
     """What the options decide, then what is `known`, then the usual names. Either list may stay empty."""
     known = known or Layout([], [])
-    text = [column_position(wanted, names, "--text", place) for wanted in options.text_columns]
-    label = [column_position(wanted, names, "--label", place) for wanted in options.label_columns]
+    text = [column_position(wanted, names, option("text"), place) for wanted in options.text_columns]
+    label = [column_position(wanted, names, option("label"), place) for wanted in options.label_columns]
     if len({*text, *label}) < len(text) + len(label):
-        raise InputError(f"{place}: --text and --label name the same column twice; give each column once")
+        raise InputError(
+            f"{place}: {option('text')} and {option('label')} name the same column twice; give each column once"
+        )
     text = text or [at for at in known.text if at not in label]
     label = label or [at for at in known.label if at not in text]
 
-    def usual(tiers: Sequence[set[str]], option: str) -> list[int]:
+    def usual(tiers: Sequence[set[str]], role: str) -> list[int]:
         for tier in tiers:
             found = [at for at, name in enumerate(names) if name_key(name) in tier and at not in (*text, *label)]
             if len(found) > 1:
-                cause = f"{listed(names[at] for at in found)} could each be the {option[2:]}"
-                raise InputError(f"{place}: {cause}; add {option} with a name or a number")
+                cause = f"{listed(names[at] for at in found)} could each be the {role}"
+                raise InputError(f"{place}: {cause}; add {option(role)} with a name or a number")
             if found:
                 return found
         return []
 
-    text = text or usual(TEXT_NAMES, "--text")
-    return Layout(text, label or usual(LABEL_NAMES, "--label"))
+    text = text or usual(TEXT_NAMES, "text")
+    return Layout(text, label or usual(LABEL_NAMES, "label"))
 
 
 def find_layout(sheet: Sheet, options: ReadOptions, labelled: bool, earlier: Columns) -> Layout:
@@ -75,8 +63,8 @@ def find_layout(sheet: Sheet, options: ReadOptions, labelled: bool, earlier: Col
         raise _no_layout(sheet, layout, options, labelled)
     if not sheet.has_names and options.header is None and not _first_row_recurs(sheet, layout, options):
         raise InputError(
-            f"{sheet.name}: cannot tell whether the first row is a header; the columns are {_shown(sheet)};"
-            " add --header or --no-header"
+            f"{sheet.name}: cannot tell whether the first row is a header; the columns are {_shown(sheet)}; add"
+            f" {option(header=True)} or {option(header=False)}"
         )
     _check_overflow(sheet, layout, options)
     sheet.notes += _described(sheet, layout, earlier, options)
@@ -101,25 +89,39 @@ def _check_records(sheet: Sheet, layout: Layout) -> None:
 
 def _by_values(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> Layout:
     """Fill in what the names left open, where only one column can be meant."""
-    text, label = layout
+    text, label = layout.text or _declared_text(sheet, layout), layout.label
     free = [at for at in _candidates(sheet) if at not in (*text, *label)]
-    declared = [at for at, name in enumerate(sheet.names) if sheet.types.get(name) == "text" and at not in label]
-    if not text and len(declared) == 1:
-        text, free = declared, [at for at in free if at not in declared]
-    rows = len(sheet.sample[0])
-    distinct = {at: len(set(map(str, sheet.sample[at]))) for at in free[:2]}
-    if not text and len(free) == 2 and (not label or label[0] in sheet.added):
-        few, many = sorted(free, key=distinct.__getitem__)
-        if 2 * distinct[few] <= distinct[many]:
-            text, label = [many], label or [few]
-    elif not text and len(free) == 1:
-        text = [] if all(str(cell).isdigit() for cell in sheet.sample[free[0]]) else free
-    elif text and not label and len(free) == 1:
-        # A label recurs, and an identifier does not. A user who names the text knows the two columns.
-        recurs = 2 * distinct[free[0]] <= rows or sheet.types.get(sheet.names[free[0]]) == "categorical"
-        is_likely = options.text_columns or distinct[free[0]] < rows < FEW_ROWS or free[0] in sheet.added
-        label = free if recurs or (labelled and is_likely) else []
+    if text:
+        if not label and len(free) == 1 and _is_label(sheet, free[0], options, labelled):
+            label = free
+    elif len(free) == 1:
+        if not all(str(cell).isdigit() for cell in sheet.sample[free[0]]):
+            text = free
+    elif len(free) == 2 and (not label or label[0] in sheet.added):
+        repeating, varied = sorted(free, key=lambda at: _distinct_cells(sheet, at))
+        if 2 * _distinct_cells(sheet, repeating) <= _distinct_cells(sheet, varied):
+            text, label = [varied], label or [repeating]
     return Layout(text, label)
+
+
+def _declared_text(sheet: Sheet, layout: Layout) -> list[int]:
+    """The column that the file declares to be text, if there is only one."""
+    declared = [at for at, name in enumerate(sheet.names) if sheet.types.get(name) == "text" and at not in layout.label]
+    return declared if len(declared) == 1 else []
+
+
+def _is_label(sheet: Sheet, at: int, options: ReadOptions, labelled: bool) -> bool:
+    """Of the only column beside the text. A label recurs, and an identifier does not."""
+    distinct, rows = _distinct_cells(sheet, at), len(sheet.sample[0])
+    if 2 * distinct <= rows or sheet.types.get(sheet.names[at]) == "categorical":
+        return True
+    # Less will do where a label is needed. A user who names the text knows the two columns.
+    recurs_in_few_rows = distinct < rows < FEW_ROWS
+    return labelled and (bool(options.text_columns) or recurs_in_few_rows or at in sheet.added)
+
+
+def _distinct_cells(sheet: Sheet, at: int) -> int:
+    return len(set(map(str, sheet.sample[at])))
 
 
 def _candidates(sheet: Sheet) -> list[int]:
@@ -135,27 +137,29 @@ def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: boo
     if len(sheet.names) == 1:
         return InputError(f"{sheet.name}: each {sheet.unit} holds one text, and no label; {_label_advice(sheet)}")
     wanted = ["text"] * (not layout.text) + ["label"] * (labelled and not layout.label)
-    way_out = f"add {' and '.join(f'--{name}' for name in wanted)} with a name or a number"
+    way_out = f"add {' and '.join(map(option, wanted))} with a name or a number"
     flags = [sheet.names[at] for at in _candidates(sheet) if set(map(str, sheet.sample[at])) <= {"0", "1"}]
     if layout.text and len(flags) > 1:
-        repeated = " ".join(f"--label {for_shell(name)}" for name in flags)
-        way_out = f"if each column of 0 and 1 is a label, add {repeated}; or else {way_out}"
+        way_out = f"if each column of 0 and 1 is a label, add {option(label=flags)}; or else {way_out}"
     elif layout.text:
-        way_out += "; if each file is one class, name them all and add --label-from path"
+        way_out += f"; if each file is one class, name them all and add {option(label_from='path')}"
     elif not labelled and sheet.delimiter and not sheet.has_names:
-        way_out += ", or --input-format lines if each line is one text"
+        way_out += f", or {option(input_format='lines')} if each line is one text"
     cause = f"cannot tell which column is the {' and which the '.join(wanted)}"
     return InputError(f"{sheet.name}: {cause}; the columns are {_shown(sheet)}; {way_out}")
 
 
 def _label_advice(sheet: Sheet) -> str:
-    ways = "--label-from path if each file that you name is one class, or --label-file with a file of one label a line"
+    ways = (
+        f"{option(label_from='path')} if each file that you name is one class, or {option('label_file')} with a file of"
+        " one label a line"
+    )
     lines = [line for line in sheet.sample[0] if isinstance(line, str) and line.strip()]
     for pattern in (r"(?P<label>\w+):\S+ (?P<text>.*)", r"(?P<label>\S+)\s+(?P<text>.*)"):
         found = [re.fullmatch(pattern, line) for line in lines]
         if all(found) and 10 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
-            return f"if each line starts with its label, add --line-pattern {for_shell(pattern)}; or else add {ways}"
-    return f"add {ways}, or --line-pattern or --delimiter if the label is in the line"
+            return f"if each line starts with its label, add {option(line_pattern=pattern)}; or else add {ways}"
+    return f"add {ways}, or {option('line_pattern')} or {option('delimiter')} if the label is in the line"
 
 
 def _first_row_recurs(sheet: Sheet, layout: Layout, options: ReadOptions) -> bool:
@@ -187,8 +191,8 @@ def overflow_columns(sheet: Sheet, layout: Layout, options: ReadOptions) -> list
 
 
 def overflowing(place: str, layout: Layout, overflow: list[int]) -> InputError:
-    alone = f"--text {layout.text[-1] + 1}"
-    joined = " ".join([alone, *(f"--text {at + 1}" for at in overflow)])
+    numbers = [at + 1 for at in (layout.text[-1], *overflow)]
+    alone, joined = option(text=numbers[0]), option(text=numbers)
     return InputError(
         f"{place}: cells without a column name follow the text, and may be part of it; add {joined} to join them,"
         f" or {alone} to leave them out"
@@ -210,5 +214,5 @@ def _described(sheet: Sheet, layout: Layout, earlier: Columns, options: ReadOpti
 def _shown(sheet: Sheet) -> str:
     if sheet.has_names:
         return listed(filter(None, sheet.names), 20)
-    firsts: list[Any] = [cells[0] for cells in sheet.sample]
+    firsts = [cells[0] for cells in sheet.sample]
     return listed((f"{name} ({cell[:20]})" for name, cell in zip(sheet.names, firsts, strict=True) if name), 20)

@@ -29,8 +29,11 @@ def name_key(cell: str) -> str:
     return cell.strip(' \t\xa0\ufeff"').casefold()
 
 
-def column_position(wanted: ColumnName, names: Sequence[str], option: str, place: str) -> int:
-    """The column that the user means by a 1-based number, or by a name in any letter case."""
+def column_position(wanted: ColumnName, names: Sequence[str], given_as: str, place: str) -> int:
+    """The column that the user means by a 1-based number, or by a name in any letter case.
+
+    `given_as` is the option as the user writes it, from `wording.option`.
+    """
     text = str(wanted).strip()
     if text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= len(names):
         return int(text) - 1
@@ -39,5 +42,5 @@ def column_position(wanted: ColumnName, names: Sequence[str], option: str, place
     if len(matches) != 1:
         problem = "several columns are called" if matches else "there is no column"
         choices = listed(filter(None, names), 20)
-        raise InputError(f"{place}: {problem} {text!r}; give {option} a number or one of: {choices}")
+        raise InputError(f"{place}: {problem} {text!r}; give {given_as} a number or one of: {choices}")
     return matches[0]

@@ -3,14 +3,29 @@
 import csv
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
 from textgain._utils.settings import COLUMNS, Choice, Flag, Text, Whole, check_settings, setting
+from textgain._utils.wording import option
 
 ColumnName = str | int  # a name, or a number from 1
+
+
+class FormatName(Choice):
+    """Any format that has a reader. The names are fetched late, as the readers import this module."""
+
+    def __init__(self) -> None:
+        self.metavar = "NAME"
+
+    @cached_property
+    def names(self) -> Collection[str]:  # type: ignore[override]
+        from textgain.corpus.formats import FORMATS, WHOLE_FILES
+
+        return [*FORMATS, WHOLE_FILES]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +47,7 @@ class FileOptions:
     escape_char: str | None = setting(None, Text("CHAR"), "What makes the next character text, such as a backslash.")
     sheet: str | None = setting(None, Text("NAME"), "The sheet of a workbook.")
     input_format: str | None = setting(
-        None,
-        Text("NAME"),
-        "csv, tsv, json, jsonl, parquet, arrow, xlsx, arff, fasttext or lines; or text, for a document a file.",
+        None, FormatName(), "The format, whatever the file's name; with text, each file of a folder is a document."
     )
 
 
@@ -99,22 +112,24 @@ class ReadOptions(FileOptions, DocumentOptions):
 
     def _check_marks(self) -> None:
         quote = '"' if self.quote_char is None else self.quote_char
-        for option, mark in (("--quote-char", quote), ("--escape-char", self.escape_char)):
+        for name, mark in (("quote_char", quote), ("escape_char", self.escape_char)):
             if mark is not None and not re.fullmatch(r"[!-~]", mark):
-                raise InputError(f"{option} takes one ASCII character; got {mark!r}")
+                raise InputError(f"{option(name)} takes one ASCII character; got {mark!r}")
         if self.quote_char is not None and self.quotes is False:
-            raise InputError("--quote-char and --no-quotes contradict each other; give one")
+            raise InputError(f"{option('quote_char')} and {option(quotes=False)} contradict each other; give one")
         delimiter = self.delimiter
         if delimiter is not None and (len(delimiter) != 1 or delimiter in ("\0", "\r", "\n", quote, self.escape_char)):
-            raise InputError(f"--delimiter takes one character that is no quote, or the word tab; got {delimiter!r}")
+            raise InputError(
+                f"{option('delimiter')} takes one character that is no quote, or the word tab; got {delimiter!r}"
+            )
 
     def _check_label_sources(self) -> None:
         has_label_group = self.line_pattern is not None and "label" in compiled_pattern(self.line_pattern).groupindex
         sources = {
-            "--label": self.label_columns,
-            "--label-from": self.label_from,
-            "--label-file": self.label_files,
-            "the label group of --line-pattern": has_label_group,
+            option("label"): self.label_columns,
+            option("label_from"): self.label_from,
+            option("label_file"): self.label_files,
+            f"the label group of {option('line_pattern')}": has_label_group,
         }
         given = [name for name, value in sources.items() if value]
         if len(given) > 1:
@@ -125,9 +140,12 @@ def compiled_pattern(line_pattern: str) -> re.Pattern[str]:
     try:
         pattern = re.compile(line_pattern)
     except re.error as error:
-        raise InputError(f"--line-pattern: {line_pattern!r} is not a valid regular expression ({error})") from None
+        raise InputError(
+            f"{option('line_pattern')}: {line_pattern!r} is not a valid regular expression ({error})"
+        ) from None
     if "text" not in pattern.groupindex:
-        raise InputError(r"--line-pattern needs a group named text, as in '(?P<label>\S+) (?P<text>.*)'")
+        example = r"'(?P<label>\S+) (?P<text>.*)'"
+        raise InputError(f"{option('line_pattern')} needs a group named text, as in {example}")
     return pattern
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,7 @@ from textgain._utils.arrays import Ints, Strings
 from textgain.corpus import batch
 from textgain.corpus.streams import WHOLE, Share
 
+Cell: TypeAlias = str | list[str] | None  # of a format that is parsed a row at a time
 # Arrow strings, where a missing cell is empty. Only JSON and Parquet give more: Arrow lists, or nested Python values.
 Cells: TypeAlias = pa.Array | list[Any]
 
@@ -24,14 +25,19 @@ NOT_RECORDS = (
 
 
 class Block(NamedTuple):
-    columns: list[Cells]
+    columns: Sequence[Cells]
     numbers: Ints  # of each row: its line, or its place among the records
+
+    @property
+    def strings(self) -> Sequence[Strings]:
+        """The columns, of a format that holds only strings."""
+        return cast(Sequence[Strings], self.columns)
 
     def take(self, rows: Ints) -> "Block":
         """For columns of strings."""
         if len(rows) == len(self.numbers):
             return self
-        return Block([arrays.take(column, rows) for column in self.columns], self.numbers[rows])
+        return Block([arrays.take(column, rows) for column in self.strings], self.numbers[rows])
 
 
 # Yields the rows of one share of the file, with the columns at these positions, or with all of them for None.
@@ -96,7 +102,7 @@ class Sheet:
         return position
 
     def add_constant(self, name: str, value: str) -> int:
-        cell = arrays.string(value)
+        cell = cast(pa.LargeStringScalar, arrays.string(value))
         return self.add_column(name, lambda block: pa.repeat(cell, len(block.numbers)), value)
 
     def without_blank_rows(self) -> "Sheet":
@@ -110,7 +116,7 @@ class Sheet:
 
 def filled_rows(block: Block) -> Ints:
     blank = np.ones(len(block.numbers), bool)
-    for column in sorted(block.columns, key=lambda cells: cells.nbytes):  # type: ignore[union-attr]
+    for column in sorted(block.strings, key=lambda cells: cells.nbytes):
         if blank.any():
             blank &= arrays.is_blank(column)
     return np.flatnonzero(~blank)
@@ -141,21 +147,16 @@ def _emptied(head: list[Block]) -> Iterator[Block]:
         yield head.pop(0)
 
 
-def blocks_of(rows: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Block]:
+def blocks_of(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Iterator[Block]:
     """For the formats that are parsed a row at a time. Each row comes with its number."""
-    numbers: list[int] = []
-    held: list[Sequence[Any]] = []
-    step, size = 64, 0
-    for number, cells in rows:
-        numbers.append(number)
-        held.append(cells)
-        if len(held) % step == 0:  # one row in 64 is enough to judge the size by
-            size += step * sum(len(cell or "") + batch.DOCUMENT_COST for cell in cells)
-            if size >= batch.BATCH_SIZE:
-                yield Block(list(map(cells_of, zip(*held, strict=True))), np.array(numbers))
-                numbers, held, size = [], [], 0
-    if held:
-        yield Block(list(map(cells_of, zip(*held, strict=True))), np.array(numbers))
+
+    def size_of(some: list[tuple[int, Sequence[Cell]]]) -> int:
+        _, cells = some[-1]  # one row is enough to judge by
+        return len(some) * sum(len(cell or "") + batch.DOCUMENT_COST for cell in cells)
+
+    for run in batch.runs_by_size(batch.slices(rows, batch.SLICE_LENGTH), size_of):
+        columns = zip(*(cells for _, cells in run), strict=True)
+        yield Block(list(map(cells_of, columns)), np.array([number for number, _ in run]))
 
 
 def cells_of(values: Sequence[Any]) -> Cells:

@@ -5,59 +5,29 @@ A source needs nothing but itself to be read, so a cluster's workers can each ta
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
 from urllib.parse import unquote
 
-import numpy as np
-
-from textgain._utils import arrays, limits
-from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
-from textgain._utils.wording import counted
-from textgain.corpus.batch import Batch, batched
+from textgain._utils.wording import option
+from textgain.corpus.batch import Batch
 from textgain.corpus.census import Census
-from textgain.corpus.decoding import decode, unreadable
+from textgain.corpus.document_files import DocumentFiles
 from textgain.corpus.documents import read_rows
-from textgain.corpus.folders import PART_NAME, Folder
-from textgain.corpus.formats import DECODING, WHOLE_FILES, open_sheet
-from textgain.corpus.formats.lines import line_blocks
+from textgain.corpus.folders import Folder
+from textgain.corpus.formats import DECODING, open_sheet
 from textgain.corpus.formats.recognition import corpus_format
-from textgain.corpus.layout import Columns, Layout, find_layout, names_columns
+from textgain.corpus.header import names_columns
+from textgain.corpus.label_files import with_label_file
+from textgain.corpus.layout import Columns, Layout, find_layout
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Block, Sheet
-from textgain.corpus.streams import WHOLE, Share, Stream, name_of
+from textgain.corpus.sheet import Sheet
+from textgain.corpus.streams import WHOLE, Share, name_of
 
-READ_SIZE = 2**16
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
-
-
-@dataclass(frozen=True)
-class DocumentFiles:
-    root: str
-    files: Iterable[tuple[str, str | None]]  # each one's path below the root, and its class
-
-    def batches(self, census: Census) -> Iterator[Batch]:
-        def records() -> Iterator[tuple[str, str, str | None]]:
-            for path, label in self.files:
-                if label is None or census.wants(label):
-                    yield path, self._text(self.root + path, census.options), label
-                else:
-                    census.counts["other classes"] += 1
-
-        census.obeyed.update(DECODING)
-        return map(census.admit, batched(records(), self.root))
-
-    @staticmethod
-    def _text(path: str, options: ReadOptions) -> str:
-        if PART_NAME.match(os.path.basename(path)) and options.input_format != WHOLE_FILES:
-            raise InputError(
-                f"{path} is named like a part of a table, but lies among other files; remove those, or add"
-                " --input-format text if each file is one document"
-            )
-        return decode(_contents(path), path, options)
 
 
 @dataclass(frozen=True)
@@ -74,7 +44,7 @@ class RowFile:
 
     def open(self) -> Sheet:
         needs_label = self.labelled and not (self.label or self.label_file or self.constants)
-        is_header = partial(names_columns, options=self.options, earlier=self.earlier)
+        is_header = partial(names_columns, options=self.options, earlier_text=self.earlier.text)
         sheet = open_sheet(self.path, self.options, is_header, partial(corpus_format, needs_label=needs_label))
         if sheet.is_empty:
             return sheet
@@ -85,7 +55,7 @@ class RowFile:
                 sheet.add_constant(name, value)
         if self.label:
             sheet.label = sheet.add_constant("path", self.label)
-        return _with_label_file(sheet, self.label_file, self.options) if self.label_file else sheet
+        return with_label_file(sheet, self.label_file, self.options) if self.label_file else sheet
 
     def layout(self, sheet: Sheet) -> Layout:
         return find_layout(sheet, self.options, self.labelled, self.earlier)
@@ -112,7 +82,9 @@ def sources_of(paths: Sequence[str], census: Census, earlier: Columns) -> Iterat
     labels = path_labels(paths) if options.label_from else [None] * len(paths)
     label_files: Sequence[str | None] = options.label_files or [None for _ in paths]
     if len(label_files) != len(paths) or (options.label_files and any(map(os.path.isdir, paths))):
-        raise InputError("give one --label-file for each file of texts, in the same order; a folder takes none")
+        raise InputError(
+            f"give one {option('label_file')} for each file of texts, in the same order; a folder takes none"
+        )
     for path, label, label_file in zip(paths, labels, label_files, strict=True):
         file = RowFile(path, options, census.labelled, earlier, label, label_file)
         if not os.path.isdir(path):
@@ -152,66 +124,26 @@ def _part_files(root: str, paths: list[str], model: RowFile) -> Iterator[RowFile
     has_class_folders = len(tops) > 1 and not any("=" in top for top in tops)
     is_decided = False
     for path in paths:
-        folders = path.split(os.sep)[:-1]
-        pairs = (name.split("=", 1) for name in folders if "=" in name)
-        constants = {unquote(key): "" if value == HIVE_NULL else unquote(value) for key, value in pairs}
-        if has_class_folders and folders:
-            constants["folder"] = folders[0]
-        part = replace(model, path=root + path, constants=constants, may_be_empty=True)
+        part = replace(model, path=root + path, constants=_folder_columns(path, has_class_folders), may_be_empty=True)
         if not is_decided and not (sheet := part.open()).is_empty:
-            header = model.options.header if sheet.has_names else False
-            layout = part.layout(sheet)
-            earlier = Columns(*(tuple(sheet.names[at] for at in positions) for positions in layout))
-            model = replace(model, earlier=earlier, options=replace(model.options, header=header))
-            if sheet.delimiter:
-                model = replace(model, options=replace(model.options, delimiter=sheet.delimiter))
+            model = _reading_alike(model, sheet, part.layout(sheet))
             is_decided = True
         yield part
 
 
-def _with_label_file(sheet: Sheet, path: str, options: ReadOptions) -> Sheet:
-    """Blank lines at the end of either file, or in the same place in both, are no documents."""
-    stream = Stream(path, ReadOptions(encoding=options.encoding, errors=options.errors))
-    labels = arrays.concatenate([arrays.strings([]), *(block.columns[0] for block in line_blocks(stream))])
-    filled = np.flatnonzero(~arrays.is_blank(labels))
-    total, done, last_text = int(filled[-1]) + 1 if len(filled) else 0, 0, 0
-    labels = arrays.concatenate([labels[:total], arrays.strings([""])])
-    read_texts = sheet.read
-
-    def checked(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
-        nonlocal done, last_text
-        for block in read_texts(wanted, share):
-            is_text = ~arrays.is_blank(block.columns[0]) if sheet.keeps_blank_lines else np.ones(len(block.numbers))
-            last_text = max(last_text, done + int(np.flatnonzero(is_text).max(initial=-done - 1)) + 1)
-            if last_text <= total:  # past the labels, the texts are only counted
-                yield block
-            done += len(block.numbers)
-        if not last_text <= total <= done:
-            raise InputError(
-                f"{sheet.name} holds {counted(last_text, 'text')}, but {path} holds {counted(total, 'label')};"
-                " --label-file needs one line for each text, and no header"
-            )
-
-    def beside(block: Block) -> Strings:
-        return arrays.take(labels, np.minimum(done + np.arange(len(block.numbers)), total))
-
-    sheet.read, sheet.is_divisible = checked, False
-    sheet.label = sheet.add_column("label file", beside, labels[0].as_py())
-    return sheet.without_blank_rows() if sheet.keeps_blank_lines else sheet
+def _folder_columns(path: str, has_class_folders: bool) -> dict[str, str]:
+    """What the folders above a part say of all its rows: Hive's key=value, and the class folder."""
+    folders = path.split(os.sep)[:-1]
+    pairs = (name.split("=", 1) for name in folders if "=" in name)
+    columns = {unquote(key): "" if value == HIVE_NULL else unquote(value) for key, value in pairs}
+    if has_class_folders and folders:
+        columns["folder"] = folders[0]
+    return columns
 
 
-def _contents(path: str) -> bytes:
-    # A file object would double the time that a folder of short files takes.
-    try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        try:
-            data = os.read(descriptor, READ_SIZE)
-            while more := os.read(descriptor, max(len(data), 1)):
-                data += more
-                if len(data) > limits.MAX_DOCUMENT:
-                    raise limits.too_large(path)
-            return data
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        raise unreadable(path, error) from None
+def _reading_alike(model: RowFile, sheet: Sheet, layout: Layout) -> RowFile:
+    """The model, held to the header, the delimiter and the columns that were found in this sheet."""
+    header = model.options.header if sheet.has_names else False
+    options = replace(model.options, header=header, delimiter=sheet.delimiter or model.options.delimiter)
+    text, label = (tuple(sheet.names[at] for at in positions) for positions in layout)
+    return replace(model, options=options, earlier=Columns(text, label))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from unicodedata import normalize
 
 from textgain._utils.errors import InputError
-from textgain._utils.wording import for_shell
+from textgain._utils.wording import option
 
 LIST_MARKS = ",;|，；、"  # one known class beside these is enough for a doubt
 WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so every part must be a class
@@ -24,8 +24,8 @@ def check_spellings(labels: Iterable[str], place_of: Callable[[str], str]) -> No
                 "letter case" if other.casefold() == label.casefold() else "the form of their letters or a final period"
             )
             raise InputError(
-                f"{place_of(label)}: the labels {label!r} and {other!r} differ only in {how}, which is ambiguous;"
-                " add --label-case fold to merge them, or --label-case keep"
+                f"{place_of(label)}: the labels {label!r} and {other!r} differ only in {how}, which is ambiguous; add"
+                f" {option(label_case='fold')} to merge them, or {option(label_case='keep')}"
             )
 
 
@@ -38,6 +38,6 @@ def check_separators(places: Mapping[str, str]) -> None:
                 part = label.split(mark)[are_classes.index(True)].strip()
                 raise InputError(
                     f"{place}: the label {label!r} may be one class or a list, as {part!r} is a class too; add"
-                    f" --label-separator {for_shell(mark)} to split such labels, or --label-separator none to keep"
+                    f" {option(label_separator=mark)} to split such labels, or {option(label_separator='none')} to keep"
                     " them as they are"
                 )

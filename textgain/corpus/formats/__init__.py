@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
-from textgain._utils.errors import InputError, check_choice
-from textgain._utils.wording import no_effect
+from textgain._utils.errors import InputError
+from textgain._utils.wording import no_effect, option
 from textgain.corpus.formats import arff, columnar, delimited, excel, json_records, lines
-from textgain.corpus.grid import Grid, HeaderTest, to_sheet
+from textgain.corpus.grid import Grid, to_sheet
+from textgain.corpus.header import HeaderTest
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Sheet
 from textgain.corpus.streams import STANDARD_INPUT, Stream
@@ -43,7 +44,7 @@ FORMATS = {
     "lines": Format(lines.read_plain, (".lines",), (*ON_LINES, "header")),
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
-WHOLE_FILES = "text"  # the --input-format under which each file of a folder is one document, whatever its name
+WHOLE_FILES = "text"  # the `input_format` under which each file of a folder is one document, whatever its name
 COUNTS_HEADER = "textgain-counts.json"
 ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst")
 
@@ -66,7 +67,11 @@ def format_of(path: str, options: ReadOptions) -> str | None:
     if is_count_file(path):
         raise InputError(f"{path} holds counts, not documents; only select, keywords and count take it")
     if options.input_format is not None:
-        check_choice("the input_format of a file", options.input_format, FORMATS)
+        if options.input_format == WHOLE_FILES:
+            raise InputError(
+                f"{path}: {option(input_format=WHOLE_FILES)} is for folders; the format of a file must be one of"
+                f" {', '.join(FORMATS)}"
+            )
         return options.input_format
     suffix = data_suffix(path)
     if suffix in (*ARCHIVES, ".xls") and os.path.exists(path):

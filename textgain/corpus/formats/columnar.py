@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, BinaryIO
+from io import BufferedReader
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -81,7 +82,7 @@ class ColumnFile:
                 " or write the file again"
             ) from None
 
-    def _reader(self, file: BinaryIO) -> Any:
+    def _reader(self, file: BufferedReader) -> Any:
         if self.is_parquet:
             from pyarrow import parquet
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,10 @@ from pyarrow import csv
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Bytes, Ints, Strings
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.corpus.formats.quoting import Dialect, Rows, escaped_positions
-from textgain.corpus.grid import MOST_TITLE_ROWS, Grid, Slab
+from textgain.corpus.grid import Grid, Slab
+from textgain.corpus.header import MOST_TITLE_ROWS
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.sheet import Block
 from textgain.corpus.streams import STAND_IN_DELIMITER, Chunk, Stream
@@ -113,7 +116,7 @@ def _widths(rows: Rows, count: int, name: str) -> Ints:
     widths = rows.widths[:count]
     if len(too_wide := np.flatnonzero(widths > limits.MAX_COLUMNS)):
         line = rows.chunk.line_at(rows.starts[too_wide[0]])
-        raise InputError(f"{name}, line {line}: more than {limits.MAX_COLUMNS:,} cells; check --delimiter")
+        raise InputError(f"{name}, line {line}: more than {limits.MAX_COLUMNS:,} cells; check {option('delimiter')}")
     # Short rows are filled up to the widest, which must not multiply the size.
     cells = np.maximum.accumulate(widths) * np.arange(1, len(widths) + 1)
     return widths[cells <= rows.size + 10 * limits.MAX_COLUMNS]
@@ -137,7 +140,7 @@ def _parse(rows: Rows, widths: Ints) -> list[Strings]:
     if not len(data) or data[0] == 0xEF:
         data = np.insert(data, 0, ord("\n"))
     table = csv.read_csv(
-        pa.BufferReader(pa.py_buffer(data)),
+        pa.BufferReader(pa.py_buffer(data.data)),
         # As one block, which spares Arrow a search for the ends of rows.
         csv.ReadOptions(use_threads=False, block_size=len(data) + 2, column_names=names),
         csv.ParseOptions(
@@ -151,7 +154,7 @@ def _parse(rows: Rows, widths: Ints) -> list[Strings]:
     columns = [arrays.concatenate(column.chunks)[-count:] for column in table.columns]
     if len(rows.strays):
         columns = [pc.replace_substring(cells, bytes([HIDDEN_QUOTE]), dialect.quote) for cells in columns]
-    return [cells.view(pa.large_string()) for cells in columns]  # the stream has checked that it is UTF-8
+    return [cast(Strings, cells.view(pa.large_string())) for cells in columns]  # the stream has checked the UTF-8
 
 
 def _with_database_escapes(data: Bytes) -> Bytes:
@@ -176,22 +179,25 @@ def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
         is_common = widths == np.bincount(widths[widths > 1]).argmax()
         return bool(is_common[is_common.argmax() :].all())  # below any titles
 
-    readings = {
-        "a backslash escapes the next character here, so add --escape-char '\\'": replace(dialect, escape="\\"),
-        'the cells are in single quotes, so add --quote-char "\'"': replace(dialect, quote="'"),
-        "the cells are in single quotes with backslash escapes, so add --quote-char \"'\" --escape-char '\\'": replace(
-            dialect, quote="'", escape="\\"
-        ),
-        "if the quotes are only text, add --no-quotes": replace(dialect, quote=None),
-    }
     if is_regular(dialect):
         return None
-    return next((advice for advice, reading in readings.items() if is_regular(reading)), None)
+    backslash, single_quote = option(escape_char="\\"), option(quote_char="'")
+    both = option(quote_char="'", escape_char="\\")
+    readings = [
+        (replace(dialect, escape="\\"), f"a backslash escapes the next character here, so add {backslash}"),
+        (replace(dialect, quote="'"), f"the cells are in single quotes, so add {single_quote}"),
+        (
+            replace(dialect, quote="'", escape="\\"),
+            f"the cells are in single quotes with backslash escapes, so add {both}",
+        ),
+        (replace(dialect, quote=None), f"if the quotes are only text, add {option(quotes=False)}"),
+    ]
+    return next((advice for reading, advice in readings if is_regular(reading)), None)
 
 
 def _short_cells(columns: list[Strings]) -> set[tuple[int, str]]:
     """The short cells of the first rows, labels among them, each with its column."""
-    heads = [cells[:SAMPLE_ROWS].to_pylist() for cells in columns]
+    heads = [arrays.to_list(cells[:SAMPLE_ROWS]) for cells in columns]
     return {(at, cell) for at, cells in enumerate(heads) for cell in cells if 0 < len(cell) <= SHORT_CELL}
 
 
@@ -212,7 +218,8 @@ def _check_long_cells(rows: Rows, early_cells: set[tuple[int, str]], name: str) 
             first = int(chunk.line_at(rows.starts[row]))
             raise InputError(
                 f"{name}, line {first}: a quoted cell runs to line {first + len(lines) - 1}, but each of its lines"
-                " looks like a whole row; add --quotes if it is one cell, or --no-quotes if they are rows"
+                f" looks like a whole row; add {option(quotes=True)} if it is one cell, or {option(quotes=False)} if"
+                " they are rows"
             )
 
 

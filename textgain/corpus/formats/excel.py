@@ -9,7 +9,7 @@ import numpy as np
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError
-from textgain._utils.wording import listed
+from textgain._utils.wording import listed, option
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.grid import Grid, Slab
 from textgain.corpus.sheet import blocks_of
@@ -31,7 +31,9 @@ def read(stream: Stream) -> Grid:
         titles = [title for title in book.sheet_names if stream.options.sheet in (None, title)]
         sheets = [sheet for title in titles if (sheet := book.get_sheet_by_name(title, load_merged_cells=True)).height]
         if len(sheets) > 1 or not titles:
-            raise InputError(f"{path}: say which sheet to read; add --sheet with one of: {listed(book.sheet_names)}")
+            raise InputError(
+                f"{path}: say which sheet to read; add {option('sheet')} with one of: {listed(book.sheet_names)}"
+            )
         rows = _rows(sheets[0]) if sheets else {}
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None

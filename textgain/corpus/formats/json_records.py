@@ -19,7 +19,7 @@ from textgain.corpus.streams import CR, LF, STANDARD_INPUT, Chunk, Share, Stream
 
 # Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-ARROW_TYPES = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+ARROW_TYPES: dict[type, pa.DataType] = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 MOST_OTHER_KEYS = 1000
 TYPED_LINES = 200
 
@@ -30,7 +30,7 @@ class Lines(NamedTuple):
     first: int
 
     def texts(self, count: int | None = None) -> list[str]:
-        return arrays.strings_at(self.data, self.offsets)[:count].to_pylist()
+        return arrays.to_list(arrays.strings_at(self.data, self.offsets)[:count])
 
 
 def read(stream: Stream) -> Sheet:
@@ -71,7 +71,7 @@ def _arrow_types(lines: Lines) -> dict[str, pa.DataType]:
     records = [
         json.loads(line, parse_int=lambda _: 0) for line in lines.texts(TYPED_LINES) if line.strip("\ufeff \t\r\n")
     ]
-    types = {}
+    types: dict[str, pa.DataType] = {}
     for key in dict.fromkeys(chain.from_iterable(records)):
         values = [record[key] for record in records if record.get(key) is not None]
         is_list = set(map(type, values)) == {list}
@@ -127,7 +127,7 @@ def _read_array(stream: Stream) -> Sheet:
     names: list[str] = []
     for_sample, for_reading = tee(_array_parts(stream))
 
-    def blocks(parts: Iterator[tuple[list[Any], Ints]], keys: list[str] | None) -> Iterator[Block]:
+    def blocks(parts: Iterator[tuple[list[object], Ints]], keys: list[str] | None) -> Iterator[Block]:
         return (_block(records, numbers, f"{stream.name}, record", names, keys) for records, numbers in parts)
 
     def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
@@ -137,7 +137,7 @@ def _read_array(stream: Stream) -> Sheet:
     return Sheet(name=stream.name, unit="record", names=names, sample=sample, read=read)
 
 
-def _array_parts(stream: Stream) -> Iterator[tuple[list[Any], Ints]]:
+def _array_parts(stream: Stream) -> Iterator[tuple[list[object], Ints]]:
     """The records and their numbers, a chunk at a time. Each chunk but the first starts with a comma."""
     done = 0
     for chunk in stream.ahead():
@@ -189,7 +189,9 @@ def _one_object(stream: Stream) -> InputError:
 
 
 def _broken(name: str, first_line: int, error: json.JSONDecodeError | RecursionError) -> InputError:
-    line, cause = (first_line + error.lineno - 1, error.msg) if hasattr(error, "msg") else (first_line, "too deep")  # type: ignore[union-attr]
+    line, cause = first_line, "too deep"
+    if isinstance(error, json.JSONDecodeError):
+        line, cause = first_line + error.lineno - 1, error.msg
     return InputError(
         f"{name}, line {line}: broken JSON ({cause}); the file must hold one object a line, or one array of objects"
     )

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays
 from textgain._utils.errors import InputError
-from textgain._utils.wording import listed
+from textgain._utils.wording import listed, option
 from textgain.corpus.names import has_usual_names
 from textgain.corpus.options import compiled_pattern
 from textgain.corpus.sheet import Block, Sheet, blocks_of
@@ -49,8 +49,8 @@ def read_by_pattern(stream: Stream) -> Sheet:
                 yield number, list(found.groupdict().values())
             elif line.strip():
                 raise InputError(
-                    f"{stream.name}, line {number}: --line-pattern does not match the whole of {listed([line])!r};"
-                    " correct the pattern or the line"
+                    f"{stream.name}, line {number}: {option('line_pattern')} does not match the whole of"
+                    f" {listed([line])!r}; correct the pattern or the line"
                 )
 
     return Sheet.of_blocks(stream.name, "line", list(pattern.groupindex), blocks_of(rows()))
@@ -64,8 +64,8 @@ def line_blocks(stream: Stream) -> Iterator[Block]:
 
 
 def numbered_lines(stream: Stream) -> Iterator[tuple[int, str]]:
-    for (lines,), numbers in line_blocks(stream):
-        yield from enumerate(lines.to_pylist(), int(numbers[0]))  # type: ignore[union-attr]
+    for block in line_blocks(stream):
+        yield from enumerate(arrays.to_list(block.strings[0]), int(block.numbers[0]))
 
 
 def _below_header(stream: Stream) -> Stream:

@@ -41,7 +41,8 @@ class Rows:
     def __init__(self, chunk: Chunk, dialect: Dialect) -> None:
         self.chunk, self.dialect = chunk, dialect
         self._marks = without_escaped(chunk.array, dialect.escape)
-        self._opens = self._closes = self.strays = self.padding = np.zeros(0, np.intp)
+        nowhere: Ints = np.zeros(0, np.intp)
+        self._opens = self._closes = self.strays = self.padding = nowhere
         undecided_from = self._find_quoted_cells() if dialect.quote else len(chunk.data)
         ends = chunk.line_ends
         is_break = self._marks[ends - 1] == chunk.array[ends - 1]

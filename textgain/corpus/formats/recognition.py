@@ -3,9 +3,10 @@
 import re
 
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.corpus.formats.delimited import SAMPLE_ROWS, find_delimiter
 from textgain.corpus.formats.lines import PREFIX
-from textgain.corpus.grid import MOST_TITLE_ROWS
+from textgain.corpus.header import MOST_TITLE_ROWS
 from textgain.corpus.names import TEXT_NAMES, has_usual_names, name_key
 from textgain.corpus.streams import Stream
 
@@ -42,8 +43,8 @@ def corpus_format(stream: Stream, needs_label: bool) -> str:
         return TABLE
     if options.header is None and _names_columns(re.split(r"[\t;|,]", lines[0])):
         raise InputError(
-            f"{stream.name}, line 1: {lines[0]!r} may be a header or a document; add --input-format csv if this is a"
-            " table, or --input-format lines if each line is one text"
+            f"{stream.name}, line 1: {lines[0]!r} may be a header or a document; add {option(input_format='csv')} if"
+            f" this is a table, or {option(input_format='lines')} if each line is one text"
         )
     if not is_regular or options.label_from or options.label_files:
         return "lines"
