@@ -107,7 +107,7 @@ def test_a_point_may_group_thousands(tmp_path):
 CLASSES = ["a"] * 6 + ["b"] * 6
 
 
-@pytest.mark.parametrize("strays", [["<5"], ["(3.50)"], ["<5", "<3", ">90"], ["5%"]])
+@pytest.mark.parametrize("strays", [["<5"], ["(3)"], ["<5", "<3", ">90"], ["5%"]])
 @pytest.mark.parametrize("in_memory", [False, True])
 def test_stray_cells_among_numbers_are_named(tmp_path, strays, in_memory):
     frame = pd.DataFrame({"x": [*strays, *(n / 100 for n in range(len(strays), 12))], "y": CLASSES})
@@ -183,3 +183,68 @@ def test_drop():
     assert "split on Humidity" in run("tree", weather, "--drop", "Outlook").stdout.splitlines()[0]
     assert "names the target" in refusal("tree", weather, "--drop", "Play?", "--target", "Play?")
     assert "no column 'Outlok'" in refusal("tree", weather, "--drop", "Outlok")
+
+
+def written(tmp_path, cells):
+    pd.DataFrame({"x": cells, "y": np.arange(len(cells)) * 2 // len(cells)}).to_csv(tmp_path / "t.csv", index=False)
+    return tmp_path / "t.csv"
+
+
+@pytest.mark.parametrize("unit", [" kg", "kg", " km/h", "°C", "公斤"])
+def test_numbers_with_one_unit_are_numbers(tmp_path, unit):
+    cells = [f"{n}.5{unit}" for n in range(60, 72)]
+    for table in (written(tmp_path, cells), {"x": cells, "y": CLASSES}):
+        assert rank_columns(table)[0]["cut"] == 66
+    tree = DecisionTree().fit(tmp_path / "t.csv")
+    assert tree.predict({"x": cells[-1:]}).tolist() == [1]
+    assert tree.predict(written(tmp_path, [cells[0], cells[-1]]), header=True).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("cells", [["3G", "4G", "5G"], ["1 kg", "2 kg", "3 kg", "4 kg", "5 kg", "6 lb"]])
+def test_a_few_names_and_mixed_units_are_categories(tmp_path, cells):
+    assert types(written(tmp_path, cells * 4)) == {"x": "categorical"}
+
+
+def test_the_note_on_columns_set_apart_names_the_option_that_fits():
+    notes = rank_columns({"name": list("abcdefghijkl"), "id": range(12), "y": CLASSES}).notes
+    assert notes[1].endswith("unless categorical names them: name")
+    assert notes[2].endswith("unless keep_numeric names them: id")
+
+
+@pytest.mark.parametrize("cells", [["K", *range(1, 13)] * 20, [*range(1, 6)] * 50 + ["6+"] * 3])
+def test_a_level_of_a_scale_is_no_stray(tmp_path, cells):
+    assert types(written(tmp_path, cells)) == {"x": "categorical"}
+
+
+def test_the_advice_names_every_stray(tmp_path):
+    path = written(tmp_path, [*range(5, 17)] * 20 + ["<5", "<5", ">90", "(3)"])
+    advice = refusal("columns", path).split(" add ")[1].split(", or ")[0]
+    assert [(row["type"], row["missing"]) for row in rows_of("columns", path, *shlex.split(advice))] == [("numeric", 4)]
+
+
+def test_accounting_negatives_are_numbers(tmp_path):
+    assert rank_columns(written(tmp_path, ["(1,200.50)", "(3.50)", "1.50", "20.00"]))[0]["cut"] == -1
+
+
+@pytest.mark.parametrize(
+    ("values", "rows", "kind"), [(11, 286, "categorical"), (12, 300, "categorical"), (12, 30, "identifier")]
+)
+def test_a_small_set_of_values_is_not_too_many(values, rows, kind):
+    table = {"x": [f"v{row % values}" for row in range(rows)], "y": np.arange(rows) * 2 // rows}
+    assert types(table) == {"x": kind}
+
+
+def test_the_selector_reads_cells_as_told():
+    table = pd.DataFrame({"x": ["nil", *(f"1,{n}00" for n in range(9)), "2,000", "2,100"]})
+    assert ColumnSelector(missing="nil", decimal=",", n_jobs=1).fit(table, CLASSES).scores_ == approx([1])
+    with pytest.raises(InputError, match=r"missing=\['nil'\], or categorical='x'"):
+        ColumnSelector().fit(table, CLASSES)
+
+
+@pytest.mark.parametrize("call", [rank_columns, search_columns, DecisionTree().fit])
+def test_options_are_checked(call):
+    table = {"x": list("pq") * 6, "y": CLASSES}
+    call(table, n_jobs=1)
+    for bad in ({"n_jobs": 0}, {"drop": 1.5}, {"missing": 3}, {"decimal": ";"}, {"target": 1.5}, {"colour": "red"}):
+        with pytest.raises(InputError):
+            call(table, **bad)

@@ -3,6 +3,7 @@ import json
 import pickle
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,10 @@ import sklearn
 from conftest import ROOT, needs, run
 from pytest import approx
 from scipy import stats
+from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from textgain import DecisionTree, InputError, rank_columns
@@ -139,3 +143,45 @@ def test_graphviz_draws_users_text_as_text():
     assert svg.count('class="node"') == 3
     assert "a&quot;b = &lt;i&gt;\\N" in svg
     assert "&amp;lt;" in svg
+
+
+def test_a_classifier_in_scikit_learn():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    y = y.map({0: "c", 1: "a", 2: "b"})
+    assert cross_val_score(DecisionTree("cart"), X, y, cv=3).mean() > 0.8
+    assert cross_val_score(DecisionTree("cart"), X, y == "a", cv=3, scoring="roc_auc").mean() > 0.8
+    tree = GridSearchCV(DecisionTree("cart"), {"max_depth": [0, 2]}, cv=3).fit(X, y).best_estimator_
+    shares = tree.predict_proba(X, n_jobs=1)
+    assert (tree.max_depth, tree.classes_.tolist(), shares.sum(1)) == (2, ["a", "b", "c"], approx(1))
+    assert (tree.classes_[shares.argmax(1)] == tree.predict(X)).all()
+    assert not hasattr(clone(tree), "classes_")
+
+
+def test_a_regressor_in_scikit_learn():
+    X, y = load_diabetes(return_X_y=True)
+    assert cross_val_score(DecisionTree("cart", max_depth=2), X, np.log(y), cv=3).mean() > 0.2
+    search = GridSearchCV(DecisionTree("cart", target_type="numeric"), {"max_depth": [0, 2]}, cv=3).fit(X, y)
+    tree = search.best_estimator_
+    assert tree.score(X, y) == r2_score(y, tree.predict(X)) > 0.3
+    assert not hasattr(tree, "predict_proba")
+    assert not hasattr(tree, "classes_")
+
+
+@pytest.mark.parametrize("bad", [{"algorithm": "c5"}, {"alpha": "small"}, {"min_leaf": 0}, {"max_depth": 1.5}])
+def test_parameters_are_checked_in_fit(bad):
+    tree = DecisionTree(**bad)
+    with pytest.raises(InputError, match=next(iter(bad))):
+        tree.fit(WEATHER)
+
+
+def test_the_state_of_an_older_pickle_loads():
+    grown = DecisionTree("id3").fit(WEATHER).tree_
+    tree = DecisionTree.__new__(DecisionTree)
+    tree.__setstate__({"max_depth": None, "min_leaf": 1, "alpha": 0.05, **vars(grown)})
+    assert (tree.to_dict(), clone(tree).algorithm) == (grown.described(), "id3")
+    assert pickle.loads(b"ctextgain.tables.tree\nNode\n.") is type(grown.nodes[0])
+
+
+def test_the_command_does_not_import_scikit_learn():
+    command = [sys.executable, "-X", "importtime", "-m", "textgain", "tree", WEATHER]
+    assert "sklearn" not in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr

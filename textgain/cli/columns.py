@@ -1,10 +1,9 @@
-from typing import Any
-
 import click
 
 from textgain._utils.errors import InputError
 from textgain.cli import options as shared
-from textgain.cli import table_options
+from textgain.cli import printing, table_options
+from textgain.tables.ranking import rank_columns, search_columns
 
 
 @click.command("columns", cls=shared.Command)
@@ -14,23 +13,28 @@ from textgain.cli import table_options
 @click.option("-k", type=int, metavar="N", help="The most columns in the subset.")
 @shared.form
 @table_options.options
-def command(table: str, sort: Any = None, search: Any = None, k: Any = None, form: Any = None, **options: Any) -> None:
+def command(
+    table: str,
+    target: str | None = None,
+    sort: str | None = None,
+    search: str | None = None,
+    k: int | None = None,
+    form: str | None = None,
+    **options: object,
+) -> None:
     """\b
     Examples:
       textgain columns corpora/weather.tsv --sort gain-ratio
       textgain columns corpora/watermelon.csv --target 好瓜 --search forward
     """
-    from textgain.cli import printing
-    from textgain.tables.ranking import rank_columns, search_columns
-
-    if (search and sort) or (k is not None and not search):
-        raise InputError(
-            "a search has no order to --sort; leave it out" if search else "-k limits a search; add --search"
-        )
+    if search and sort:
+        raise InputError("a search has no order to --sort; leave it out")
+    if k is not None and not search:
+        raise InputError("-k limits a search; add --search")
     if search:
-        results = search_columns(table, direction=search, k=k, **options)
+        results = search_columns(table, target, direction=search, k=k, **options)
     else:
-        results = rank_columns(table, sort=sort, **options)
+        results = rank_columns(table, target, sort=sort, **options)
     printing.show(results, form)
     for note in results.notes:
         printing.say(note)

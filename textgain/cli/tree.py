@@ -1,31 +1,24 @@
-from typing import Any
-
 import click
 
+from textgain._utils.settings import built_from
+from textgain._utils.table_files import json_text
 from textgain._utils.wording import counted
 from textgain.cli import options as shared
-from textgain.cli import table_options
+from textgain.cli import printing, table_options
+from textgain.tables import drawing
+from textgain.tables.grower import grow
+from textgain.tables.options import TableOptions, TreeOptions
+from textgain.tables.problem import read_problem
+
+WRITERS = {"text": drawing.as_text, "json": lambda root: json_text(root, indent=1), "dot": drawing.as_dot}
 
 
 @click.command("tree", cls=shared.Command)
 @click.argument("table")
-@click.option(
-    "--algorithm", type=click.Choice(["id3", "c45", "cart", "chaid"], False), default="c45", show_default=True
-)
-@click.option("--max-depth", type=int, metavar="N", help="The most splits above a leaf.")
-@click.option("--min-leaf", type=int, default=1, show_default=True, metavar="N", help="The fewest rows in a leaf.")
-@click.option("--alpha", type=float, default=0.05, show_default=True, help="The largest p-value at which CHAID splits.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "dot"], False), default="text", show_default=True)
+@shared.from_settings(shared.OWN_HEADING, TreeOptions)
+@click.option("--format", "form", type=click.Choice(list(WRITERS), False), help="How to print.  [default: text]")
 @table_options.options
-def command(
-    table: str,
-    algorithm: str = "c45",
-    max_depth: Any = None,
-    min_leaf: int = 1,
-    alpha: float = 0.05,
-    form: str = "text",
-    **options: Any,
-) -> None:
+def command(table: str, target: str | None = None, form: str = "text", **options: object) -> None:
     """The tree is not pruned.
 
     \b
@@ -33,13 +26,7 @@ def command(
       textgain tree corpora/weather.tsv --algorithm id3
       textgain tree corpora/watermelon.csv --algorithm cart --format dot
     """
-    from textgain._utils.table_files import json_text
-    from textgain.cli import printing
-    from textgain.tables.tree import DecisionTree
-
-    tree = DecisionTree(algorithm, max_depth=max_depth, min_leaf=min_leaf, alpha=alpha)
-    tree.fit(table, **options)
-    printing.emit(
-        json_text(tree.to_dict(), indent=1) if form == "json" else tree.to_dot() if form == "dot" else tree.to_text()
-    )
+    growth = built_from(TreeOptions, options)
+    tree = grow(read_problem(table, target, built_from(TableOptions, options)), growth)
+    printing.emit(WRITERS[form](tree.described()))
     printing.say("; ".join([*tree.notes, counted(len(tree.nodes), "node")]))

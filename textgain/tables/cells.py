@@ -1,6 +1,7 @@
 """A sheet of text to a table: the header, the types and what is missing."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -10,20 +11,23 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
-from textgain._utils.wording import listed
+from textgain._utils.wording import listed, option
 from textgain.corpus.sheet import Block, Sheet
 from textgain.corpus.spellings import check_spellings, fold
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.identifiers import is_identifier
 from textgain.tables.number_reader import MISSING, NumberReader, missing_cells
-from textgain.tables.table import Table, TableOptions
+from textgain.tables.options import TableOptions
+from textgain.tables.table import Table
 
 
-def sheet_table(sheet: Sheet, options: TableOptions) -> Table:
+def sheet_table(sheet: Sheet, options: TableOptions, known_numeric: Collection[str] = ()) -> Table:
     blocks = list(sheet.blocks())
     table = Table.named(sheet.name, sheet.names, options)
-    table.notes += [*sheet.notes, *["no header"] * (not sheet.has_names)]
+    table.notes += sheet.notes
+    if not sheet.has_names:
+        table.notes.append("no header")
     table.unit, table.row_numbers = sheet.unit, np.concatenate([block.numbers for block in blocks])
     table.target, table.ignored = sheet.label, sheet.ignored
     table.declared_numeric = {name for name, kind in sheet.types.items() if kind == "numeric"}
@@ -37,13 +41,13 @@ def sheet_table(sheet: Sheet, options: TableOptions) -> Table:
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]
     is_arff = bool(sheet.types) and sheet.delimiter is None  # which has marked its missing cells itself
-    markers = [*([""] if is_arff else MISSING), *options.missing]
+    markers = [*([""] if is_arff else MISSING), *options.missing_markers]
     may_be_numbers = [
         at
         for at, column in enumerate(columns)
         if at not in table.categorical | table.dropped and sheet.types.get(column.name, "numeric") == "numeric"
     ]
-    reader = NumberReader(table, options, markers, sheet.delimiter)
+    reader = NumberReader(table, options, markers, sheet.delimiter, known_numeric)
     numeric = reader.read({at: columns[at] for at in may_be_numbers})
     table.notes += reader.idle_notes(columns)
     for at, column in enumerate(columns):
@@ -55,7 +59,7 @@ def sheet_table(sheet: Sheet, options: TableOptions) -> Table:
 def _strings(block: Block, at: int) -> Strings:
     """A JSON block lacks the keys that come only later, and a nested value goes by its spelling."""
     cells = block.columns[at] if at < len(block.columns) else [""] * len(block.numbers)
-    return arrays.strings(list(map(str, cells))) if isinstance(cells, list) else cells
+    return arrays.strings(list(map(str, cells))) if isinstance(cells, list) else cast(Strings, cells)
 
 
 def with_missing(column: Column, markers: list[str]) -> Column:
@@ -74,9 +78,9 @@ def _one_spelling(column: Column, table: Table, options: TableOptions) -> Column
     return column
 
 
-def is_header(rows: list[list[str]], options: TableOptions, known_name: Any, place: str) -> bool:
+def is_header(rows: list[list[str]], options: TableOptions, known_name: str | None, place: str) -> bool:
     first, rest = [cell.strip() for cell in rows[0]], [cells for cells in rows[1:200] if cells != rows[0]]
-    if isinstance(known_name, str) and not known_name.isdigit() and fold(known_name) in map(fold, first):
+    if known_name is not None and not known_name.isdigit() and fold(known_name) in map(fold, first):
         return True
     is_data = is_doubtful = False
     for at, cell in enumerate(first):
@@ -88,7 +92,6 @@ def is_header(rows: list[list[str]], options: TableOptions, known_name: Any, pla
         elif cell not in MISSING and below and all(map(numbers.is_number, below[:10])):
             return True  # a word above numbers
     if is_doubtful and not is_data and options.header is None:
-        raise InputError(
-            f"{place}: cannot tell whether the first row ({listed(first)}) is a header; add --header or --no-header"
-        )
+        way_out = f"add {option(header=True)} or {option(header=False)}"
+        raise InputError(f"{place}: cannot tell whether the first row ({listed(first)}) is a header; {way_out}")
     return not is_data and not is_doubtful

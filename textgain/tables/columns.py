@@ -1,15 +1,17 @@
 """A table's columns, as arrays that are ready to be split."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints
+from textgain._utils.arrays import Ints, Mask
 from textgain.tables.numbers import whole
+
+Values: TypeAlias = np.ndarray  # Floats in a numeric column, and Ints in a categorical one
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,11 @@ class Column:
     """Numbers, with NaN for missing; or codes into sorted `categories`, with the code past them for missing."""
 
     name: str
-    values: Ints
+    values: Values
     categories: Any = None  # an Arrow array, or None for a numeric column
 
     @staticmethod
-    def from_arrow(name: str, array: Any, categorical: bool = False) -> "Column":
+    def from_arrow(name: str, array: pa.Array | pa.ChunkedArray, categorical: bool = False) -> "Column":
         """Numbers are numeric, and every other type is categorical."""
         array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
@@ -37,7 +39,7 @@ class Column:
         return Column.of_categories(name, array.cast(pa.large_string()) if as_text else array)
 
     @staticmethod
-    def of_categories(name: str, array: Any) -> "Column":
+    def of_categories(name: str, array: pa.Array) -> "Column":
         if pa.types.is_null(array.type) or array.type == pa.string_view():
             array = array.cast(pa.large_string())
         encoded = array.dictionary_encode()
@@ -61,7 +63,7 @@ class Column:
         return self.categories is None
 
     @property
-    def missing(self) -> Any:
+    def missing(self) -> Mask:
         return np.isnan(self.values) if self.numeric else self.values == len(self.categories)
 
     def take(self, rows: Ints) -> "Column":

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from textgain._utils.arrays import Ints
-from textgain.tables.columns import Column
+from textgain.tables.columns import Column, Values
 from textgain.tables.numbers import whole
 from textgain.tables.targets import Target
 
 NEARLY_ALL = 0.9
 FEWEST_ROWS = 5  # below this, any column looks like an identifier
 FEW_VALUES = 10
+SMALL_SET, ROWS_A_VALUE = 20, 5  # such as the months: so many values are few too, if they have so many rows each
 LEAST_CHANCE = 0.03  # of the target's impurity
 SHUFFLED_ROWS = 30
 LONGEST_RUN = 400  # of years or ages, one a row
@@ -40,7 +40,8 @@ def has_too_many_values(column: Column, target: Target) -> bool:
         return False
     values = _distinct(column.values)
     by_chance = (values - 1) / max(rows - 1, 1)
-    if values <= FEW_VALUES or by_chance < LEAST_CHANCE:
+    is_small_set = values <= FEW_VALUES or values <= min(SMALL_SET, rows / ROWS_A_VALUE)
+    if is_small_set or by_chance < LEAST_CHANCE:
         return False
     removed = target.scores_of_parts(column.values, len(column.categories) + 1)[target.two_way]
     whole_impurity = target.loss(target.sums(np.zeros(rows, np.intp), 1), target.two_way)[0] / rows
@@ -62,5 +63,5 @@ def _numbers_the_rows(column: Column) -> bool:
     return bool(counts_rows or is_named) and _distinct(numbers) >= (1 + NEARLY_ALL) / 2 * len(numbers)
 
 
-def _distinct(values: Ints) -> int:
+def _distinct(values: Values) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(values))))

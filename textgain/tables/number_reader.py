@@ -1,5 +1,6 @@
 """Which columns of text are numbers, and what they are. Each distinct cell is read once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,16 +11,21 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
-from textgain._utils.wording import for_shell, listed, no_effect
+from textgain._utils.wording import counted, listed, no_effect, option
 from textgain.tables import numbers
 from textgain.tables.columns import Column
-from textgain.tables.table import Table, TableOptions
+from textgain.tables.options import TableOptions
+from textgain.tables.table import Table
 
 MISSING = ("", "?")
 NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|null|none|\\N|-|–|—|\.)$"  # missing too, in a column of numbers
 # A column is one of numbers with stray cells if it has some different numbers, and the other cells are few.
 SOME_NUMBERS, FEW_CELLS, FEW_SHARE = 5, 3, 0.1
 MANY_NUMBERS, FEW_WORDS = 10, 2
+# Among so few different numbers, a word with this share of a typical number's rows is one more level of a scale.
+FEW_LEVELS, LEVEL_SHARE = 20, 0.25
+OPEN_LEVEL = r"^\d+\+$"  # such as 6+, which is rare by its nature
+MOST_STRAYS_NAMED = 20
 
 
 class Spelled(NamedTuple):
@@ -36,6 +42,7 @@ class NumberReader:
     options: TableOptions
     markers: list[str]  # of a missing cell
     delimiter: str | None = None  # of a CSV file. Other sources have real numbers, spelled with a point
+    known_numeric: Collection[str] = ()  # the names of columns that were numbers when a tree was grown
 
     def read(self, columns: dict[int, Column]) -> dict[int, Column]:
         """Those that are numbers. One column's decimal mark settles a doubt in another."""
@@ -45,13 +52,16 @@ class NumberReader:
         return {at: self._parsed(columns[at], spelled, known) for at, spelled in found.items() if spelled}
 
     def idle_notes(self, columns: list[Column]) -> list[str]:
-        unused = [text for text in self.options.missing if not any(missing_cells(own, [text]).any() for own in columns)]
-        return no_effect(["missing"] * bool(unused), f"no cell is {listed(unused)}")
+        markers = self.options.missing_markers
+        unused = [text for text in markers if not any(missing_cells(own, [text]).any() for own in columns)]
+        return no_effect(["missing"], f"no cell is {listed(unused)}") if unused else []
 
     def _spelled(self, column: Column) -> Spelled | None:
         is_missing = missing_cells(column, self.markers) | arrays.matches(column.categories, NOT_A_NUMBER)
         present = np.flatnonzero(~is_missing)
         written = arrays.take(column.categories, present)
+        if len(written) > SOME_NUMBERS or column.name in self.known_numeric:  # a few, as in 3G and 4G, are names
+            written = numbers.without_shared_unit(written)
         cells, is_declared = numbers.bare(written), column.name in self.table.declared_numeric
         fits = {mark: arrays.matches(cells, style) for mark, style in numbers.STYLES.items()}
         if marks := "".join(mark for mark, fit in fits.items() if fit.all()):
@@ -61,14 +71,20 @@ class NumberReader:
             return Spelled(present, cells, marks)
         is_number = max(fits.values(), key=np.sum)
         if is_declared or (fits["."] | fits[","]).all() or _has_few_strays(column, present, is_number):
-            stray = int(present[~is_number][0])
-            cell = column.categories[stray].as_py()
-            raise InputError(
-                f"{self.table.place_of(column, stray)}: column {column.name} holds numbers, but also"
-                f" {listed([cell])!r}; correct it, or add --missing {for_shell(cell)}, or"
-                f" --categorical {for_shell(column.name)}"
-            )
+            raise self._stray_error(column, present[~is_number])
         return None
+
+    def _stray_error(self, column: Column, strays: Ints) -> InputError:
+        cells = arrays.to_list(arrays.take(column.categories, strays))
+        found, way_out = repr(listed(cells[:1])), option(categorical=column.name)
+        if len(cells) > 1:
+            found += f" and {counted(len(cells) - 1, 'other value')}"
+        if len(cells) <= MOST_STRAYS_NAMED:
+            way_out = f"{option(missing=cells)}, or {way_out}"
+        return InputError(
+            f"{self.table.place_of(column, int(strays[0]))}: column {column.name} holds numbers, but also {found};"
+            f" correct {'them' if len(cells) > 1 else 'it'}, or add {way_out}"
+        )
 
     def _check_units(self, column: Column, present: Ints, written: Strings) -> None:
         """5% beside 0.05 is the same number or not, and $5 beside €5 is not."""
@@ -83,7 +99,7 @@ class NumberReader:
             raise InputError(
                 f"{self.table.place_of(column, second)}: column {column.name} holds numbers such as"
                 f" {column.categories[first]}, but also {column.categories[second]}, in another unit; write all in"
-                f" one, or add --categorical {for_shell(column.name)}"
+                f" one, or add {option(categorical=column.name)}"
             )
 
     def _parsed(self, column: Column, spelled: Spelled, known: str | None) -> Column:
@@ -93,7 +109,8 @@ class NumberReader:
             cell = column.categories[category].as_py()
             raise InputError(
                 f"{self.table.place_of(column, category)}: {cell} in column {column.name} may hold a decimal"
-                f" {'comma' if ',' in cell else 'point'} or a thousands mark; add --decimal , or --decimal ."
+                f" {'comma' if ',' in cell else 'point'} or a thousands mark;"
+                f" add {option(decimal=',')} or {option(decimal='.')}"
             )
         values = np.full(len(column.categories) + 1, np.nan)
         values[spelled.present] = numbers.parse(spelled.cells, mark or ".")
@@ -114,10 +131,14 @@ def missing_cells(column: Column, markers: list[str]) -> Mask:
 def _has_few_strays(column: Column, present: Ints, is_number: Mask) -> bool:
     rows = np.bincount(column.values, minlength=len(column.categories))[present]
     different, strays = int(is_number.sum()), int(rows[~is_number].sum())
+    if different < SOME_NUMBERS:
+        return False
+    others = arrays.take(column.categories, present[~is_number])
+    if different <= FEW_LEVELS:
+        is_frequent = rows[~is_number] >= max(LEVEL_SHARE * float(np.median(rows[is_number])), 2)
+        if (is_frequent | arrays.matches(others, OPEN_LEVEL)).all():
+            return False
     are_few_cells = strays <= min(max(FEW_CELLS, FEW_SHARE * rows.sum()), rows.sum() / 3)
-    # Such as <5 or (3.50): a number with marks around it, but no letter.
-    are_like_numbers = arrays.matches(
-        arrays.take(column.categories, present[~is_number]), r"^[^\pL\d]+[\d.,]+[^\pL\d]*$"
-    )
-    are_few_words = np.count_nonzero(~are_like_numbers) <= FEW_WORDS and different > np.count_nonzero(~is_number)
-    return bool((different >= SOME_NUMBERS and are_few_cells) or (different >= MANY_NUMBERS and are_few_words))
+    are_like_numbers = arrays.matches(others, r"^[^\pL\d]+[\d.,]+[^\pL\d]*$")  # such as <5: marks, but no letter
+    are_few_words = np.count_nonzero(~are_like_numbers) <= FEW_WORDS and different > len(others)
+    return bool(are_few_cells or (different >= MANY_NUMBERS and are_few_words))

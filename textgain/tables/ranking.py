@@ -1,6 +1,6 @@
 """Rank a table's columns, or search for a subset of them."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,8 +9,12 @@ from textgain._utils.arrays import Floats, Ints, random_marks
 from textgain._utils.errors import check_choice, check_whole
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Results, Row
+from textgain._utils.settings import built_from, takes
+from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
-from textgain.tables.problem import Problem, pose
+from textgain.tables.frames import TableLike
+from textgain.tables.options import ColumnOptions, TableOptions, TargetLike
+from textgain.tables.problem import Problem, read_problem
 from textgain.tables.rules import RULES
 from textgain.tables.significance import allowing_for_the_search
 from textgain.tables.splits import Split, Splitter
@@ -18,33 +22,28 @@ from textgain.tables.targets import Quantity
 from textgain.trimming.search.subset import SEARCHES, Step, search
 
 
-def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **options: Any) -> Results:
+@takes(ColumnOptions, FileOptions)
+def rank_columns(table: TableLike, target: TargetLike = None, *, sort: str | None = None, **options: object) -> Results:
     """Every split criterion for every column, best first, with identifier columns last.
 
+    Parameters
+    ----------
     table : a path, a pandas, Polars or Arrow table, or a dict of columns.
     target : a column's name or 1-based number, or the values themselves; the last column by default.
     sort : the measure to rank by; gain, or variance_reduction for a numeric target, by default.
-    options : numeric ("best" or "mdl"), categorical, keep_numeric, drop, target_type, and how to read a file.
 
     >>> [(row["column"], round(row["gain"], 3)) for row in rank_columns("corpora/weather.tsv")[:2]]
     [('Outlook', 0.247), ('Humidity', 0.152)]
     """
-    problem = pose(table, target, **options)
+    problem = read_problem(table, target, built_from(TableOptions, options))
     goal, measure = problem.target, sort_key(problem, sort)
 
-    def examine(at: int) -> dict[str, Split | None]:
-        if problem.identifiers[at]:
-            return {"id3": own_split(problem, at)}
-        splitter = Splitter(problem.columns[at], goal)
-        splits = {name: rule.split(splitter, problem.mdl) for name, rule in RULES.items() if name != "c45"}
-        own = allowing_for_the_search(splits["id3"], problem.columns[at], goal)  # type: ignore[arg-type]
-        return splits | {"id3": own, "c45": own}
-
-    found: list[Any] = list(thread_map(examine, range(len(problem.columns))))
+    found = list(thread_map(lambda at: _splits_by_rule(problem, at), range(len(problem.columns))))
     picks = {}
     for name, rule in RULES.items():
-        best = rule.pick({at: found[at][name] for at in problem.usable}, goal)
-        picks[rule.title] = best if best is not None and found[best][name].scores[goal.lead] else None
+        splits = {at: found[at][name] for at in problem.usable if name in found[at]}
+        best = rule.pick(splits, goal)
+        picks[rule.title] = best if best is not None and splits[best].scores[goal.lead] else None
 
     def row(rank: int, at: int) -> Row:
         column, split, identifier = problem.columns[at], found[at]["id3"], problem.identifiers[at]
@@ -65,31 +64,54 @@ def rank_columns(table: Any, target: Any = None, *, sort: str | None = None, **o
     return Results(rows, list(rows[0]), [*problem.notes, f"first split: {chosen}"])
 
 
+@takes(ColumnOptions, FileOptions)
 def search_columns(
-    table: Any, target: Any = None, *, direction: str = "forward", k: Any = None, **options: Any
+    table: TableLike, target: TargetLike = None, *, direction: str = "forward", k: int | None = None, **options: object
 ) -> Results:
     """Search for the subset of at most k columns with the best joint gain. A row is a step.
 
-    The last row's `subset` is the result. The other arguments are as in `rank_columns`.
+    The last row's `subset` is the result.
+
+    Parameters
+    ----------
+    table, target : as in `rank_columns`.
+    direction : "forward", "backward" or "bidirectional".
+    k : the most columns in the subset; by default, as many as add gain.
 
     >>> search_columns("corpora/weather.tsv")[-1]["subset"]
     ['Outlook', 'Humidity', 'Windy']
     """
-    problem = pose(table, target, **options)
+    problem = read_problem(table, target, built_from(TableOptions, options))
     evaluator = JointGain(problem, own_splits(problem))
     chosen, steps = evaluator.search(direction, k)
     names, measure = [problem.columns[at].name for at in evaluator.columns], problem.target.lead
-    subset = list(range(evaluator.size)) if direction == "backward" else []
-    rows = []
-    for number, step in enumerate([None, *steps]):
-        if step and (step.added or direction == "backward"):
-            subset = [*subset, step.feature] if step.added else [at for at in subset if at != step.feature]
-        if step or direction == "backward" or not steps:
-            action = "start" if step is None else "add" if step.added else "drop"
-            head = {"step": number, "action": action, "column": step and names[step.feature]}
-            rows.append(head | {measure: evaluator.gain(subset), "subset": [names[at] for at in subset]})
+    is_backward = direction == "backward"
+    subset = list(range(evaluator.size)) if is_backward else []
+
+    def row(number: int, action: str, column: str | None) -> Row:
+        state: Row = {measure: evaluator.gain(subset), "subset": [names[at] for at in subset]}
+        return {"step": number, "action": action, "column": column, **state}
+
+    rows = [row(0, "start", None)] if is_backward or not steps else []
+    for number, step in enumerate(steps, 1):
+        if step.added:
+            subset.append(step.feature)
+        elif is_backward:  # a bidirectional search drops only columns that it has not added
+            subset.remove(step.feature)
+        rows.append(row(number, "add" if step.added else "drop", names[step.feature]))
     result = f"chosen: {', '.join(names[at] for at in chosen) or 'none, as no column adds gain'}"
     return Results(rows, list(rows[0]), [*problem.notes, result])
+
+
+def _splits_by_rule(problem: Problem, at: int) -> dict[str, Split]:
+    """Under each rule that can split the column. ID3's split is the one that the ranking shows."""
+    if problem.identifiers[at]:
+        return {"id3": own_split(problem, at)}
+    column = problem.columns[at]
+    splitter = Splitter(column, problem.target)
+    by_value = allowing_for_the_search(splitter.by_value(problem.mdl), column, problem.target)
+    splits = {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
+    return {name: split for name, split in splits.items() if split}
 
 
 def sort_key(problem: Problem, name: str | None) -> str:
@@ -139,7 +161,7 @@ class JointGain:
     def subset(self, full: bool) -> "ColumnSubset":
         return ColumnSubset(self, set(range(self.size)) if full else set())
 
-    def signatures(self, features: Any) -> Ints:
+    def signatures(self, features: Iterable[int]) -> Ints:
         start = np.zeros(len(self.target.values), np.uint64)
         return sum((self.marks[at].take(self.parts[at]) for at in features), start)
 
@@ -147,7 +169,7 @@ class JointGain:
         keys, parts = arrays.distinct(signatures)
         return self.target.scores_of_parts(parts, len(keys))[self.target.lead]
 
-    def gain(self, features: Any) -> float:
+    def gain(self, features: Iterable[int]) -> float:
         return self.gain_of(self.signatures(features))
 
 

@@ -1,8 +1,10 @@
 """The scikit-learn face of the column criteria."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -10,7 +12,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from textgain._utils.arrays import Mask
 from textgain._utils.errors import InputError, check_whole
-from textgain.tables.problem import pose
+from textgain._utils.parallel import threads
+from textgain._utils.settings import built_from
+from textgain.tables.frames import as_frame, is_pandas
+from textgain.tables.options import ColumnNames, ColumnOptions, TableOptions
+from textgain.tables.problem import Problem, read_problem
 from textgain.tables.ranking import JointGain, ordered, own_splits, sort_key
 
 
@@ -22,7 +28,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     k : how many columns to keep at most; None keeps all, or as many as the search finds.
     criterion : a measure of `rank_columns`; gain, or variance_reduction for a numeric target, by default.
     search : "forward", "backward" or "bidirectional", to choose by joint gain and not by rank.
-    numeric, categorical, keep_numeric, target_type : as in `rank_columns`.
+    numeric, categorical, keep_numeric, target_type, missing, decimal, n_jobs : as in `rank_columns`.
 
     Attributes
     ----------
@@ -33,16 +39,24 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     [False, True]
     """
 
+    # For older pickles:
+    missing: str | Sequence[str] | None = None
+    decimal: str | None = None
+    n_jobs: int | None = None
+
     def __init__(
         self,
         k: int | None = 10,
         *,
         criterion: str | None = None,
         search: str | None = None,
-        numeric: str = "best",
-        categorical: Any = None,
-        keep_numeric: Any = None,
+        numeric: str = ColumnOptions.numeric,
+        categorical: ColumnNames | None = None,
+        keep_numeric: ColumnNames | None = None,
         target_type: str | None = None,
+        missing: str | Sequence[str] | None = None,
+        decimal: str | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.k = k
         self.criterion = criterion
@@ -51,8 +65,11 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         self.categorical = categorical
         self.keep_numeric = keep_numeric
         self.target_type = target_type
+        self.missing = missing
+        self.decimal = decimal
+        self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
         if y is None:
             raise InputError("ColumnSelector requires y to be passed, but the target y is None")
         if self.search is not None and self.criterion is not None:
@@ -64,14 +81,11 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         else:
             X = validate_data(self, _as_objects(X), dtype=None, ensure_all_finite=False)
         y = y if hasattr(y, "name") else column_or_1d(y, warn=True)
-        problem = pose(
-            X,
-            y,
-            numeric=self.numeric,
-            categorical=self.categorical,
-            keep_numeric=self.keep_numeric,
-            target_type=self.target_type,
-        )
+        with threads(self.n_jobs):
+            self._choose(read_problem(X, y, built_from(TableOptions, self.get_params())))
+        return self
+
+    def _choose(self, problem: Problem) -> None:
         measure, splits = sort_key(problem, self.criterion), own_splits(problem)
         if self.search is None:
             kept = ordered(problem, splits, measure)[: len(problem.usable)][: self.k]
@@ -80,7 +94,6 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             kept = [evaluator.columns[at] for at in evaluator.search(self.search, self.k)[0]]
         self.scores_ = np.array([split.scores[measure] for split in splits])
         self.support_ = np.isin(np.arange(len(splits)), kept)
-        return self
 
     def transform(self, X: Any) -> Any:
         """The chosen columns. A data frame that holds anything but numbers stays a data frame, with its types."""
@@ -88,7 +101,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         kept = self.get_support(indices=True).tolist()
-        return X.iloc[:, kept] if hasattr(X, "iloc") else X.select(kept) if hasattr(X, "column_names") else X[:, kept]
+        return X.iloc[:, kept] if is_pandas(X) else as_frame(X)[:, kept].to_native()
 
     def _get_support_mask(self) -> Mask:
         check_is_fitted(self)
@@ -102,10 +115,10 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def _is_number_type(dtype: Any) -> bool:
+def _is_number_type(dtype: object) -> bool:
     return str(dtype).lower().startswith(("int", "uint", "float"))
 
 
-def _as_objects(X: Any) -> Any:
+def _as_objects(X: object) -> object:
     # NumPy would turn the numbers in rows of mixed types into strings.
     return np.array(X, dtype=object) if isinstance(X, list | tuple) else X

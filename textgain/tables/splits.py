@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from textgain._utils import limits
 from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError
 from textgain.scoring.measures import first_least
-from textgain.tables.columns import Column
+from textgain.tables.columns import Column, Values
 from textgain.tables.grouping import grouped, merged_groups, two_groups, without_small_groups
 from textgain.tables.targets import Classes, Target
 from textgain.tables.thresholds import Thresholds, decile_places, find_thresholds, mdl_thresholds, split_losses
@@ -34,12 +33,19 @@ class Split:
     def size(self) -> int:
         return int(self.branches.max()) + 1
 
-    def route(self, values: Ints) -> Ints:
+    def route(self, values: Values) -> Ints:
         bins = values
         if self.cuts is not None:
             bins = np.where(np.isnan(values), len(self.cuts) + 1, np.searchsorted(self.cuts, values))
         at = np.minimum(np.searchsorted(self.bins, bins), len(self.bins) - 1)
         return np.where(self.bins[at] == bins, self.branches[at], -1)
+
+    def divide(self, rows: Ints, values: Values) -> list[Ints]:
+        """Those of these rows that go down each branch, by the whole column's values."""
+        branches = self.route(values[rows])
+        ends = np.cumsum(np.bincount(branches + 1, minlength=self.size + 1))
+        _without_branch, *parts = np.split(rows[np.argsort(branches, kind="stable")], ends[:-1])
+        return parts
 
 
 class Splitter:
@@ -116,7 +122,7 @@ class Splitter:
         bins = np.flatnonzero(self.target.sizes(sums))
         return bins, sums[bins]
 
-    def _best(self, measure: str, extra_left: Any, extra: Any) -> Ints:
+    def _best(self, measure: str, extra_left: Floats | int, extra: Floats | int) -> Ints:
         """The place with the least loss, if there is one, when some extra rows are counted in."""
         found = self._thresholds
         losses = split_losses(self.target, measure, found.below + extra_left, found.present + extra, self.min_leaf)

@@ -1,43 +1,16 @@
-"""A table in memory, and the options for reading one."""
+"""A table in memory."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from textgain._utils.arrays import Ints
-from textgain._utils.errors import check_choice, check_names
-from textgain._utils.wording import counted
+from textgain._utils.wording import counted, option
 from textgain.corpus.names import column_position
-from textgain.corpus.options import ReadOptions
-from textgain.tables import numbers
+from textgain.corpus.options import ColumnName
 from textgain.tables.columns import Column
-
-FOR_TEXT_ONLY = ("text", "label", "label_from", "label_file", "label_separator", "line_pattern", "classes")
-
-
-@dataclass(frozen=True, kw_only=True)
-class TableOptions(ReadOptions):
-    categorical: str | int | Sequence[str | int] = ()
-    keep_numeric: str | int | Sequence[str | int] = ()
-    drop: str | int | Sequence[str | int] = ()
-    missing: str | Sequence[str] = ()
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.decimal is not None:
-            check_choice("decimal", self.decimal, numbers.STYLES)
-        for name in ("categorical", "keep_numeric", "drop", "missing"):
-            given = getattr(self, name)
-            object.__setattr__(self, name, (given,) if isinstance(given, str | int) else tuple(given or ()))
-
-    @staticmethod
-    def of(**options: Any) -> "TableOptions":
-        check_names(options, [option.name for option in fields(TableOptions) if option.name not in FOR_TEXT_ONLY])
-        return TableOptions(**options)
+from textgain.tables.options import TableOptions, as_tuple
 
 
 @dataclass
@@ -45,8 +18,8 @@ class Table:
     name: str
     names: list[str]
     # The columns that the user named:
-    categorical: set[int]
-    dropped: set[int]
+    categorical: set[int] = field(default_factory=set)
+    dropped: set[int] = field(default_factory=set)
     columns: list[Column] = field(default_factory=list)
     declared_numeric: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
@@ -58,15 +31,26 @@ class Table:
     @staticmethod
     def named(name: str, titles: list[str], options: TableOptions) -> "Table":
         """With no columns yet."""
-        names = unique_names(titles)
-        categorical, dropped = (
-            {column_position(wanted, names, option, name) for wanted in given}  # type: ignore[union-attr]
-            for given, option in ((options.categorical, "--categorical"), (options.drop, "--drop"))
-        )
-        return Table(name, names, categorical, dropped)
+        table = Table(name, unique_names(titles))
+        table.categorical = {table.position(wanted, "categorical") for wanted in as_tuple(options.categorical)}
+        table.dropped = {table.position(wanted, "drop") for wanted in as_tuple(options.drop)}
+        return table
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @property
+    def remaining(self) -> list[int]:
+        """The columns that neither the user nor the file leaves out."""
+        left_out = self.dropped | self.ignored
+        return [at for at in range(len(self.columns)) if at not in left_out]
+
+    def position(self, wanted: ColumnName, parameter: str) -> int:
+        return column_position(wanted, self.names, option(parameter), self.name)
 
     def drop_duplicates(self) -> None:
-        if compared := [column for at, column in enumerate(self.columns) if at not in self.dropped | self.ignored]:
+        if compared := [self.columns[at] for at in self.remaining]:
             codes = np.column_stack([column.as_categories().values for column in compared])
             kept = np.sort(np.unique(codes, axis=0, return_index=True)[1])
             self.notes.append(counted(len(codes) - len(kept), "duplicate row") + " dropped")

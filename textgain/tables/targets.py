@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
+from textgain.corpus.labels import ClassName
 from textgain.scoring import measures
 from textgain.scoring.measures import ENTROPY, GINI, Impurity, ratio, reduction
+
+
+class Summary(TypedDict):
+    prediction: ClassName | float
+    counts: NotRequired[dict[ClassName, int]]  # of the classes that have rows
 
 
 @dataclass(frozen=True)
 class Classes:
     values: Ints  # a class number for each row
-    names: list[Any]
+    names: list[ClassName]
 
     lead = "gain"  # the measure that ranks columns by default
     two_way = "gini_gain"  # CART's
@@ -26,7 +32,7 @@ class Classes:
     def members(self) -> list[Ints]:
         return [np.flatnonzero(self.values == at) for at in range(len(self.names))]
 
-    def take(self, rows: Any) -> "Classes":
+    def take(self, rows: Ints | slice) -> "Classes":
         return replace(self, values=self.values[rows])
 
     def sums(self, parts: Ints, size: int) -> Floats:
@@ -77,7 +83,7 @@ class Classes:
         keys, cells = np.unique(parts * np.int64(width) + self.values, return_counts=True)
         return self._cell_scores(keys // width, keys % width, cells)
 
-    def _cell_scores(self, groups: Ints, classes: Ints, cells: Ints) -> dict[str, float]:
+    def _cell_scores(self, groups: Ints, classes: Ints, cells: Floats | Ints) -> dict[str, float]:
         rows = cells.sum()
         sizes, totals = np.bincount(groups, cells), np.bincount(classes, cells)
         gain, gini_gain = (
@@ -94,7 +100,7 @@ class Classes:
         chi2 = ratio(np.square(one * m - others * n), totals * n * m).sum(-1)
         return measures.chi_square_log_p(chi2, np.count_nonzero(totals, axis=-1) - 1)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         counts = np.bincount(self.values)
         found = {self.names[at]: int(counts[at]) for at in np.flatnonzero(counts)}
         return {"prediction": self.names[int(counts.argmax())], "counts": found}
@@ -114,7 +120,7 @@ class Quantity:
         _, groups, sizes = np.unique(self.values, return_inverse=True, return_counts=True)
         return (np.cumsum(sizes) - sizes / 2)[groups]
 
-    def take(self, rows: Any) -> "Quantity":
+    def take(self, rows: Ints | slice) -> "Quantity":
         return Quantity(self.values[rows])
 
     def sums(self, parts: Ints, size: int) -> Floats:
@@ -155,7 +161,7 @@ class Quantity:
         between[between <= measures.NOISE * both[..., 2]] = 0
         return measures.f_log_p(measures.f_statistic(between, total, 2, rows), 1, rows - 2)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         return {"prediction": float(self.values.mean())}
 
 
@@ -166,7 +172,7 @@ def _impurity(measure: str) -> Impurity:
     return GINI if measure == "gini_gain" else ENTROPY
 
 
-def _with_ratio(gain: float, sizes: Any, log_p: Any) -> dict[str, float]:
+def _with_ratio(gain: float, sizes: Floats | Ints, log_p: Floats | float) -> dict[str, float]:
     intrinsic = float(ENTROPY(sizes))
     scores = {"intrinsic_value": intrinsic, "gain_ratio": float(ratio(gain, intrinsic))}
     return scores | {"p_value": float(np.exp(log_p)), "log_p": float(log_p), "smallest": sizes[sizes > 0].min()}

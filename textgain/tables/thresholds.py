@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Literal
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def split_losses(target: Target, measure: str, left: Floats, total: Floats, min_
     return np.where(allowed, target.loss(left, measure) + target.loss(right, measure), np.inf)
 
 
-def decile_places(rows_below: Ints, rows: int) -> Ints:
+def decile_places(rows_below: Floats | Ints, rows: int) -> Ints:
     """Of the places with these numbers of rows below them, the first at or past each tenth of the rows."""
     if len(rows_below) < BINS:
         return np.arange(len(rows_below))
@@ -121,8 +122,8 @@ def _by_bounds(values: Floats, classes: Classes, measures: Sequence[str], min_le
     missing = np.array(list(map(len, runs))) - present
     runs = [run[:end] for run, end in zip(runs, present, strict=True)]
 
-    def counts(points: Floats, side: str = "right") -> Ints:
-        return np.column_stack([run.searchsorted(points, side) for run in runs])  # type: ignore[call-overload]
+    def counts(points: Floats, side: Literal["left", "right"] = "right") -> Ints:
+        return np.column_stack([run.searchsorted(points, side) for run in runs])
 
     grid = np.unique(np.concatenate([part for run in runs for part in (run[::BLOCK], run[-1:])]))
     at_grid = counts(grid)
