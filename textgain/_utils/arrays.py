@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     Csc: TypeAlias = sparse.csc_array[Any]
 else:
     Csr, Csc = sparse.csr_array, sparse.csc_array
-Sparse = Any
 
 ArrowArray = TypeVar("ArrowArray", bound=pa.Array)
 Number = TypeVar("Number", bound=np.number)

@@ -35,6 +35,12 @@ class Kind:
         return text
 
 
+class Function(Kind):
+    def check(self, name: str, value: object) -> None:
+        if not callable(value):
+            raise bad_value(name, "a function", value)
+
+
 class Flag(Kind):
     """True or false. If the default is None, the command has both `--name` and `--no-name`."""
 

@@ -9,7 +9,16 @@ import regex
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError, check_choice
-from textgain._utils.settings import WORD_LIST, Flag, Kind, Text, Whole, check_settings, setting, with_parameter_docs
+from textgain._utils.settings import (
+    WORD_LIST,
+    Flag,
+    Function,
+    Text,
+    Whole,
+    check_settings,
+    setting,
+    with_parameter_docs,
+)
 from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
 from textgain.tokenize import cleaning, japanese, segmenters, words
@@ -52,7 +61,7 @@ class Tokenizer:
         None, Text("REGEX"), r"What one word is, in the case-folded text; \S+ suits text that is segmented already."
     )
     splitter: Callable[[str], Iterable[str]] | None = setting(
-        None, Kind(), "A function from normalised text to words, in place of the built-in rule."
+        None, Function(), "A function from normalised text to words, in place of the built-in rule."
     )
 
     def __post_init__(self) -> None:

@@ -4,14 +4,14 @@ import numpy as np
 from scipy import sparse
 
 from textgain._utils import limits
-from textgain._utils.arrays import Ints, Sparse, sequences
+from textgain._utils.arrays import Csr, Ints, sequences
 from textgain._utils.errors import InputError
 
 CLASSIFIERS = ("nb", "logistic", "svm")
 BLOCK_CELLS = 2**22  # documents × classes that are scored at a time
 
 
-def predict(classifier: str, known: Sparse, labels: Sparse, unknown: Sparse, multilabel: bool) -> Sparse:
+def predict(classifier: str, known: Csr, labels: Csr, unknown: Csr, multilabel: bool) -> Csr:
     """The guessed classes of the unknown documents, as documents × classes of 0 and 1."""
 
     def guess(answers: Ints) -> Ints:
@@ -27,7 +27,7 @@ def predict(classifier: str, known: Sparse, labels: Sparse, unknown: Sparse, mul
     return sequences(guess(labels.indices), np.arange(unknown.shape[0] + 1), labels.shape[1])
 
 
-def naive_bayes(known: Sparse, answers: Ints, unknown: Sparse) -> Ints:
+def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
     """As scikit-learn's MultinomialNB, which holds terms × classes and documents × classes as dense arrays.
 
     log P(term | class) = log(1 + count) − log(the class's total + terms), and the first part is sparse.
@@ -43,7 +43,7 @@ def naive_bayes(known: Sparse, answers: Ints, unknown: Sparse) -> Ints:
     return np.concatenate(guesses)
 
 
-def _linear(classifier: str, known: Sparse, answers: Ints, unknown: Sparse) -> Ints:
+def _linear(classifier: str, known: Csr, answers: Ints, unknown: Csr) -> Ints:
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 

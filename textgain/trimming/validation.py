@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints, Sparse
+from textgain._utils.arrays import Csr, Ints
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Row
-from textgain._utils.wording import listed
+from textgain._utils.wording import listed, option
 from textgain.counts.dataset import Dataset
 from textgain.scoring.measures import ratio
 from textgain.trimming.classifiers import predict
@@ -46,7 +46,9 @@ def make_folds(data: Dataset, count: int) -> tuple[list[Fold], list[str]]:
     keys = np.where(keys == 0, np.arange(len(keys), dtype=np.uint64), keys)  # empty documents can leak nothing
     groups, members = np.unique(keys, return_inverse=True)
     if len(groups) < count:
-        raise InputError(f"{len(groups)} different documents are too few for {count} folds; lower --folds or add text")
+        raise InputError(
+            f"{len(groups)} different documents are too few for {count} folds; lower {option('folds')} or add text"
+        )
     group_strata = np.zeros(len(groups), int)
     np.maximum.at(group_strata, members, strata)
     homes = (np.argsort(np.argsort(group_strata, kind="stable")) % count)[members]
@@ -66,12 +68,12 @@ def validate(
         data.membership.multilabel,
     )
 
-    def tasks() -> Iterator[tuple[str, Fold, Dataset, list[Sparse]]]:
+    def tasks() -> Iterator[tuple[str, Fold, Dataset, list[Csr]]]:
         for fold in folds:
             training, matrices = data.take(fold[0]), [presence[part].tocsc() for part in fold]
             yield from ((method, fold, training, matrices) for method in methods)
 
-    def run(task: tuple[str, Fold, Dataset, list[Sparse]]) -> list[tuple[str, int, Outcome]]:
+    def run(task: tuple[str, Fold, Dataset, list[Csr]]) -> list[tuple[str, int, Outcome]]:
         method, (learn, judge), training, matrices = task
         outcomes: dict[bytes, Outcome] = {}  # past its last term, a method gives the same terms again
         found = []
@@ -145,7 +147,7 @@ def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequen
             yield k, choice.rows[:k]
 
 
-def _grade(guesses: Sparse, truth: Sparse, judged: Sparse) -> Outcome:
+def _grade(guesses: Csr, truth: Csr, judged: Csr) -> Outcome:
     right, empty = int(np.sum(abs(guesses - truth).sum(1) == 0)), int(np.sum(np.diff(judged.indptr) == 0))
     return Outcome(
         (guesses * truth).sum(0), guesses.sum(0), truth.sum(0), truth.shape[0], right, empty, judged.shape[1]
