@@ -1,42 +1,182 @@
-"""How many terms `compact` saves: macro-F1 of LinearSVC(C=0.1) on held-out documents, with the same tokens.
+"""Macro-F1 on held-out documents, beside scikit-learn with the same tokens.
 
-    python scripts/quality.py CORPORA [SEED]
+    python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The saving at k is the number of terms that the better of scikit-learn's chi2 and information gain needs to
-match `compact`, divided by k: interpolated in log k, and capped at 4. SEED draws the 30% that is held out
-of the corpora that come without a test set.
+The parts are groups, advice, leaks and compact; all by default. The seed draws the 30% that is held out of the
+corpora that come without a test set.
 """
 
-import sys
+import argparse
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from benchmarks.harness import Corpora, Labelled, row
-from sklearn.feature_selection import chi2
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import TruncatedSVD
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_selection import RFE, chi2
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from textgain import KeywordSelector
+from textgain import KeywordGroups, KeywordSelector, evaluate
 
 SMALL, SHOWN = (25, 50, 100), (25, 50, 100, 200, 1000)
 GRID = (10, 18, 25, 35, 50, 71, 100, 141, 200, 283, 400, 1000)
-CAP = 4
+CAP = 4  # on the saving
+PEER_POOL = 8000  # terms that L1 selection and recursive elimination start from, as `compact` does
 
 
-def splits(corpora: Corpora, seed: int) -> Iterator[tuple[str, Labelled, Labelled]]:
-    yield "20 Newsgroups", corpora.news, corpora.load("20news/test", encoding="latin-1")
+@dataclass
+class Split:
+    name: str
+    train: Labelled
+    test: Labelled
+
+    def score(self, *steps: BaseEstimator) -> float:
+        return f1_score(self.test[1], make_pipeline(*steps).fit(*self.train).predict(self.test[0]), average="macro")
+
+    def with_tfidf(self, selector: KeywordSelector) -> float:
+        model = LinearSVC(random_state=0)
+        return self.score(
+            selector,
+            TfidfTransformer(sublinear_tf=True),
+            OneVsRestClassifier(model) if np.ndim(self.train[1]) == 2 else model,
+        )
+
+    @cached_property
+    def all_terms(self) -> float:
+        return self.with_tfidf(KeywordSelector("all", binary=False))
+
+
+def splits(corpora: Corpora, seed: int) -> Iterator[Split]:
+    yield Split("20 Newsgroups", corpora.news, corpora.load("20news/test", encoding="latin-1"))
     parts = [corpora.load(f"reuters-{part}.jsonl.gz") for part in ("train", "test")]
     largest = {name for name, _ in Counter(label for label in parts[0][1] if isinstance(label, str)).most_common(24)}
     train, test = ([pair for pair in zip(*part, strict=True) if pair[1] in largest] for part in parts)
-    yield "Reuters, 24 classes", *(tuple(map(list, zip(*pairs, strict=True))) for pairs in (train, test))
-    yield "THUCNews", corpora.load("thucnews-train.tsv"), corpora.load("thucnews-test.tsv")
+    yield Split("Reuters, 24 classes", *(tuple(map(list, zip(*pairs, strict=True))) for pairs in (train, test)))
+    yield Split("THUCNews", corpora.load("thucnews-train.tsv"), corpora.load("thucnews-test.tsv"))
     for name, path in (("Movie reviews", "movie_reviews"), ("SMS spam", "sms-spam.tsv"), ("Waimai", "waimai.csv")):
         texts, labels = corpora.load(path)
         a, b, c, d = train_test_split(texts, labels, test_size=0.3, random_state=seed, stratify=labels)
-        yield name, (a, c), (b, d)
+        yield Split(name, (a, c), (b, d))
+
+
+def all_reuters(corpora: Corpora) -> Split:
+    parts = [corpora.load(f"reuters-{part}.jsonl.gz") for part in ("train", "test")]
+    train, test = ([[label] if isinstance(label, str) else label for label in labels] for _, labels in parts)
+    binarizer = MultiLabelBinarizer().fit(train)
+    return Split(
+        "Reuters, all labels", (parts[0][0], binarizer.transform(train)), (parts[1][0], binarizer.transform(test))
+    )
+
+
+def dense_model() -> list[BaseEstimator]:
+    return [StandardScaler(), LogisticRegression(C=0.1, max_iter=1000)]
+
+
+def heading(*names: str) -> None:
+    print()
+    row(*names)
+    row("---", *["--:"] * (len(names) - 1))
+
+
+def groups(corpora: Corpora, seed: int) -> None:
+    heading("Macro-F1", "All terms", "50 groups", "50 groups, boosted trees", "TruncatedSVD(50)")
+    table = []
+    for split in splits(corpora, seed):
+        tfidf = KeywordSelector("all", binary=False), TfidfTransformer(sublinear_tf=True)
+        scores = [
+            split.all_terms,
+            split.score(KeywordGroups(), *dense_model()),
+            split.score(KeywordGroups(), HistGradientBoostingClassifier(l2_regularization=1, random_state=0)),
+            split.score(*tfidf, TruncatedSVD(50, random_state=0), *dense_model()),
+        ]
+        row(split.name, *(f"{score:.3f}" for score in scores))
+        table.append(scores)
+    row("Mean", *(f"{score:.3f}" for score in np.mean(table, 0)))
+
+
+def advice(corpora: Corpora, seed: int) -> None:
+    heading("Macro-F1 (terms)", "All terms", "Recommended", "`-k auto`")
+    for split in [*splits(corpora, seed), all_reuters(corpora)]:
+        selectors = (
+            KeywordSelector(**evaluate(*split.train).options, binary=False),
+            KeywordSelector("auto", binary=False),
+        )
+        cells = [f"{split.with_tfidf(selector):.3f} ({len(selector.vocabulary_):,})" for selector in selectors]
+        row(split.name, f"{split.all_terms:.3f}", *cells)
+
+
+def leaks(corpora: Corpora, seed: int) -> None:
+    """What a classifier can learn about shuffled labels from the training matrix."""
+    heading("Accuracy, shuffled labels", "Largest class", "`fit_transform`", "`fit`, then `transform`")
+    for split in splits(corpora, seed):
+        texts, labels = split.train[0], np.random.default_rng(seed).permutation(split.train[1])
+        fitted = KeywordGroups()
+        matrices = fitted.fit_transform(texts, labels), fitted.transform(texts)
+        scores = [cross_val_score(make_pipeline(*dense_model()), matrix, labels).mean() for matrix in matrices]
+        row(split.name, *(f"{score:.3f}" for score in [max(Counter(labels).values()) / len(labels), *scores]))
+
+
+def compact(corpora: Corpora, seed: int) -> None:
+    """Under LinearSVC(C=0.1) on presence.
+
+    The saving at k is the number of terms that the better of scikit-learn's chi2 and information gain needs to
+    match `compact`, divided by k: interpolated in log k, and capped.
+    """
+    heading("compact / filter / L1 / RFE", *(f"k = {k:,}" for k in SHOWN), "Saving")
+    savings = [compare(split) for split in splits(corpora, seed)]
+    print(f"\nGeometric mean of the savings: {np.exp(np.mean(np.log(savings))):.2f}")
+
+
+def compare(split: Split) -> list[float]:
+    everything, labels = KeywordSelector(k="all"), split.train[1]
+    known, unknown = everything.fit_transform(*split.train).tocsc(), everything.transform(split.test[0]).tocsc()
+    column = {term: at for at, term in enumerate(everything.get_feature_names_out())}
+    model = LinearSVC(C=0.1, random_state=0)
+
+    def score(columns: np.ndarray) -> float:
+        return f1_score(
+            split.test[1], model.fit(known[:, columns], labels).predict(unknown[:, columns]), average="macro"
+        )
+
+    def by_l1(k: int) -> np.ndarray:
+        """The largest weights of the sparsest L1 model that has k terms."""
+        for C in np.geomspace(0.001, 1, 13):
+            if C not in l1_weights:
+                sparse_model = LinearSVC(penalty="l1", C=C, dual=False, random_state=0)
+                l1_weights[C] = abs(sparse_model.fit(known[:, :PEER_POOL], labels).coef_).sum(0)
+            if np.count_nonzero(l1_weights[C]) >= k:
+                break
+        return np.argsort(-l1_weights[C], kind="stable")[:k]
+
+    l1_weights: dict[float, np.ndarray] = {}
+    left, eliminated = np.arange(min(PEER_POOL, known.shape[1])), {}
+    for k in (4000, 2000, *reversed(SHOWN)):
+        left = left[RFE(model, n_features_to_select=min(k, len(left)), step=0.1).fit(known[:, left], labels).support_]
+        eliminated[k] = score(left)
+
+    orders = np.argsort(-chi2(known, labels)[0], kind="stable"), np.arange(known.shape[1])
+    filters = [[score(order[:k]) for k in GRID] for order in orders]
+    chosen = [column[term] for term in KeywordSelector(1000, method="compact").fit(*split.train).vocabulary_]
+    ours = {k: score(np.array(chosen[:k])) for k in SHOWN}
+    savings = [min(CAP, min(terms_needed(curve, ours[k]) for curve in filters) / k) for k in SMALL]
+    cells = []
+    for k in SHOWN:
+        scores = ours[k], max(curve[GRID.index(k)] for curve in filters), score(by_l1(k)), eliminated[k]
+        cells.append(" / ".join(f"{value:.3f}"[1:] for value in scores))
+    row(split.name, *cells, f"{np.exp(np.mean(np.log(savings))):.2f}")
+    return savings
 
 
 def terms_needed(curve: list[float], score: float) -> float:
@@ -47,31 +187,13 @@ def terms_needed(curve: list[float], score: float) -> float:
     return np.exp(np.interp(score, best[at - 1 : at + 1], np.log(GRID[at - 1 : at + 1])))
 
 
-def compare(name: str, train: Labelled, test: Labelled) -> list[float]:
-    everything = KeywordSelector(k="all")
-    known, unknown = everything.fit_transform(*train).tocsc(), everything.transform(test[0]).tocsc()
-    column = {term: at for at, term in enumerate(everything.get_feature_names_out())}
-
-    def score(columns: np.ndarray) -> float:
-        guesses = LinearSVC(C=0.1, random_state=0).fit(known[:, columns], train[1]).predict(unknown[:, columns])
-        return f1_score(test[1], guesses, average="macro")
-
-    orders = np.argsort(-chi2(known, train[1])[0], kind="stable"), np.arange(known.shape[1])
-    peers = [[score(order[:k]) for k in GRID] for order in orders]
-    chosen = [column[term] for term in KeywordSelector(k=1000, method="compact").fit(*train).get_feature_names_out()]
-    ours = {k: score(np.array(chosen[:k])) for k in SHOWN}
-    savings = [min(CAP, min(terms_needed(curve, ours[k]) for curve in peers) / k) for k in SMALL]
-    cells = (f"{ours[k]:.3f} / {max(curve[GRID.index(k)] for curve in peers):.3f}" for k in SHOWN)
-    row(name, *cells, f"{np.exp(np.mean(np.log(savings))):.2f}")
-    return savings
-
-
-def main(corpora: str, seed: str = "0") -> None:
-    row("Macro-F1, compact / better peer", *(f"k = {k:,}" for k in SHOWN), "Saving")
-    row("---", *["--:"] * (len(SHOWN) + 1))
-    savings = [compare(*split) for split in splits(Corpora(Path(corpora)), int(seed))]
-    print(f"\nGeometric mean of the savings: {np.exp(np.mean(np.log(savings))):.2f}")
-
+PARTS: dict[str, Callable[[Corpora, int], None]] = {part.__name__: part for part in (groups, advice, leaks, compact)}
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if 1 < len(sys.argv) < 4 else sys.exit(__doc__)
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    for name in given.parts:
+        PARTS[name](Corpora(given.corpora), given.seed)

@@ -6,6 +6,7 @@ from .analysis.explain import explain as explain
 from .analysis.report import report as report
 from .corpus import read_corpus as read_corpus
 from .counts import TermCounts as TermCounts
+from .estimators import KeywordGroups as KeywordGroups
 from .estimators import KeywordSelector as KeywordSelector
 from .output.exports import export as export
 from .output.plots import plot as plot

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -14,6 +13,7 @@ from textgain import pipeline
 from textgain._utils.arrays import Floats
 from textgain._utils.errors import InputError, check_names
 from textgain._utils.parallel import threads
+from textgain._utils.results import Results
 from textgain._utils.settings import (
     Flag,
     Kind,
@@ -22,20 +22,23 @@ from textgain._utils.settings import (
     check_settings,
     setting,
     settings_of,
+    with_default,
     with_parameter_docs,
 )
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts import tally
+from textgain.counts.dataset import Dataset
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.count_files import check_same
 from textgain.sources.saved_counts import RunningCounts
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 from textgain.trimming import selection
 from textgain.trimming.keywords import USUAL_KEYWORDS
-from textgain.trimming.selection import JudgingOptions, MethodOptions, Selection
-from textgain.trimming.trimmer import TrimOptions
+from textgain.trimming.selection import USUAL_GROUPS, GroupOptions, JudgingOptions, MethodOptions, Selection
+from textgain.trimming.trimmer import Size, TrimOptions
 from textgain.vocabulary import Vocabulary
+from textgain.vocabulary.vocabulary import Matrix
 
 # A selector that 0.1.0 pickled after partial_fit names these modules, and this one before them.
 sys.modules.update({"textgain.tally": tally, "textgain.methods": selection})
@@ -55,32 +58,13 @@ class Increments:
     fitted: Fitted | None = None
 
 
-@with_parameter_docs
 @dataclass(eq=False, repr=False)
-class KeywordSelector(Threading, JudgingOptions, MethodOptions, TrimOptions, TransformerMixin, BaseEstimator):
-    """Keep the terms that tell the classes apart, and turn texts into a sparse matrix over them.
-
-    Parameters
-    ----------
-    {parameters}
-
-    Attributes
-    ----------
-    vocabulary_ : the `Vocabulary`, which saves to a file.
-    scores_ : array of shape (n_terms,), in the order of `get_feature_names_out()`: best first.
-    classes_ : array of shape (n_classes,), sorted.
-    keywords_ : dict from each class to its own keywords by chi-square, best first.
-    state_ : all that was fitted, from which the attributes above are read.
-
-    >>> selector = KeywordSelector(k=2).fit(["good film", "good book", "bad film", "bad book"], [1, 1, 0, 0])
-    >>> selector.get_feature_names_out().tolist(), selector.scores_.tolist(), selector.keywords_
-    (['bad', 'good'], [1.0, 1.0], {0: ['bad'], 1: ['good']})
-    """
+class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, TransformerMixin, BaseEstimator):
+    """What the two estimators share: choosing a vocabulary."""
 
     tokenizer: TokenizerLike = setting(
         None, Kind(), "A `Tokenizer`, a function from text to words, or NLTK's tokenizer."
     )
-    binary: bool = setting(True, Flag(), "Whether the matrix holds presence (0 and 1), or how often each term occurs.")
     n_keywords: int = setting(USUAL_KEYWORDS, Whole(least=0), "How many keywords to remember for each class.")
 
     def fit(self, X: SourceLike, y: LabelsLike | None = None) -> Self:
@@ -89,14 +73,9 @@ class KeywordSelector(Threading, JudgingOptions, MethodOptions, TrimOptions, Tra
         X may also be saved counts from `load_counts`, or a Dask DataFrame, Series or Bag.
         """
         with threads(self.n_jobs):
-            self._fit(as_source(X, y), keep_matrices=False)
+            source = as_source(X, y)
+            self.state_: Fitted | Increments = self._with_keywords(pipeline.select(source, self._selection(source)))
         return self
-
-    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> sparse.csr_matrix:
-        """As `fit` and then `transform`, in one pass over the texts."""
-        with threads(self.n_jobs):
-            matrices = self._fit(as_source(X, y), keep_matrices=True).matrices
-            return self.vocabulary_.restrict(matrices, self.binary) if matrices else self.transform(X)
 
     def partial_fit(self, X: SourceLike, y: LabelsLike | None = None, classes: object = None) -> Self:
         """Add documents to the counts, which are kept. New classes may come at any time, so `classes` is not needed."""
@@ -109,16 +88,12 @@ class KeywordSelector(Threading, JudgingOptions, MethodOptions, TrimOptions, Tra
         check_same(state.selection.tokenizer, chosen.tokenizer, ("the earlier calls", "this one"))
         with threads(self.n_jobs):
             state.counts.add(source, chosen.tokenizer)
-        self.state_: Fitted | Increments = Increments(state.counts, chosen)
+        self.state_ = Increments(state.counts, chosen)
         return self
 
-    def transform(self, X: SourceLike) -> sparse.csr_matrix:
-        """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
-        return self.vocabulary_.transform(X, binary=self.binary, n_jobs=self.n_jobs)
-
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """The terms, best first."""
-        return np.array(self.vocabulary_.terms, dtype=object)
+        """The names of the columns, best first."""
+        return np.array(self.vocabulary_.column_names, dtype=object)
 
     @property
     def vocabulary_(self) -> Vocabulary:
@@ -154,24 +129,9 @@ class KeywordSelector(Threading, JudgingOptions, MethodOptions, TrimOptions, Tra
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """0.1.0 kept what was fitted in attributes of its own."""
-        vocabulary, keywords = state.pop("vocabulary_", None), state.pop("keywords_", None)
-        if "_increments" in state:
-            counts, chosen = state.pop("_increments")
-            state["state_"] = Increments(RunningCounts(counts), chosen)
-        elif vocabulary is not None:
-            state["state_"] = Fitted(vocabulary, keywords)
-        super().__setstate__(state)
-
     def _selection(self, source: Source) -> Selection:
         check_settings(self)
         return Selection.of(source.tokenizer(self.tokenizer), vars(self))
-
-    def _fit(self, source: Source, keep_matrices: bool) -> pipeline.Selected:
-        selected = pipeline.select(source, self._selection(source), keep_matrices)
-        self.state_ = self._with_keywords(selected)
-        return selected
 
     def _fitted(self) -> Fitted:
         if not hasattr(self, "state_"):
@@ -188,3 +148,97 @@ class KeywordSelector(Threading, JudgingOptions, MethodOptions, TrimOptions, Tra
         for row in selected.keywords(self.n_keywords) if self.n_keywords else ():
             keywords[row["class"]].append(row["term"])
         return Fitted(selected.vocabulary, keywords)
+
+
+@with_parameter_docs
+@dataclass(eq=False, repr=False)
+class KeywordSelector(KeywordEstimator):
+    """Keep the terms that tell the classes apart, and turn texts into a sparse matrix over them.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    vocabulary_ : the `Vocabulary`, which saves to a file.
+    scores_ : array of shape (n_terms,), in the order of `get_feature_names_out()`: best first.
+    classes_ : array of shape (n_classes,), sorted.
+    keywords_ : dict from each class to its own keywords by chi-square, best first.
+    state_ : all that was fitted, from which the attributes above are read.
+
+    >>> selector = KeywordSelector(k=2).fit(["good film", "good book", "bad film", "bad book"], [1, 1, 0, 0])
+    >>> selector.get_feature_names_out().tolist(), selector.scores_.tolist(), selector.keywords_
+    (['bad', 'good'], [1.0, 1.0], {0: ['bad'], 1: ['good']})
+    """
+
+    binary: bool = setting(True, Flag(), "Whether the matrix holds presence (0 and 1), or how often each term occurs.")
+    tfidf: bool = setting(False, Flag(), "Whether it holds TF-IDF values instead, which linear models do best on.")
+
+    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Matrix:
+        """As `fit` and then `transform`, in one pass over the texts."""
+        with threads(self.n_jobs):
+            source = as_source(X, y)
+            selected = pipeline.select(source, self._selection(source), keep_matrices=True)
+            self.state_ = self._with_keywords(selected)
+            if not selected.matrices:
+                return self.transform(X)
+            return self.vocabulary_.restrict(selected.matrices, self.vocabulary_.values_for(self.binary, self.tfidf))
+
+    def transform(self, X: SourceLike) -> Matrix:
+        """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
+        return self.vocabulary_.transform(X, binary=self.binary, tfidf=self.tfidf, n_jobs=self.n_jobs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """0.1.0 kept what was fitted in attributes of its own."""
+        vocabulary, keywords = state.pop("vocabulary_", None), state.pop("keywords_", None)
+        if "_increments" in state:
+            counts, chosen = state.pop("_increments")
+            state["state_"] = Increments(RunningCounts(counts), chosen)
+        elif vocabulary is not None:
+            state["state_"] = Fitted(vocabulary, keywords)
+        super().__setstate__(state)
+
+
+@with_parameter_docs
+@dataclass(eq=False, repr=False)
+class KeywordGroups(KeywordEstimator):
+    """Turn texts into a few dense columns, each shared by the terms that have a like P(C|t).
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    groups_ : a row for each column: its class, its number of terms, the leading ones, and its name.
+    vocabulary_, scores_, classes_, keywords_, state_ : as in `KeywordSelector`.
+
+    >>> groups = KeywordGroups(2).fit(["good film", "good fine film", "bad book", "bad dull book"], list("aabb"))
+    >>> sorted(name[3:] for name in groups.get_feature_names_out())
+    ['a_film_good_fine', 'b_bad_book_dull']
+    """
+
+    k: Size = with_default(TrimOptions, "k", "all", "How many terms take part: a count, a share, all, or auto.")
+    n_groups: int = with_default(GroupOptions, "n_groups", USUAL_GROUPS, "How many columns.", positional=True)
+
+    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Floats:
+        """Fit, and give the training rows cross-fitted, as scikit-learn's `TargetEncoder` does.
+
+        Train on these rows. `fit(X, y).transform(X)` differs: it lets rare terms give the labels away.
+        """
+        with threads(self.n_jobs):
+            source = as_source(X, y)
+            chosen = self._selection(source)
+            data = Dataset.of(source.batches(), chosen.tokenizer)
+            self.state_ = self._with_keywords(pipeline.select_from_matrix(data, chosen))
+            self.vocabulary_.columns = source.columns
+            return self.vocabulary_.cross_fitted(data)
+
+    def transform(self, X: SourceLike) -> Matrix:
+        """An array of shape (n_documents, n_groups), for documents that were not fitted on."""
+        return self.vocabulary_.transform(X, n_jobs=self.n_jobs)
+
+    @property
+    def groups_(self) -> Results:
+        return self.vocabulary_.group_table()

@@ -11,7 +11,7 @@ from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.settings import built_from, takes
-from textgain._utils.wording import listed, option
+from textgain._utils.wording import counted, listed, option
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
@@ -21,10 +21,11 @@ from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.tokenize.words import HAN
 from textgain.trimming import Trimmer
+from textgain.trimming.advice import automatic_size
+from textgain.trimming.groups import find_groups
 from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords, keyword_table
 from textgain.trimming.methods import Choice, choose, rank, shortlist, with_included
 from textgain.trimming.selection import Selection
-from textgain.trimming.validation import automatic_size
 from textgain.vocabulary import Vocabulary
 
 
@@ -135,7 +136,13 @@ def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
         notes.append(f"included, but in no document: {listed(unseen)}")
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
-    return Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, notes)
+    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, notes)
+    if selection.n_groups is not None:
+        vocabulary.groups = find_groups(kept, selection.n_groups)
+        record |= {"pool": selection.pool, "n_groups": selection.n_groups}
+        if (found := int(vocabulary.groups.max()) + 1) < selection.n_groups:
+            notes.append(f"only {counted(found, 'group')}, as no more terms differ in their counts")
+    return vocabulary
 
 
 def _size(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> int:

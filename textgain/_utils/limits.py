@@ -8,6 +8,7 @@ MAX_EMPTY_CELLS = 5_000_000  # of a worksheet, beyond one for each byte that it 
 MAX_COLUMNS = 100_000
 MAX_NGRAM = 8
 MAX_CLASSES = 100_000
+MAX_GROUPS = 2000
 MAX_MODEL_CELLS = 200_000_000  # documents × classes, for the method compact
 MAX_TABLE_CLASSES = 1000
 MAX_TABLE_CELLS = 50_000_000  # values of one column × classes

@@ -146,6 +146,11 @@ def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) 
     return field(default=default, kw_only=not positional, metadata={"kind": kind, "help": help})
 
 
+def with_default(owner: type, name: str, default: Value, help: str, *, positional: bool = False) -> Value:
+    """Another dataclass's setting, checked in the same way, with a default of its own."""
+    return setting(default, settings_of(owner)[name].kind, help, positional=positional)
+
+
 def settings_of(owner: Any) -> dict[str, Setting]:
     """Those of a dataclass, or of an instance of one, in the order in which they are declared."""
     return {

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from contextvars import ContextVar
 
 IS_COMMAND = ContextVar("is_command", default=False)
-UNLIKE_OPTIONS = {"k": "-k", "n_jobs": "--jobs", "direction": "--search"}
+UNLIKE_OPTIONS = {"k": "-k", "n_jobs": "--jobs", "n_groups": "--groups", "direction": "--search"}
 
 
 def option(name: str = "", /, **values: object) -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from textgain._utils.errors import InputError, check_choice, check_whole
-from textgain._utils.results import Results, Row
+from textgain._utils.results import Results
 from textgain._utils.settings import takes
-from textgain._utils.wording import counted, listed, no_effect
+from textgain._utils.wording import counted, listed, no_effect, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts.dataset import Dataset
@@ -16,44 +16,73 @@ from textgain.counts.tally import LocalShards
 from textgain.pipeline import idle_notes
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import TokenizerLike
+from textgain.trimming import advice
+from textgain.trimming.classifiers import described
+from textgain.trimming.folds import Fold, Folds, make_folds
 from textgain.trimming.selection import METHODS, SELECTING, Selection
-from textgain.trimming.validation import ALL_TERMS, MAJORITY, SIZES, chance_note, make_folds, smallest_good, validate
+from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
 
-DEFAULT_METHODS = ("ig", "chi2", "round-robin", "compact")
-USUAL_MODEL_CELLS = 10_000_000  # documents × classes
-DEFAULT_SIZES = SIZES[:-1]
+DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
 COLUMNS = ("method", "k", "macro_f1", "accuracy", "spread", "empty")
 
 
 class Evaluation(Results):
-    """A row for each method and size, then the two baselines. `recommended` is the row to go with."""
+    """A row for each method and size, then one for the groups, then the two baselines.
 
-    def __init__(self, rows: list[Row], recommended: Row, remarks: list[str], advice: str) -> None:
-        super().__init__(rows, COLUMNS, [*remarks, advice])
-        self.recommended, self.remarks, self.advice = recommended, remarks, advice
+    Attributes
+    ----------
+    recommended : the row to go with, and `options`, the parameters that make its vocabulary.
+    curves, groups, baselines : the rows of single terms; that of the groups, or None; all terms and the majority.
+    """
+
+    def __init__(self, verdicts: list[Verdict], selection: Selection, remarks: list[str], on_tfidf: bool) -> None:
+        super().__init__((verdict.row() for verdict in verdicts), COLUMNS)
+        rows = {id(verdict): row for verdict, row in zip(verdicts, self, strict=True)}
+        special = {verdict.method: verdict for verdict in verdicts if verdict.method not in METHODS}
+        curves = [verdict for verdict in verdicts if verdict.method in METHODS]
+        all_terms, groups = special[ALL_TERMS], special.get(GROUPS)
+        candidates = [verdict for verdict in curves if verdict.k] or [groups or all_terms]
+        best = advice.recommend(candidates, all_terms, selection.tolerance)
+
+        self.curves = [rows[id(verdict)] for verdict in curves]
+        self.groups = groups and rows[id(groups)]
+        self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
+        self.recommended, self.remarks = rows[id(best)], remarks
+        self.advice = _advice(best, all_terms, on_tfidf)
+        self.groups_advice = _as_groups(groups, all_terms) if groups and groups is not best else ""
+        self.notes = [*remarks, *filter(None, [self.groups_advice, self.advice])]
 
     @property
     def options(self) -> dict[str, object]:
-        """The parameters that make the recommended vocabulary."""
-        method = self.recommended["method"]
-        return {"method": Selection.method if method == ALL_TERMS else method, "k": self.recommended["k"]}
+        method, k = self.recommended["method"], self.recommended["k"]
+        if method == GROUPS:
+            return {"n_groups": k}
+        return {"method": Selection.method if method == ALL_TERMS else method, "k": k}
 
 
 class Grid(NamedTuple):
     methods: list[str] | None  # None for the usual ones
-    sizes: list[int]
+    sizes: list[int] | None
 
     @staticmethod
     def of(methods: str | Sequence[str] | None, k: int | Sequence[int] | None) -> "Grid":
         names = None if methods is None else list(dict.fromkeys(np.ravel(methods).tolist()))
-        sizes = np.ravel(np.array(DEFAULT_SIZES if k is None else k, object)).tolist()
-        if names == [] or not sizes:
+        sizes = None if k is None else np.ravel(np.array(k, object)).tolist()
+        if [] in (names, sizes):
             raise InputError("give at least one method and one k")
         for name in names or ():
-            check_choice("method", name, METHODS)
-        for size in sizes:
+            check_choice("method", name, [*METHODS, GROUPS])
+        for size in sizes or ():
             check_whole("k", size)
-        return Grid(names, sorted(set(sizes)))
+        return Grid(names, sizes and sorted(set(sizes)))
+
+    def plan(self, selection: Selection, classes: int) -> Plan:
+        methods = self.methods or DEFAULT_METHODS
+        plan = {name: self.sizes or advice.usual_sizes(name) for name in methods if name != GROUPS}
+        groups_are_quick = self.methods is None and classes <= advice.MOST_CLASSES
+        has_groups = groups_are_quick or GROUPS in (self.methods or ()) or selection.n_groups is not None
+        others = [GROUPS, ALL_TERMS, MAJORITY] if has_groups else [ALL_TERMS, MAJORITY]
+        return plan | {name: [EVERY_TERM] for name in others}
 
 
 @takes(*SELECTING)
@@ -71,6 +100,13 @@ def evaluate(
 ) -> Evaluation:
     """Macro-F1 and accuracy for each method and each k, on `test` or by cross-validation.
 
+    Parameters
+    ----------
+    texts, labels, tokenizer : as in `KeywordSelector`.
+    test, test_labels : held-out documents, which then judge.
+    methods, or method : those to compare, and "groups". By default ig, chi2, round-robin and groups.
+    k : the sizes to try. By default 10, 20, 50 and so on, to all terms.
+
     >>> from textgain import read_corpus
     >>> evaluate(read_corpus("corpora/english"), methods=["ig"], k=[2, 30]).recommended["k"]
     30
@@ -83,7 +119,7 @@ def evaluate(
 
 
 def evaluate_sources(source: Source, test: Source | None, selection: Selection, grid: Grid) -> Evaluation:
-    learning, methods = 0, list(grid.methods or DEFAULT_METHODS)
+    learning = 0
 
     def both() -> Iterator[Batch]:
         nonlocal learning
@@ -97,25 +133,23 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
     training.counts.check_classes()
     training.counts.check_terms(int(np.count_nonzero(training.counts.frequencies)))
     if test is None:
-        folds, notes = make_folds(data, selection.folds)
-        judged = f"{selection.folds}-fold cross-validation"
+        folds = make_folds(data, selection.folds)
     else:
-        folds, notes = [(np.arange(learning), np.arange(learning, len(data)))], _test_notes(data, training)
-        notes += no_effect(["folds"] * (selection.folds != Selection.folds), "the test documents judge")
-        judged = counted(len(data) - learning, "test document")
-    if grid.methods is None and learning * len(training.counts.classes) > USUAL_MODEL_CELLS:
-        methods.remove("compact")
-        notes.append("compact is left out, as it takes gigabytes with so many documents and classes; name it to try it")
-    notes += selection.notes(methods)
-    notes += idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer)
-    rows = validate(data, folds, selection, [*methods, ALL_TERMS, MAJORITY], grid.sizes)
-    classes = counted(len(training.counts.classes), "class")
-    summary = f"{counted(learning, 'document')}, {classes}, {judged}, classifier {selection.classifier}"
-    recommended = smallest_good([row for row in rows[:-2] if row["k"]] or rows[-2:-1], selection.tolerance)
-    advice = _advice(recommended, rows[-2], selection.tolerance)
-    for row in rows:
-        del row["beats_chance"]
-    return Evaluation(rows, recommended, [summary, *notes], advice)
+        fold = Fold(np.arange(learning), np.arange(learning, len(data)))
+        idle = no_effect(["folds"] * (selection.folds is not None), "the test documents judge")
+        folds = Folds([fold], counted(len(fold.judge), "test document"), [*_test_notes(data, training), *idle])
+    classes = len(training.counts.classes)
+    judge, plan = advice.judge_of(selection, classes), grid.plan(selection, classes)
+    sizes = f"{counted(learning, 'document')}, {counted(classes, 'class')}"
+    remarks = [
+        f"{sizes}, {folds.description}, judged by {described(judge.classifier)}",
+        *folds.notes,
+        *judge.notes,
+        *selection.notes([name for name in plan if name in METHODS] or [selection.method]),
+        *idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer),
+    ]
+    verdicts = validate(data, folds.folds, selection, judge.classifier, plan)
+    return Evaluation(verdicts, selection, remarks, on_tfidf=judge.classifier != "nb")
 
 
 def _test_notes(data: Dataset, training: Dataset) -> list[str]:
@@ -127,15 +161,20 @@ def _test_notes(data: Dataset, training: Dataset) -> list[str]:
     copies = int(np.count_nonzero(np.isin(keys[len(training) :], keys[: len(training)]) & (keys[len(training) :] != 0)))
     notes = [f"only in the test documents, and so never guessed: {listed(unseen)}"] if unseen else []
     return notes + (
-        [f"{counted(copies, 'test document')} with the very terms of a training document; see --dedupe"]
+        [f"{counted(copies, 'test document')} with the very terms of a training document; see {option('dedupe')}"]
         if copies
         else []
     )
 
 
-def _advice(row: Row, everything: Row, tolerance: float) -> str:
-    advice = (
-        f"recommended: {row['method']} with {counted(row['k'], 'term')}, macro-F1 {row['macro_f1']:.3f}, the fewest"
-        f" within {tolerance} of the best selection; all {everything['k']:,} terms give {everything['macro_f1']:.3f}"
-    )
-    return "; ".join([advice, *chance_note(row)])
+def _advice(best: Verdict, all_terms: Verdict, on_tfidf: bool) -> str:
+    if best.method == GROUPS:
+        parts = [f"recommended: {_as_groups(best, all_terms)}"]
+    else:
+        parts = [f"recommended: {best.method} with {counted(best.k, 'term')}, {advice.cost_of(best, all_terms)}"]
+        parts += [f"make the matrix with {option(tfidf=True)}"] if on_tfidf else []
+    return "; ".join([*parts, *advice.chance_note(best)])
+
+
+def _as_groups(groups: Verdict, all_terms: Verdict) -> str:
+    return f"{counted(groups.k, 'group')} give {advice.cost_of(groups, all_terms)}"

@@ -60,7 +60,7 @@ def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:
     for row, reading in zip(rows, readings, strict=True):
         row["query"] = reading.query
         row["reason"] = reading.reason(row["reason"])
-    return Explanations(rows, COLUMNS, study.vocabulary.notes)
+    return Explanations(rows, [*COLUMNS, "group"] if study.groups else COLUMNS, study.vocabulary.notes)
 
 
 def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
@@ -78,6 +78,7 @@ def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
             "kept": standing.is_kept,
             "reason": standing.reason,
             "rank": standing.rank,
+            "group": standing.group,
             "score": standing.score,
             "method": study.selection.method,
             "prior": study.selection.prior,

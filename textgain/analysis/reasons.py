@@ -31,6 +31,7 @@ class Standing(NamedTuple):
     score: float | None = None
     rank: int | None = None
     is_kept: bool = False
+    group: int | None = None
 
 
 def readings_of(study: Study, query: str) -> list[Reading]:
@@ -62,7 +63,12 @@ def standing_of(study: Study, term: str, row: int) -> Standing:
     vocabulary, trimmer, scores = study.vocabulary, study.selection.trimmer, study.scores
     if rank := study.ranks.get(term):
         score = float(vocabulary.scores[rank - 1])
-        return Standing(f"kept, at rank {rank:,} of {len(vocabulary):,}", score, rank, is_kept=True)
+        reason = f"kept, at rank {rank:,} of {len(vocabulary):,}"
+        if vocabulary.groups is None:
+            return Standing(reason, score, rank, is_kept=True)
+        group = study.groups[vocabulary.groups[rank - 1]]
+        reason += f", in group {group['group']} ({group['class']}: {', '.join(group['leading_terms'][:3])})"
+        return Standing(reason, score, rank, is_kept=True, group=group["group"])
     if row < 0:
         return Standing("out: never seen in the corpus")
     if cause := _why_ineligible(study, term, row):

@@ -26,6 +26,7 @@ from textgain.trimming.selection import SELECTING
 MOST_TERMS = 1200
 MOST_FLAGGED_TERMS = 200
 MOST_CLASSES = 40
+MOST_GROUPS = 100
 KEYWORDS_EACH = 10
 HEAT_TERMS = 40
 CLASSES_EXPLAINED = 8
@@ -68,10 +69,12 @@ def report_data(study: Study, test: Source | None) -> Row:
     ranking = vocabulary.table()[:MOST_TERMS]
     largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:MOST_CLASSES])
     keywords = _keywords(study, largest)
+    groups = study.groups[:MOST_GROUPS]
     findings = audit_study(study, test)
     terms_shown = [
         *(row["term"] for row in ranking),
         *(row["term"] for rows in keywords.values() for row in rows),
+        *(term for row in groups for term in row["leading_terms"]),
         *findings.terms[:MOST_FLAGGED_TERMS],
     ]
     return {
@@ -88,6 +91,8 @@ def report_data(study: Study, test: Source | None) -> Row:
             for at, (name, rows) in zip(largest, keywords.items(), strict=True)
         ],
         "ranking": ranking,
+        "group_count": len(study.groups),
+        "groups": groups,
         "heat": _heat_map(study, keywords, largest),
         "curve": _curve(study),
         "findings": list(findings),

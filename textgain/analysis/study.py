@@ -7,7 +7,7 @@ import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints
-from textgain._utils.results import Results
+from textgain._utils.results import Results, Row
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label
 from textgain.counts.dataset import Dataset
@@ -52,6 +52,10 @@ class Study:
     @cached_property
     def keywords(self) -> Results:
         return self._selected.keywords(USUAL_KEYWORDS)
+
+    @cached_property
+    def groups(self) -> list[Row]:
+        return [] if self.vocabulary.groups is None else self.vocabulary.group_table()
 
     @cached_property
     def scores(self) -> Floats | None:

@@ -4,7 +4,7 @@ from textgain.analysis.evaluate import Grid, evaluate_sources
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
 from textgain.cli.suggestions import select_command
-from textgain.trimming.selection import JudgingOptions, MethodOptions
+from textgain.trimming.selection import GroupOptions, JudgingOptions, MethodOptions
 from textgain.trimming.trimmer import TrimOptions
 
 
@@ -12,13 +12,13 @@ from textgain.trimming.trimmer import TrimOptions
 @shared.corpus
 @shared.test
 @click.option(
-    "--method", "--methods", "methods", multiple=True, metavar="LIST", help="[default: ig,chi2,round-robin,compact]"
+    "--method", "--methods", "methods", multiple=True, metavar="LIST", help="[default: ig,chi2,round-robin,groups]"
 )
-@click.option("-k", "sizes", multiple=True, metavar="LIST", help="[default: 10,20,50,...,2000]")
+@click.option("-k", "sizes", multiple=True, metavar="LIST", help="[default: 10,20,50 and so on, to all terms]")
 @shared.plot
 @shared.form
 @shared.from_settings("Evaluating", JudgingOptions)
-@shared.from_settings("Selecting", MethodOptions, TrimOptions, without=["method", "k"])
+@shared.from_settings("Selecting", GroupOptions, MethodOptions, TrimOptions, without=["method", "k"])
 @inputs.reading
 @inputs.tokenizing
 def command(
@@ -33,7 +33,7 @@ def command(
     """\b
     Examples:
       textgain evaluate corpora/english -k 5,20,100 --plot curves.png
-      textgain evaluate 20news/train --test 20news/test --encoding latin-1 --classifier svm
+      textgain evaluate 20news/train --test 20news/test --encoding latin-1 --methods ig,compact
     """
     shared.checked_output(plot, printing.PLOT_SUFFIXES, corpus + test, options)
     if not all(map(str.isdecimal, _items(sizes))):
@@ -44,8 +44,12 @@ def command(
     printing.draw(result, plot)
     printing.show(result, form, top=result)
     printing.say("; ".join([*result.remarks, *inputs.reading_notes(source, held_out)]))
+    single_terms = {name: value for name, value in options.items() if name != "n_groups"}
+    if result.groups and result.groups is not result.recommended:
+        printing.say(result.groups_advice)
+        printing.say("  " + select_command(corpus, {"n_groups": result.groups["k"]} | dict(options)))
     printing.say(result.advice)
-    printing.say("  " + select_command(corpus, options | result.options))
+    printing.say("  " + select_command(corpus, single_terms | result.options))
 
 
 def _items(lists: tuple[str, ...]) -> list[str]:

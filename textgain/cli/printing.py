@@ -41,7 +41,7 @@ def emit(text: str) -> None:
 def show(table: Results, form: str | None, top: Results | None = None, prose: str = "") -> None:
     """Print a table. A terminal gets only its `top` rows, unless the user asked for a format.
 
-    `prose` stands in for a table whose cells are too long to align.
+    `prose` stands in for a table that people would not read.
     """
     if prose and (form == "table" or (form is None and sys.stdout.isatty())):
         emit(prose)
@@ -63,7 +63,9 @@ def summarize(counts: TermCounts, *parts: str, notes: Iterable[str] = ()) -> Non
 
 
 def summarize_selection(vocabulary: Vocabulary, notes: Iterable[str], output: str | None = None) -> None:
-    kept = f"{len(vocabulary):,} kept" + (f" in {output}" if output else "")
+    kept = f"{len(vocabulary):,} kept"
+    kept += "" if vocabulary.groups is None else f" as {counted(len(vocabulary.column_names), 'group')}"
+    kept += f" in {output}" if output else ""
     summarize(
         vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=[*notes, *vocabulary.notes]
     )

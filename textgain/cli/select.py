@@ -24,6 +24,7 @@ def command(
     """\b
     Examples:
       textgain select corpora/english -k 100 -o vocab.json
+      textgain select corpora/english --groups 6 -o groups.json
       textgain select 20news/train --encoding latin-1 --ngrams 2 -k 5%
     """
     output = shared.checked_output(shared.file_unless_dash(output), SUFFIXES, corpus, options)
@@ -34,5 +35,6 @@ def command(
     if output:
         vocabulary.save(output)
     if form or not output:
-        printing.show(vocabulary.table(), form)
+        groups = "" if vocabulary.groups is None else vocabulary.group_table().to_text()
+        printing.show(vocabulary.table(), form, prose=groups)
     printing.summarize_selection(vocabulary, source.notes, output)

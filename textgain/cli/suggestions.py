@@ -9,13 +9,17 @@ from textgain._utils.wording import command_words, for_shell
 from textgain.cli.options import Options
 from textgain.corpus.options import ReadOptions
 from textgain.tokenize import Tokenizer
-from textgain.trimming.selection import MethodOptions
+from textgain.trimming.selection import GroupOptions, MethodOptions
 from textgain.trimming.trimmer import TrimOptions
 
 
 def select_command(paths: Sequence[str], options: Options) -> str:
     """The `select` that reads, cuts and chooses as these options say."""
-    known = [name for owner in (MethodOptions, TrimOptions, ReadOptions, Tokenizer) for name in settings_of(owner)]
+    known = [
+        name
+        for owner in (GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer)
+        for name in settings_of(owner)
+    ]
     words = [for_shell(os.path.join(".", path) if path.startswith("-") and path != "-" else path) for path in paths]
     for name in filter(options.__contains__, known):
         value = options[name]

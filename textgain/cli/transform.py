@@ -4,7 +4,8 @@ from textgain._utils.files import check_output
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
 from textgain.cli import options as shared
-from textgain.output.exports import STANDARD_OUTPUT, export
+from textgain.output.exports import STANDARD_OUTPUT, Blocks, write_blocks
+from textgain.sources import as_source
 from textgain.vocabulary import Vocabulary
 
 
@@ -16,6 +17,7 @@ from textgain.vocabulary import Vocabulary
     "--output-format", metavar="NAME", help="npz, svm, arff, jsonl or txt.  [default: by the name; txt for -]"
 )
 @click.option("--counts", is_flag=True, help="Write how often each term occurs, not 0 and 1.")
+@click.option("--tfidf", is_flag=True, help="Write TF-IDF values, which linear models do best on.")
 @inputs.reading
 def command(
     vocabulary_file: str,
@@ -23,18 +25,23 @@ def command(
     output: str,
     output_format: str | None = None,
     counts: bool = False,
+    tfidf: bool = False,
     **options: object,
 ) -> None:
     """\b
     Examples:
-      textgain transform vocab.json corpora/english -o matrix.npz
+      textgain transform vocab.json corpora/english --tfidf -o matrix.npz
       textgain transform vocab.json new.csv -o trimmed.jsonl
     """
+    if counts and tfidf:
+        raise click.UsageError("Give --counts or --tfidf, not both.")
     if output != STANDARD_OUTPUT:
         check_output(output, [vocabulary_file])
     vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
+    blocks = Blocks(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf))
     with printing.until_the_pipe_closes():
-        done = export(vocabulary, documents, path=output, output_format=output_format, binary=not counts)
-    summary = f"{counted(done.documents, 'document')} × {counted(len(vocabulary), 'term')}"
+        write_blocks(blocks, output, output_format)
+    columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
+    summary = f"{counted(blocks.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say("; ".join([summary, f"{done.empty:,} came out empty", *documents.notes]))
+    printing.say("; ".join([summary, f"{blocks.empty:,} came out empty", *blocks.notes, *documents.notes]))

@@ -33,6 +33,12 @@ class Membership:
         by_group = sequences(columns, arrays.offsets_of(arrays.lengths_of(groups)), len(classes))
         return Membership(by_group[labels.codes], classes)
 
+    def over(self, classes: Sequence[ClassName]) -> Csr:
+        """The matrix with a column for each of these classes, which include its own. A file may spell 1 as "1"."""
+        column = {str(name): position for position, name in enumerate(classes)}
+        moved = np.array([column[str(name)] for name in self.classes], np.int32)
+        return sequences(moved[self.matrix.indices], self.matrix.indptr, len(classes))
+
     @property
     def multilabel(self) -> bool:
         return bool((np.diff(self.matrix.indptr) != 1).any())

@@ -3,24 +3,25 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from scipy import sparse
 
-from textgain._utils.errors import InputError, check_choice, check_flag
+from textgain._utils.errors import InputError, check_choice
 from textgain._utils.files import PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.settings import takes
-from textgain._utils.wording import IS_COMMAND, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.output import matrices, texts
 from textgain.output.spool import MatrixBlocks
-from textgain.sources import SourceLike, as_source
-from textgain.vocabulary.vocabulary import Vocabulary
+from textgain.sources import Source, SourceLike, as_source
+from textgain.vocabulary.recognition import Recogniser
+from textgain.vocabulary.values import Values
+from textgain.vocabulary.vocabulary import Matrix, Vocabulary
 
 STANDARD_OUTPUT = "-"
 
@@ -63,8 +64,9 @@ def export(
     path: PathLike,
     output_format: str | None = None,
     binary: bool = True,
+    tfidf: bool = False,
 ) -> Exported:
-    """Write texts under a vocabulary.
+    """Write texts under a vocabulary. If it has groups, the corpus that they were fitted on is cross-fitted.
 
     Parameters
     ----------
@@ -73,46 +75,62 @@ def export(
     path : its name tells the format. .npz, .svm and .arff hold the matrix; .jsonl, .txt (fastText) and a new folder
         hold the kept terms as text. "-" is standard output, as .txt by default.
     output_format : such as "svm", whatever the name.
-    binary : whether a matrix holds presence, or how often each term occurs.
+    binary, tfidf : what a matrix holds, as in `Vocabulary.transform`.
     """
-    form, source = _format_of(path, output_format, binary), as_source(texts, labels)
-    blocks = _Blocks(vocabulary, vocabulary.batches(source))
-    with _to_standard_output() if path == STANDARD_OUTPUT else _to_files(Path(path), form, source.files) as scratch:
-        if isinstance(form, MatrixFormat):
-            form.write(blocks.matrices(binary), vocabulary, scratch)
-        else:
-            form.write(blocks.terms(), vocabulary, scratch)
+    blocks = Blocks(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf))
+    write_blocks(blocks, path, output_format)
     return Exported(blocks.documents, blocks.empty)
 
 
-def _format_of(path: PathLike, output_format: str | None, binary: bool) -> Format:
-    check_flag("binary", binary)
+def write_blocks(blocks: "Blocks", path: PathLike, output_format: str | None) -> None:
+    form, inputs = _format_of(path, output_format, blocks.values), blocks.source.files
+    with _to_standard_output() if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
+        if isinstance(form, MatrixFormat):
+            form.write(blocks.matrices(), blocks.vocabulary, scratch)
+        else:
+            form.write(blocks.terms(), blocks.vocabulary, scratch)
+
+
+def _format_of(path: PathLike, output_format: str | None, values: Values) -> Format:
     if output_format is not None:
         check_choice("output_format", output_format, [suffix[1:] for suffix in EXPORTS if suffix])
         form = EXPORTS[f".{output_format}"]
     else:
         form = EXPORTS[".txt" if path == STANDARD_OUTPUT else suffix_of(path, EXPORTS)]
-    if not binary and isinstance(form, TextFormat):
-        given = option("counts") if IS_COMMAND.get() else option(binary=False)
-        raise InputError(f"{given} is for .npz, .svm and .arff; text keeps every repeat anyway, so leave it out")
+    if isinstance(form, TextFormat) and values is Values.GROUPS:
+        raise InputError("groups are columns of numbers, which text cannot hold; write .npz, .svm or .arff")
+    if isinstance(form, TextFormat) and values is not Values.PRESENCE:
+        raise InputError(
+            f"{values.option()} is for .npz, .svm and .arff; text keeps every repeat anyway, so leave it out"
+        )
     return form
 
 
-class _Blocks:
+class Blocks:
     """Each batch with its matrix or with its terms. The documents are counted as they pass."""
 
-    def __init__(self, vocabulary: Vocabulary, batches: Iterable[Batch]) -> None:
-        self.vocabulary, self.batches = vocabulary, batches
+    def __init__(self, vocabulary: Vocabulary, source: Source, values: Values) -> None:
+        self.vocabulary, self.source, self.values = vocabulary, source, values
+        self.batches = vocabulary.batches(source)
         self.documents = self.empty = 0
+        self.notes: list[str] = []
 
-    def matrices(self, binary: bool) -> MatrixBlocks:
-        def with_matrix(batch: Batch) -> tuple[Batch, sparse.csr_matrix]:
-            return batch, self.vocabulary.rows(batch.text_column, binary)
-
-        for batch, matrix in thread_map(with_matrix, self.batches):
+    def matrices(self) -> MatrixBlocks:
+        for batch, rows in self._rows():
+            matrix = sparse.csr_matrix(rows)
             self.documents += len(batch)
             self.empty += int((matrix.getnnz(1) == 0).sum())
             yield batch, matrix
+
+    def _rows(self) -> Iterator[tuple[Batch, Matrix]]:
+        if self.values is Values.GROUPS:
+            recogniser = Recogniser(self.vocabulary)
+            yield from recogniser.values(self.batches)
+            self.notes += recogniser.notes
+        else:
+            yield from thread_map(
+                lambda batch: (batch, self.vocabulary.rows(batch.text_column, self.values)), self.batches
+            )
 
     def terms(self) -> texts.TermBlocks:
         def with_terms(batch: Batch) -> tuple[Batch, list[list[str]]]:

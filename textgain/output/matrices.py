@@ -29,7 +29,7 @@ def write_npz(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
         spooled(blocks, vocabulary, path) as spool,
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        _add_matrix(archive, spool, len(vocabulary))
+        _add_matrix(archive, spool, len(vocabulary.column_names))
         _add_terms(archive, vocabulary)
         _add_documents(archive, spool)
 
@@ -38,7 +38,13 @@ def _add_matrix(archive: zipfile.ZipFile, spool: Spool, width: int) -> None:
     index = np.int32 if spool.entries < 2**31 else np.int64
     _add_array(archive, "format", "S3", (), [b"csr"])
     _add_array(archive, "shape", np.int64, (2,), [(spool.documents, width)])
-    _add_array(archive, "data", np.int32, (spool.entries,), (block.matrix.data for block in spool))
+    _add_array(
+        archive,
+        "data",
+        np.float64 if spool.has_fractions else np.int32,
+        (spool.entries,),
+        (block.matrix.data for block in spool),
+    )
     _add_array(archive, "indices", index, (spool.entries,), (block.matrix.indices for block in spool))
     _add_array(archive, "indptr", index, (spool.documents + 1,), _row_offsets(spool))
 
@@ -52,8 +58,8 @@ def _row_offsets(spool: Spool) -> Iterator[ArrayLike]:
 
 
 def _add_terms(archive: zipfile.ZipFile, vocabulary: Vocabulary) -> None:
-    terms = _shortened(vocabulary.terms)
-    term_bytes, term_offsets = arrays.string_parts(vocabulary.counts.terms)
+    terms = _shortened(vocabulary.column_names)
+    term_bytes, term_offsets = arrays.string_parts(arrays.strings(vocabulary.column_names))
     _add_array(archive, "terms", _fitting(terms), (len(terms),), ([term] for term in terms))
     _add_array(archive, "term_bytes", term_bytes.dtype, term_bytes.shape, [term_bytes])
     _add_array(archive, "term_offsets", term_offsets.dtype, term_offsets.shape, [term_offsets])
@@ -92,7 +98,7 @@ def write_svmlight(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> 
             label: ",".join(map(str, sorted(numbers[str(name)] for name in classes_of(label)))) or unlabelled
             for label in spool.labels
         }
-        last_column = f"{len(vocabulary)}:"
+        last_column = f"{len(vocabulary.column_names)}:"
         for row, (place, label, entries) in enumerate(spool.rows("{}:{}", first_column=1)):
             # Readers count the columns in the file, and some lose a row that has no entry.
             if not entries or (row == 0 and not entries[-1].startswith(last_column)):
@@ -113,11 +119,11 @@ def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
 def write_arff(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
     """The class comes last. With several labels, each is a 0/1 attribute of its own."""
     with spooled(blocks, vocabulary, path) as spool, open_text(path) as file:
-        width, classes, prefix = len(vocabulary), spool.classes(), "@@class@@"
-        while any(term.startswith(prefix) for term in vocabulary.terms):
+        width, classes, prefix = len(vocabulary.column_names), spool.classes(), "@@class@@"
+        while any(name.startswith(prefix) for name in vocabulary.column_names):
             prefix += "@"
         file.write("@relation textgain\n")
-        file.writelines(f"@attribute {_quoted(term)} numeric\n" for term in vocabulary.terms)
+        file.writelines(f"@attribute {_quoted(name)} numeric\n" for name in vocabulary.column_names)
         if spool.multilabel:
             file.writelines(f"@attribute {_quoted(prefix + name)} {{0,1}}\n" for name in classes)
         else:

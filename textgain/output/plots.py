@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".png", ".svg")
 MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15
 PANELS_ACROSS = 4
+MOST_TICKS = 6
 KEYWORD_COLUMNS = {"class", "term", "score", "in_class"}
 # Tried in turn for each character, after Matplotlib's own font.
 WIDER_FONTS = (
@@ -44,6 +45,9 @@ class Evaluated(Protocol):
     """What `evaluate` returns. Its class lies in a layer above this one."""
 
     recommended: Row
+    curves: list[Row]
+    groups: Row | None
+    baselines: list[Row]
 
 
 def plot(result: Vocabulary | Results | list[Row], path: PathLike) -> None:
@@ -124,26 +128,30 @@ def _label(name: ClassName) -> str:
     return "" if name is None else printable(listed([name]))
 
 
-def _evaluation(evaluation: Any, path: PathLike) -> None:
+def _evaluation(evaluation: Evaluated, path: PathLike) -> None:
     """Macro-F1 and accuracy against k, with the baselines as level lines."""
     with _figure(path, 11, 4.5) as figure:
         for axes, measure, title in zip(
             figure.subplots(1, 2), ("macro_f1", "accuracy"), ("Macro-F1", "Accuracy"), strict=True
         ):
-            for method in dict.fromkeys(row["method"] for row in evaluation[:-2]):
-                rows = [row for row in evaluation[:-2] if row["method"] == method and row["k"]]
+            for method in dict.fromkeys(row["method"] for row in evaluation.curves):
+                rows = [row for row in evaluation.curves if row["method"] == method and row["k"]]
                 spreads = [row["spread"] or 0 for row in rows] if measure == "macro_f1" else None
                 axes.errorbar(
                     [row["k"] for row in rows], [row[measure] for row in rows], spreads, marker="o", ms=4, label=method
                 )
-            for row, style in zip(evaluation[-2:], ("--", ":"), strict=True):
+            for row, style in zip(evaluation.baselines, ("--", ":"), strict=True):
                 axes.axhline(row[measure], color="0.4", linestyle=style, label=row["method"])
+            if evaluation.groups:
+                axes.plot(evaluation.groups["k"], evaluation.groups[measure], "D", color="#c2410c", label="groups")
             best = evaluation.recommended
             axes.plot(best["k"], best[measure], "ko", ms=12, fillstyle="none", label="recommended")
-            axes.set(xscale="log", xlabel="Terms kept (k)", title=title)
+            axes.set(xscale="log", xlabel="Columns (k)", title=title)
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.xaxis.set_minor_formatter("")
-            axes.set_xticks(sorted({row["k"] for row in evaluation if row["method"] == best["method"]}))
+            sizes = sorted({row["k"] for row in evaluation.curves if row["k"]})
+            if 0 < len(sizes) <= MOST_TICKS:
+                axes.set_xticks(sizes)
         figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
 
 

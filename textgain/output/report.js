@@ -54,6 +54,7 @@ function drawSummary() {
   byId("summary").append(...figures.map(([number, name]) => element("div", {}, element("b", {}, whole(number)), name)));
   const limits = [
     data.ranking.length < data.terms_kept && `the ranking lists the first ${whole(data.ranking.length)} terms`,
+    data.groups.length < data.group_count && `the first ${data.groups.length} groups are shown`,
     data.classes.length < data.class_count && `the charts show the ${data.classes.length} largest classes`,
   ];
   byId("notes").append([...data.notes, ...limits.filter(Boolean)].join("; "));
@@ -62,6 +63,7 @@ function drawSummary() {
 
 function drawRanking() {
   const columns = { rank: whole, term: termButton, score: short, documents: whole, class: (name) => String(name ?? "") };
+  if (data.groups.length) columns.group = whole;
   const style = (name) => (["term", "class"].includes(name) ? {} : { class: "number" });
   const rows = data.ranking.map((row) => {
     const cells = Object.entries(columns).map(([name, show]) => element("td", style(name), show(row[name])));
@@ -115,6 +117,15 @@ function drawCurve() {
   );
 }
 
+function drawGroups() {
+  byId("grouping").hidden = !data.groups.length;
+  for (const group of data.groups) {
+    const size = hint(`${whole(group.terms)} ${group.terms === 1 ? "term" : "terms"}`, "span");
+    const heading = element("h3", {}, `${group.group}. ${group.class ?? "no label"} `, size);
+    byId("groups").append(element("div", { class: "card" }, heading, element("p", {}, ...group.leading_terms.map(termButton))));
+  }
+}
+
 function drawKeywords() {
   for (const { name, documents, keywords } of data.classes) {
     const bars = keywords.map(({ term, score }) => {
@@ -152,4 +163,4 @@ function drawFindings() {
 }
 
 document.addEventListener("keydown", (event) => event.key === "Escape" && (byId("explanation").hidden = true));
-for (const draw of [drawSummary, drawRanking, drawCurve, drawKeywords, drawHeat, drawFindings]) draw();
+for (const draw of [drawSummary, drawRanking, drawCurve, drawGroups, drawKeywords, drawHeat, drawFindings]) draw();

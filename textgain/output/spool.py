@@ -33,6 +33,7 @@ class Spool:
         self._block_count = 0
         self.documents = 0
         self.entries = 0
+        self.has_fractions = False
         self.longest_place = 1
         self.labels: dict[Label, None] = {}  # the distinct ones, in order
         self.multilabel = vocabulary.counts.multilabel
@@ -43,6 +44,7 @@ class Spool:
         self._block_count += 1
         self.documents += len(places)
         self.entries += matrix.nnz
+        self.has_fractions |= matrix.dtype.kind == "f"
         self.longest_place = max(self.longest_place, *map(len, places))
         self.labels |= dict.fromkeys(distinct_labels)
         self.multilabel |= any(isinstance(label, tuple) and len(label) != 1 for label in distinct_labels)
@@ -58,13 +60,14 @@ class Spool:
 
     def rows(self, template: str, first_column: int) -> Iterator[tuple[str, Label, list[str]]]:
         """Each document's place, label and entries. The template spells an entry from its column and its value."""
-        # Most values are 1, so each column's entry for 1 is spelled only once.
-        columns = range(first_column, first_column + len(self._vocabulary))
+        # Values are often 1, so each column's entry for 1 is spelled only once.
+        columns = range(first_column, first_column + len(self._vocabulary.column_names))
         ones = np.array([template.format(column, 1) for column in columns], object)
         for places, labels, matrix in self:
             entries = ones[matrix.indices]
-            for at in np.flatnonzero(matrix.data != 1).tolist():
-                entries[at] = template.format(first_column + matrix.indices[at], matrix.data[at])
+            others = np.flatnonzero(matrix.data != 1)
+            columns_of_others = (first_column + matrix.indices[others]).tolist()
+            entries[others] = list(map(template.format, columns_of_others, matrix.data[others].tolist()))
             rows = (entries[start:end].tolist() for start, end in pairwise(matrix.indptr.tolist()))
             yield from zip(map(printable, places), labels, rows, strict=True)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
 
-Numbers: TypeAlias = np.ndarray | np.number | float  # of any shape that broadcasts
+Numbers: TypeAlias = np.ndarray | np.integer | np.floating | float  # of any shape that broadcasts
 
 SIGNIFICANT_DIGITS = 12
 NOISE = 1e-13  # a difference of impurities below this is rounding error

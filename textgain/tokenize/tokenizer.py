@@ -166,6 +166,7 @@ class Tokenizer:
 
     @cached_property
     def refines(self) -> bool:
+        """Whether `refine` can change a word. The engine skips it otherwise, so a new rule there belongs here too."""
         return bool(self.stop_words or self.stem or self.drop_numbers or self.min_length > 1 or self.chars_only)
 
     @cached_property

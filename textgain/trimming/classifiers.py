@@ -1,30 +1,69 @@
 """The classifiers that judge a selection."""
 
+from collections.abc import Callable
+from typing import Protocol, Self, runtime_checkable
+
 import numpy as np
 from scipy import sparse
 
 from textgain._utils import limits
-from textgain._utils.arrays import Csr, Ints, sequences
-from textgain._utils.errors import InputError
+from textgain._utils.arrays import Csr, Floats, Ints, one_hot, sequences
+from textgain._utils.errors import InputError, bad_value
+from textgain._utils.settings import Choice
+from textgain._utils.wording import option
+from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
+from textgain.trimming.svm import svm_guesses
 
-CLASSIFIERS = ("nb", "logistic", "svm")
+CLASSIFIERS = {"svm": "a linear SVM on TF-IDF", "logistic": "logistic regression on TF-IDF", "nb": "naive Bayes"}
 BLOCK_CELLS = 2**22  # documents × classes that are scored at a time
 
+Values = Csr | Floats
 
-def predict(classifier: str, known: Csr, labels: Csr, unknown: Csr, multilabel: bool) -> Csr:
-    """The guessed classes of the unknown documents, as documents × classes of 0 and 1."""
 
-    def guess(answers: Ints) -> Ints:
-        if not known.shape[1] or answers.min() == answers.max():
-            return np.full(unknown.shape[0], np.bincount(answers).argmax())
-        if classifier == "nb":
-            return naive_bayes(known, answers, unknown)
-        return _linear(classifier, known, answers, unknown)
+@runtime_checkable
+class Model(Protocol):
+    """A scikit-learn classifier."""
 
-    if multilabel:
-        columns = [sparse.csr_array(guess(answers.toarray().ravel())[None]) for answers in labels.T.tocsr()]
-        return sparse.vstack(columns).T.tocsr()
-    return sequences(guess(labels.indices), np.arange(unknown.shape[0] + 1), labels.shape[1])
+    def fit(self, X: Values, y: Ints) -> Self: ...
+    def predict(self, X: Values) -> Ints: ...
+    def get_params(self) -> dict[str, object]: ...
+
+
+Classifier = str | Model
+
+
+class ClassifierKind(Choice):
+    def check(self, name: str, value: object) -> None:
+        if isinstance(value, str):
+            super().check(name, value)
+        elif not isinstance(value, Model) or isinstance(value, type):
+            raise bad_value(name, f"{', '.join(self.names)} or a scikit-learn classifier, such as LinearSVC()", value)
+
+
+def described(classifier: Classifier) -> str:
+    return CLASSIFIERS[classifier] if isinstance(classifier, str) else f"{type(classifier).__name__} on TF-IDF"
+
+
+def guess_from_terms(classifier: Classifier, known: Csr, labels: Csr, unknown: Csr, multilabel: bool) -> Csr:
+    """The guessed classes of the unknown documents, as documents × classes of 0 and 1. It is given occurrences."""
+    if classifier == "nb" or not known.shape[1]:
+        known, unknown = (sequences(part.indices, part.indptr, part.shape[1]) for part in (known, unknown))
+        return _guesses(lambda answers: naive_bayes(known, answers, unknown), labels, unknown, multilabel)
+    idf = inverse_frequencies(np.bincount(known.indices, minlength=known.shape[1]), known.shape[0])
+    known, unknown = tfidf_values(known, idf), tfidf_values(unknown, idf)
+    if classifier == "svm":
+        return svm_guesses(known, labels, unknown, multilabel)
+    model = _logistic(C=10) if isinstance(classifier, str) else classifier
+    return _guesses(lambda answers: _predicted(model, known, answers, unknown), labels, unknown, multilabel)
+
+
+def guess_from_groups(classifier: Classifier, known: Floats, labels: Csr, unknown: Floats, multilabel: bool) -> Csr:
+    """Unless the user gave a model, the one that suits a few dense columns."""
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(StandardScaler(), _logistic(C=0.1)) if isinstance(classifier, str) else classifier
+    return _guesses(lambda answers: _predicted(model, known, answers, unknown), labels, unknown, multilabel)
 
 
 def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
@@ -33,7 +72,7 @@ def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
     log P(term | class) = log(1 + count) − log(the class's total + terms), and the first part is sparse.
     """
     sizes = np.bincount(answers)
-    counts = sequences(answers, np.arange(len(answers) + 1), len(sizes)).T.tocsr() @ known
+    counts = one_hot(answers, len(sizes)).T.tocsr() @ known.astype(float)
     weights, costs = counts.log1p().T.tocsr(), np.log(counts.sum(1) + known.shape[1])
     priors = np.where(sizes > 0, np.log(np.maximum(sizes, 1)), -np.inf)
     guesses, step = [], max(BLOCK_CELLS // len(sizes), 1)
@@ -43,12 +82,36 @@ def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
     return np.concatenate(guesses)
 
 
-def _linear(classifier: str, known: Csr, answers: Ints, unknown: Csr) -> Ints:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.svm import LinearSVC
+def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Values, multilabel: bool) -> Csr:
+    """One model for the classes, or one for each label."""
 
-    if max(known.shape) * len(np.unique(answers)) > limits.MAX_MODEL_CELLS // 4:
-        raise InputError(f"there are too many classes for --classifier {classifier} here; use --classifier nb")
-    # The dual solver draws from one random stream for the whole process, so threads would change its result.
-    model = LinearSVC(C=0.1, dual=False) if classifier == "svm" else LogisticRegression(max_iter=1000)
-    return model.fit(known, answers).predict(unknown)
+    def guess(answers: Ints) -> Ints:
+        if not unknown.shape[1] or answers.min() == answers.max():
+            return np.full(unknown.shape[0], np.bincount(answers).argmax())
+        return learn(answers)
+
+    if not multilabel:
+        return one_hot(guess(labels.indices), labels.shape[1])
+    by_label = [sparse.csr_array(guess(answers.toarray().ravel())[None]) for answers in labels.T.tocsr()]
+    return sparse.vstack(by_label).T.tocsr()
+
+
+def _logistic(C: float) -> Model:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(C=C, max_iter=1000)
+
+
+def _predicted(model: Model, known: Values, answers: Ints, unknown: Values) -> Ints:
+    from sklearn.base import clone
+    from sklearn.utils import get_tags
+
+    name = type(model).__name__
+    classes, numbered = np.unique(answers, return_inverse=True)  # XGBoost wants classes without gaps
+    if max(known.shape) * len(classes) > limits.MAX_MODEL_CELLS // 4:
+        raise InputError(f"there are too many classes for {name} here; use {option(classifier='nb')}")
+    if not get_tags(model).input_tags.sparse:
+        if known.shape[0] * known.shape[1] > limits.MAX_MODEL_CELLS:
+            raise InputError(f"{name} takes no sparse matrix, and all terms are too many for a dense one; use another")
+        known, unknown = (part if isinstance(part, np.ndarray) else part.toarray() for part in (known, unknown))
+    return classes[np.ravel(clone(model).fit(known, numbered).predict(unknown))]

@@ -83,6 +83,14 @@ def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: i
     return TermCounts.join([kept.take(staying), added.take(order)]), np.append(scores[staying], added_scores[order])
 
 
+def chosen_rows(data: Dataset, choice: Choice, selection: Selection, k: int) -> Ints:
+    """The positions in the data of the first k terms, with the included ones."""
+    if not selection.trimmer.include:
+        return choice.rows[:k]
+    rows = arrays.find(with_included(data.counts, choice, selection, k)[0].terms, data.counts.terms)
+    return rows[rows >= 0]
+
+
 def _best(counts: TermCounts, scores: Floats, allowed: Mask, k: int) -> Ints:
     rows = np.flatnonzero(allowed)
     return rows[ranked(scores[rows], counts.terms, k, rows)]

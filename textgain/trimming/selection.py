@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from textgain._utils import limits
 from textgain._utils.arrays import Mask
 from textgain._utils.errors import InputError
 from textgain._utils.settings import Choice, Number, Whole, built_from, changed_settings, check_settings, setting
@@ -10,10 +11,11 @@ from textgain._utils.wording import no_effect, option
 from textgain.counts import TermCounts
 from textgain.scoring.scores import PRIORS, TERM_SCORES
 from textgain.tokenize import Tokenizer
-from textgain.trimming.classifiers import CLASSIFIERS
+from textgain.trimming.classifiers import CLASSIFIERS, Classifier, ClassifierKind
 from textgain.trimming.search.subset import SEARCHES
-from textgain.trimming.trimmer import Trimmer, TrimOptions
+from textgain.trimming.trimmer import DEFAULT, Trimmer, TrimOptions
 
+USUAL_GROUPS = 50
 COUNT_METHODS = (*TERM_SCORES, "round-robin")
 METHODS = (*COUNT_METHODS, *SEARCHES, "compact")
 
@@ -27,8 +29,12 @@ class MethodOptions:
 
 @dataclass(eq=False, repr=False)
 class JudgingOptions:
-    classifier: str = setting("nb", Choice(CLASSIFIERS), "What judges the terms.")
-    folds: int = setting(5, Whole(2, 100), "Folds of cross-validation.")
+    classifier: Classifier | None = setting(
+        None, ClassifierKind(CLASSIFIERS), "What judges the terms: by default svm, a linear SVM on TF-IDF values."
+    )
+    folds: int | None = setting(
+        None, Whole(2, 100), "Folds of cross-validation: by default 5, of which a large corpus needs only some."
+    )
     tolerance: float = setting(
         0.01,
         Number("a difference of macro-F1, from 0 to below 1", lambda x: 0 <= x < 1),
@@ -36,11 +42,20 @@ class JudgingOptions:
     )
 
 
-SELECTING = (TrimOptions, MethodOptions, JudgingOptions)
+@dataclass(eq=False, repr=False)
+class GroupOptions:
+    n_groups: int | None = setting(
+        None,
+        Whole(1, limits.MAX_GROUPS),
+        "Let terms with a like P(C|t) share a column, in N dense columns. All terms take part, unless k is given.",
+    )
+
+
+SELECTING = (TrimOptions, MethodOptions, GroupOptions, JudgingOptions)
 
 
 @dataclass(kw_only=True)
-class Selection(JudgingOptions, MethodOptions):
+class Selection(JudgingOptions, GroupOptions, MethodOptions):
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     trimmer: Trimmer = field(default_factory=Trimmer)
 
@@ -51,6 +66,8 @@ class Selection(JudgingOptions, MethodOptions):
     @staticmethod
     def of(tokenizer: Tokenizer, options: Mapping[str, object]) -> "Selection":
         """From the flat options that the command and the library take."""
+        if options.get("n_groups") is not None and options.get("k", DEFAULT) == DEFAULT:
+            options = {**options, "k": "all"}
         return built_from(Selection, options, tokenizer=tokenizer, trimmer=built_from(Trimmer, options))
 
     @property

@@ -1,169 +1,146 @@
 """How well a classifier does on a selection's terms. Selection never sees the documents that judge it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csr, Ints
-from textgain._utils.errors import InputError
+from textgain._utils.arrays import Ints
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Row
-from textgain._utils.wording import listed, option
 from textgain.counts.dataset import Dataset
-from textgain.scoring.measures import ratio
-from textgain.trimming.classifiers import predict
-from textgain.trimming.methods import choose, with_included
-from textgain.trimming.selection import COUNT_METHODS, Selection
+from textgain.trimming.classifiers import Classifier, guess_from_groups, guess_from_terms
+from textgain.trimming.cross_fitting import cross_fitted
+from textgain.trimming.folds import Fold
+from textgain.trimming.grading import Guesses
+from textgain.trimming.groups import Profiles, find_groups, group_values
+from textgain.trimming.methods import choose, chosen_rows
+from textgain.trimming.selection import USUAL_GROUPS, Selection
 
-SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
-CHANCE_DEVIATIONS = 3  # enough to allow for taking the best of many sizes
-ALL_TERMS, MAJORITY = "all-terms", "majority"
+GROUPS, ALL_TERMS, MAJORITY = "groups", "all-terms", "majority"
+EVERY_TERM = 2**31  # a size that no vocabulary reaches
 
-Fold = tuple[Ints, Ints]  # the documents to learn from, and those to judge by
+Plan = dict[str, Sequence[int]]  # the sizes to try for each method
 
 
 class Outcome(NamedTuple):
-    """Counts for one fold. They add over the folds, so that a class that most folds lack still counts in full."""
+    """Of one fold."""
 
-    hits: Ints  # for each class, the right guesses
-    guessed: Ints  # for each class, all its guesses
-    true: Ints  # for each class, its documents
-    documents: int
-    right: int  # documents with every label right
+    guesses: Guesses
     empty: int  # documents that hold no kept term
-    terms: int
+    columns: int
+    has_every_term: bool = False  # of those that the selection allows
 
 
-def make_folds(data: Dataset, count: int) -> tuple[list[Fold], list[str]]:
-    """Deal the documents out class by class. Those with the same terms stay together, so that none leaks."""
-    labels, keys = data.membership.matrix, data.fingerprints()
-    sizes = data.counts.class_sizes
-    rarest_first = np.argsort(np.argsort(sizes, kind="stable"))
-    strata = (labels * (len(sizes) - rarest_first)).max(1).toarray().ravel()
-    keys = np.where(keys == 0, np.arange(len(keys), dtype=np.uint64), keys)  # empty documents can leak nothing
-    groups, members = np.unique(keys, return_inverse=True)
-    if len(groups) < count:
-        raise InputError(
-            f"{len(groups)} different documents are too few for {count} folds; lower {option('folds')} or add text"
-        )
-    group_strata = np.zeros(len(groups), int)
-    np.maximum.at(group_strata, members, strata)
-    homes = (np.argsort(np.argsort(group_strata, kind="stable")) % count)[members]
-    order = np.lexsort((strata, keys))
-    small = [name for name, size in zip(data.membership.classes, sizes, strict=True) if size < count]
-    notes = [f"with fewer documents than folds, and so hard to learn: {listed(small)}"] if small else []
-    return [(order[homes[order] != fold], order[homes[order] == fold]) for fold in range(count)], notes
+@dataclass
+class Verdict:
+    """Of one method at one size, over all the folds."""
+
+    method: str
+    k: int
+    outcomes: list[Outcome]
+
+    def __post_init__(self) -> None:
+        self.guesses = Guesses.pooled([outcome.guesses for outcome in self.outcomes])
+        self.macro_f1 = self.guesses.macro_f1
+
+    def row(self) -> Row:
+        by_fold = [outcome.guesses.macro_f1 for outcome in self.outcomes]
+        return {
+            "method": self.method,
+            "k": self.k,
+            "macro_f1": self.macro_f1,
+            "accuracy": self.guesses.accuracy(),
+            "spread": float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None,
+            "empty": sum(outcome.empty for outcome in self.outcomes) / self.guesses.true.shape[0],
+        }
 
 
 def validate(
-    data: Dataset, folds: Sequence[Fold], selection: Selection, methods: Sequence[str], sizes: Sequence[int]
-) -> list[Row]:
-    """A row for each method and size, over all the folds. ALL_TERMS and MAJORITY count as methods."""
-    presence, labels, multilabel = (
-        data.presence.tocsr().astype(float),
-        data.membership.matrix,
-        data.membership.multilabel,
-    )
+    data: Dataset, folds: Sequence[Fold], selection: Selection, classifier: Classifier, plan: Plan
+) -> list[Verdict]:
+    """A verdict for each method and size. GROUPS, ALL_TERMS and MAJORITY count as methods, with one size."""
+    # Over several folds every document is learned from, and the vocabulary will be made from them all.
+    whole = data if len(folds) > 1 else data.take(folds[0].learn)
+    alphabetical = np.argsort(arrays.to_numpy(pc.sort_indices(data.matrix.terms)))
 
-    def tasks() -> Iterator[tuple[str, Fold, Dataset, list[Csr]]]:
+    def tasks() -> Iterator[tuple[Trial, str]]:
         for fold in folds:
-            training, matrices = data.take(fold[0]), [presence[part].tocsc() for part in fold]
-            yield from ((method, fold, training, matrices) for method in methods)
+            trial = Trial(data, fold, whole, selection, classifier, alphabetical)
+            yield from ((trial, method) for method in plan)
 
-    def run(task: tuple[str, Fold, Dataset, list[Csr]]) -> list[tuple[str, int, Outcome]]:
-        method, (learn, judge), training, matrices = task
-        outcomes: dict[bytes, Outcome] = {}  # past its last term, a method gives the same terms again
-        found = []
-        for k, columns in _columns(training, selection, method, sizes):
-            if (key := columns.tobytes()) not in outcomes:
-                known, unknown = (matrix[:, columns].tocsr() for matrix in matrices)
-                # With no terms, every fold guesses the same class: the largest of all that are learned from.
-                taught = learn if len(columns) or len(folds) == 1 else slice(None)
-                guesses = predict(selection.classifier, known, labels[taught], unknown, multilabel)
-                outcomes[key] = _grade(guesses, labels[judge], unknown)
-            found.append((method, k, outcomes[key]))
-        return found
+    def run(task: tuple[Trial, str]) -> tuple[str, list[Outcome]]:
+        trial, method = task
+        return method, trial.outcomes(method, plan[method])
 
-    gathered: dict[tuple[str, int], list[Outcome]] = {}
-    for found in thread_map(run, tasks()):
-        for method, k, outcome in found:
-            gathered.setdefault((method, k), []).append(outcome)
-    rows: dict[tuple[str, int], Row] = {}
-    for (method, _), outcomes in gathered.items():
-        total = Outcome._make(map(sum, zip(*outcomes, strict=True)))
-        terms = max(outcome.terms for outcome in outcomes)
-        row = {"method": method, "k": terms, "macro_f1": _macro_f1(total), "accuracy": total.right / total.documents}
-        spread = float(np.std(list(map(_macro_f1, outcomes)), ddof=1)) if len(folds) > 1 else None
-        rows.setdefault(
-            (method, terms),
-            row | {"spread": spread, "empty": total.empty / total.documents, "beats_chance": _beats_chance(total)},
-        )
-    return list(rows.values())
+    by_method: dict[str, list[list[Outcome]]] = {method: [] for method in plan}
+    for method, outcomes in thread_map(run, tasks()):
+        by_method[method].append(outcomes)
+
+    verdicts: dict[tuple[str, int], Verdict] = {}  # past its last term, a method gives the same terms again
+    eligible = int(np.count_nonzero(selection.eligible(whole.counts)))
+    for method, by_fold in by_method.items():
+        for of_size in zip(*by_fold, strict=True):
+            k = max(outcome.columns for outcome in of_size)
+            if method == ALL_TERMS:
+                k = int(np.count_nonzero(whole.counts.frequencies))
+            elif all(outcome.has_every_term for outcome in of_size):
+                k = max(k, eligible)
+            verdicts.setdefault((method, k), Verdict(method, k, list(of_size)))
+    return list(verdicts.values())
 
 
-def smallest_good(rows: Sequence[Row], tolerance: float) -> Row:
-    """The row with the fewest terms among those within the tolerance of the best macro-F1."""
-    best = max(row["macro_f1"] for row in rows)
-    good = [row for row in rows if row["macro_f1"] >= best - tolerance - 1e-12]
-    return min(good, key=lambda row: (row["k"], -row["macro_f1"]))
+class Trial:
+    """One fold: choose on the documents to learn from, train on them, and guess the others."""
 
+    def __init__(
+        self, data: Dataset, fold: Fold, whole: Dataset, selection: Selection, classifier: Classifier, order: Ints
+    ) -> None:
+        self.selection, self.classifier, self.order = selection, classifier, order
+        self.training, self.unknown = data.take(fold.learn), data.matrix.occurrences[fold.judge]
+        self.labels, self.true = data.membership.matrix[fold.learn], data.membership.matrix[fold.judge]
+        self.all_labels = whole.membership.over(data.membership.classes)
+        self.multilabel = data.membership.multilabel
+        self.eligible = selection.eligible(self.training.counts)
+        self._tried: dict[bytes, Outcome] = {}
 
-def chance_note(row: Row) -> list[str]:
-    return [] if row["beats_chance"] else ["nothing beats chance: its accuracy is hardly above that of blind guessing"]
+    def outcomes(self, method: str, sizes: Sequence[int]) -> list[Outcome]:
+        if method == ALL_TERMS:
+            return [self._of_terms(np.flatnonzero(self.training.counts.frequencies))]
+        if method == MAJORITY or len(self.training.counts.classes) < 2 or not self.eligible.any():
+            return [self._of_terms(np.zeros(0, int))] * len(sizes)
+        if method == GROUPS:
+            return [self._of_groups()]
+        selection = replace(self.selection, method=method)
+        longest = None if method == "backward" else choose(self.training, selection, max(sizes))
+        choices = [longest or choose(self.training, selection, k) for k in sizes]
+        return [
+            self._of_terms(chosen_rows(self.training, choice, selection, k))
+            for choice, k in zip(choices, sizes, strict=True)
+        ]
 
+    def _of_terms(self, columns: Ints) -> Outcome:
+        columns = columns[np.argsort(self.order[columns])]  # so that the same terms give the same sums
+        if (key := columns.astype(np.int64).tobytes()) not in self._tried:
+            known, unknown = self.training.matrix.occurrences[:, columns].tocsr(), self.unknown[:, columns].tocsr()
+            # With no terms, every fold guesses the same class: the largest of all that are learned from.
+            labels = self.labels if len(columns) else self.all_labels
+            guessed = guess_from_terms(self.classifier, known, labels, unknown, self.multilabel)
+            empty = int(np.count_nonzero(np.diff(unknown.indptr) == 0))
+            has_every_term = len(columns) >= max(int(self.eligible.sum()), 1)
+            self._tried[key] = Outcome(Guesses(guessed, self.true), empty, len(columns), has_every_term)
+        return self._tried[key]
 
-def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]:
-    folds, notes = make_folds(data, selection.folds)
-    sizes = [*SIZES]
-    if selection.method in COUNT_METHODS:  # a search through more terms would take minutes
-        sizes += [10_000, 20_000, 50_000, len(data.counts)]
-    rows = validate(data, folds, selection, [selection.method], sorted(sizes))
-    row, best = smallest_good(rows, selection.tolerance), smallest_good(rows, 0)
-    reason = (
-        f"-k auto chose {row['k']:,}: macro-F1 {row['macro_f1']:.3f} in {len(folds)} folds with {selection.classifier},"
-        f" within {selection.tolerance} of the best, {best['macro_f1']:.3f} at {best['k']:,}"
-    )
-    return max(row["k"], 1), [reason, *chance_note(row), *notes]
-
-
-def _columns(training: Dataset, selection: Selection, method: str, sizes: Sequence[int]) -> Iterator[tuple[int, Ints]]:
-    counts = training.counts
-    if method in (ALL_TERMS, MAJORITY) or len(counts.classes) < 2:
-        nothing = np.zeros(0, int)
-        columns = np.flatnonzero(counts.frequencies) if method == ALL_TERMS else nothing
-        yield from ((k, columns) for k in ([0] if method in (ALL_TERMS, MAJORITY) else sizes))
-        return
-    selection = replace(selection, method=method)
-    longest = None if method == "backward" else choose(training, selection, max(sizes))
-    for k in sizes:
-        choice = longest or choose(training, selection, k)
-        if selection.trimmer.include:
-            columns = arrays.find(with_included(counts, choice, selection, k)[0].terms, counts.terms)
-            yield k, columns[columns >= 0]
-        else:
-            yield k, choice.rows[:k]
-
-
-def _grade(guesses: Csr, truth: Csr, judged: Csr) -> Outcome:
-    right, empty = int(np.sum(abs(guesses - truth).sum(1) == 0)), int(np.sum(np.diff(judged.indptr) == 0))
-    return Outcome(
-        (guesses * truth).sum(0), guesses.sum(0), truth.sum(0), truth.shape[0], right, empty, judged.shape[1]
-    )
-
-
-def _macro_f1(outcome: Outcome) -> float:
-    """Over the classes that are true or guessed somewhere."""
-    claims = outcome.guessed + outcome.true
-    f1 = ratio(2 * outcome.hits, claims)[claims > 0]
-    return float(f1.mean()) if len(f1) else 1.0
-
-
-def _beats_chance(outcome: Outcome) -> bool:
-    """Whether far more guesses are right than if the same guesses were dealt out blindly."""
-    guessed, true = outcome.guessed / outcome.documents, outcome.true / outcome.documents
-    expected = outcome.documents * guessed * true
-    variance = 2 * (expected * (1 - guessed) * (1 - true)).sum()  # twice, as two classes are right together
-    return bool(outcome.hits.sum() - expected.sum() > CHANCE_DEVIATIONS * np.sqrt(variance))
+    def _of_groups(self) -> Outcome:
+        rows = np.flatnonzero(self.eligible)
+        selection = replace(self.selection, trimmer=replace(self.selection.trimmer, min_score=None))
+        kept = self.training.counts.take(rows)
+        groups = find_groups(kept, selection.n_groups or USUAL_GROUPS)
+        known = cross_fitted(self.training, kept, groups, selection)
+        weights = Profiles.of_counts(kept).term_weights()
+        unknown = group_values(self.unknown[:, rows].tocsr(), groups, weights, known.shape[1])
+        guessed = guess_from_groups(self.classifier, known, self.labels, unknown, self.multilabel)
+        return Outcome(Guesses(guessed, self.true), int(np.count_nonzero(~unknown.any(1))), known.shape[1])

@@ -1,19 +1,23 @@
 """A vocabulary as one JSON object, with a line for each term. docs/formats.md describes it."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from textgain._utils import arrays
+from textgain._utils.arrays import Ints
 from textgain._utils.files import PathLike, writing
 from textgain.counts import saved
 from textgain.vocabulary.vocabulary import Vocabulary
 
-FORMAT = saved.Format("textgain-vocabulary", version=1, noun="vocabulary", command="select")
+FORMAT = saved.Format("textgain-vocabulary", version=2, noun="vocabulary", command="select")
 
 
 def write_vocabulary(vocabulary: Vocabulary, path: PathLike) -> None:
-    head = FORMAT.header(vocabulary.counts, vocabulary.tokenizer, vocabulary.columns)
+    # Version 2 adds only the groups, so a file without them still opens in a textgain that knows version 1.
+    form = replace(FORMAT, version=1) if vocabulary.groups is None else FORMAT
+    head = form.header(vocabulary.counts, vocabulary.tokenizer, vocabulary.columns)
     head |= {"selection": vocabulary.selection, "terms_seen": vocabulary.terms_seen, "notes": vocabulary.notes}
     cells = vocabulary.counts.cells
     pairs, spans = np.column_stack([cells.indices, cells.data]), pairwise(cells.indptr.tolist())
@@ -23,6 +27,9 @@ def write_vocabulary(vocabulary: Vocabulary, path: PathLike) -> None:
     with writing(path) as file:
         file.write("{\n")
         file.writelines(f' "{key}": {saved.to_json(value)},\n' for key, value in head.items())
+        if vocabulary.groups is not None:
+            lists = map(saved.to_json, _group_lists(vocabulary.terms, vocabulary.groups))
+            file.write(' "groups": [\n  ' + ",\n  ".join(lists) + "\n ],\n")
         file.write(' "terms": [\n  ' + ",\n  ".join(map(saved.to_json, rows)) + "\n ]\n}\n")
 
 
@@ -45,4 +52,23 @@ def read_vocabulary(path: PathLike) -> Vocabulary:
             terms_seen=int(stored["terms_seen"]),
             notes=list(map(str, stored["notes"])),
             columns=saved.columns_from(stored),
+            groups=_groups_from(stored, terms) if stored["version"] > 1 else None,
         )
+
+
+def _group_lists(terms: list[str], groups: Ints) -> list[list[str]]:
+    lists: list[list[str]] = [[] for _ in range(groups.max() + 1)]
+    for term, group in zip(terms, groups.tolist(), strict=True):
+        lists[group].append(term)
+    return lists
+
+
+def _groups_from(stored: saved.Json, terms: list[str]) -> Ints:
+    lists = stored["groups"]
+    group_of = {term: group for group, members in enumerate(lists) for term in members}
+    if not all(lists) or sum(map(len, lists)) != len(terms) or group_of.keys() != set(terms):
+        raise ValueError("its groups do not hold each term once")
+    # Cross-fitting chooses terms again, and a string in place of a list would name a file to open.
+    if not all(isinstance(stored["selection"][name], list) for name in ("include", "exclude")):
+        raise ValueError("its selection is not plain values")
+    return np.array([group_of[term] for term in terms], np.int32)

@@ -11,23 +11,31 @@ import numpy as np
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Floats
-from textgain._utils.errors import InputError, check_flag
+from textgain._utils.arrays import Csr, Floats, Ints
+from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Results
 from textgain._utils.settings import takes
 from textgain._utils.table_files import TABLE_SUFFIXES, save_table, save_terms
+from textgain._utils.wording import option
 from textgain.corpus.batch import Batch, Texts, sizes_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
+from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix, kept_terms, term_matrix
 from textgain.scoring.scores import pointed_classes
+from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.words import has_han
+from textgain.trimming.cross_fitting import cross_fitted
+from textgain.trimming.groups import Profiles, group_values
+from textgain.trimming.selection import Selection
+from textgain.vocabulary.groups import group_table
+from textgain.vocabulary.values import Values
 
 if TYPE_CHECKING:
     import pandas
@@ -36,6 +44,7 @@ SUFFIXES = (".txt", *TABLE_SUFFIXES)
 SHORT_TEXT = 6000  # characters, below which the tokenizer by itself beats the batch engine's fixed cost
 
 Features = dict[str, bool]
+Matrix = sparse.csr_matrix | Floats
 
 
 @dataclass(eq=False, repr=False)
@@ -49,10 +58,16 @@ class Vocabulary:
     terms_seen: int
     notes: list[str] = field(default_factory=list)
     columns: Columns = Columns()  # of the file that it was chosen from, to take again from new files
+    groups: Ints | None = None  # if terms share columns: each term's column, from 0
 
     @cached_property
     def terms(self) -> list[str]:
         return arrays.to_list(self.counts.terms)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        """Of the matrix that `transform` gives."""
+        return self.terms if self.groups is None else [row["name"] for row in self.group_table()]
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -64,7 +79,7 @@ class Vocabulary:
         return term in self._column_of
 
     def table(self) -> Results:
-        """A row a term: its rank, its score, its documents and the class that it points to."""
+        """A row a term: its rank, its score, its documents, the class that it points to, and any group."""
         columns: dict[str, Sequence[object]] = {
             "rank": range(1, len(self) + 1),
             "term": self.terms,
@@ -72,19 +87,34 @@ class Vocabulary:
             "documents": self.counts.frequencies.tolist(),
             "class": pointed_classes(self.counts),
         }
+        if self.groups is not None:
+            columns["group"] = (self.groups + 1).tolist()
         return Results.of_columns(columns, self.notes)
+
+    def group_table(self) -> Results:
+        """A row a group: its number, its class, how many terms it holds, and the leading ones."""
+        return group_table(self.counts, self._groups, self.notes)
 
     def to_pandas(self) -> "pandas.DataFrame":
         return self.table().to_pandas()
 
     @takes()
-    def transform(self, texts: SourceLike, *, binary: bool = True) -> sparse.csr_matrix:
-        """A SciPy CSR matrix, documents × terms in rank order: 0 and 1, or counts if not `binary`."""
-        check_flag("binary", binary)
+    def transform(self, texts: SourceLike, *, binary: bool = True, tfidf: bool = False) -> Matrix:
+        """A SciPy CSR matrix, documents × terms in rank order; or, with groups, a dense array of documents × groups.
+
+        Parameters
+        ----------
+        texts : as in `KeywordSelector`. With groups they should be new; `export` cross-fits the training corpus.
+        binary : whether the matrix holds presence (0 and 1), or how often each term occurs.
+        tfidf : whether it holds TF-IDF values instead, from the frequencies in the training corpus.
+        """
+        values = self.values_for(binary, tfidf)
         if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) < SHORT_TEXT:
             self._check_text_fits()
-            return self._one_row(texts[0], binary)
-        return self._stacked(thread_map(lambda batch: self.rows(batch.text_column, binary), self.batches(texts)))
+            return self._one_row(texts[0], values)
+        return self._stacked(
+            thread_map(lambda batch: self.rows(batch.text_column, values), self.batches(texts)), values
+        )
 
     def featuresets(
         self, texts: SourceLike, labels: LabelsLike | None = None
@@ -123,31 +153,75 @@ class Vocabulary:
                 self._check_text_fits()
             yield batch
 
-    def rows(self, documents: Texts, binary: bool) -> sparse.csr_matrix:
-        """The matrix of one batch."""
-        return _finished(term_matrix(documents, self.tokenizer).restrict(self.counts.terms), binary)
+    def values_for(self, binary: bool, tfidf: bool) -> Values:
+        return Values.of(binary, tfidf, has_groups=self.groups is not None)
 
-    def restrict(self, matrices: Iterable[TermMatrix], binary: bool) -> sparse.csr_matrix:
+    def rows(self, documents: Texts, values: Values) -> Matrix:
+        """The matrix of one batch."""
+        return self._finished(term_matrix(documents, self.tokenizer).restrict(self.counts.terms).tocsr(), values)
+
+    def restrict(self, matrices: Iterable[TermMatrix], values: Values) -> Matrix:
         """The matrix of documents that have been cut already."""
-        return self._stacked(thread_map(lambda own: _finished(own.restrict(self.counts.terms), binary), matrices))
+        blocks = thread_map(lambda own: self._finished(own.restrict(self.counts.terms).tocsr(), values), matrices)
+        return self._stacked(blocks, values)
+
+    def grouped(self, occurrences: Csr) -> Floats:
+        """The group columns of new documents, from their occurrences of the terms."""
+        return group_values(occurrences, self._groups, self._term_weights, self._group_count)
+
+    def cross_fitted(self, data: Dataset) -> Floats:
+        """The group columns of documents that the groups were fitted on."""
+        return cross_fitted(data, self.counts, self._groups, Selection.of(self.tokenizer, self.selection))
 
     def kept_terms(self, documents: Texts) -> list[list[str]]:
         return kept_terms(documents, self.tokenizer, self.counts.terms)
 
-    def _one_row(self, text: str, binary: bool) -> sparse.csr_matrix:
+    def _one_row(self, text: str, values: Values) -> Matrix:
         column_of = self._column_of
         found = [column_of[term] for term in self.tokenizer(text) if term in column_of]
         columns = sorted(set(found))
         row = copy(self._empty_row)  # SciPy's checks would take longer than all the rest
         row.indices, row.indptr = np.array(columns, np.int32), np.array([0, len(columns)], np.int32)
         row.data = np.ones(len(columns), np.int64)
-        if not binary:
-            row.data[:] = list(map(Counter(found).__getitem__, columns))
-        return row
+        if values is Values.PRESENCE:
+            return row
+        row.data[:] = list(map(Counter(found).__getitem__, columns))
+        return row if values is Values.COUNTS else self._finished(sparse.csr_array(row), values)
 
-    def _stacked(self, blocks: Iterable[sparse.csr_matrix]) -> sparse.csr_matrix:
-        blocks = list(blocks) or [self._empty_row[:0]]
-        return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
+    def _finished(self, occurrences: Csr, values: Values) -> Matrix:
+        """Terms get the form that scikit-learn's vectorizers give: a CSR matrix of 64 bits, with sorted columns."""
+        if values is Values.GROUPS:
+            return self.grouped(occurrences)
+        if values is Values.TFIDF:
+            return sparse.csr_matrix(tfidf_values(occurrences, self._idf))
+        data = np.ones(occurrences.nnz, np.int64) if values is Values.PRESENCE else occurrences.data.astype(np.int64)
+        return sparse.csr_matrix((data, occurrences.indices, occurrences.indptr), shape=occurrences.shape)
+
+    def _stacked(self, blocks: Iterable[Matrix], values: Values) -> Matrix:
+        blocks = list(blocks) or [self._finished(sparse.csr_array(self._empty_row[:0]), values)]
+        if len(blocks) == 1:
+            return blocks[0]
+        if values is Values.GROUPS:
+            return np.vstack([np.asarray(block) for block in blocks])
+        return sparse.vstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+
+    @property
+    def _groups(self) -> Ints:
+        if self.groups is None:
+            raise InputError(f"this vocabulary has no groups; choose it with {option('n_groups')}")
+        return self.groups
+
+    @cached_property
+    def _group_count(self) -> int:
+        return int(self._groups.max()) + 1
+
+    @cached_property
+    def _term_weights(self) -> Floats:
+        return Profiles.of_counts(self.counts).term_weights()
+
+    @cached_property
+    def _idf(self) -> Floats:
+        return inverse_frequencies(self.counts.frequencies, self.counts.documents)
 
     def _check_text_fits(self) -> None:
         """Refuse uncut text where the terms came from ready tokens that the tokenizer would not make."""
@@ -179,14 +253,10 @@ class Vocabulary:
         return {kept.name: getattr(self, kept.name) for kept in fields(self)}
 
     def __repr__(self) -> str:
-        return repr(self.table())
+        return repr(self._overview())
 
     def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
+        return self._overview()._repr_html_()
 
-
-def _finished(occurrences: Csc, binary: bool) -> sparse.csr_matrix:
-    """The form that scikit-learn's vectorizers give: a CSR matrix of int64 with sorted columns."""
-    ordered = occurrences.tocsr()
-    values = np.ones(ordered.nnz, np.int64) if binary else ordered.data.astype(np.int64)
-    return sparse.csr_matrix((values, ordered.indices, ordered.indptr), shape=ordered.shape)
+    def _overview(self) -> Results:
+        return self.table() if self.groups is None else self.group_table()

@@ -1,0 +1,72 @@
+"""How many terms to recommend, and what that costs against all of them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textgain._utils.wording import option
+from textgain.counts.dataset import Dataset
+from textgain.trimming.classifiers import Classifier, described
+from textgain.trimming.folds import make_folds
+from textgain.trimming.selection import COUNT_METHODS, Selection
+from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, Verdict, validate
+
+SEARCH_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # a search through more terms would take minutes
+SIZES = (*SEARCH_SIZES, 10_000, 20_000, 50_000, 200_000, EVERY_TERM)
+MOST_CLASSES = 500  # for a dense model by default
+
+
+class Judge(NamedTuple):
+    classifier: Classifier
+    notes: list[str]
+
+
+def judge_of(selection: Selection, classes: int) -> Judge:
+    if selection.classifier is not None:
+        return Judge(selection.classifier, [])
+    if classes <= MOST_CLASSES:
+        return Judge("svm", [])
+    return Judge("nb", [f"with so many classes naive Bayes judges; {option(classifier='svm')} is stronger, and slow"])
+
+
+def usual_sizes(method: str) -> Sequence[int]:
+    return SIZES if method in COUNT_METHODS else SEARCH_SIZES
+
+
+def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float) -> Verdict:
+    """The fewest terms within the tolerance of the best; if possible, of all terms too, even after one standard error.
+
+    Without that margin, the smallest of many sizes is often the one that was lucky.
+    """
+    floor = max(verdict.macro_f1 for verdict in verdicts) - tolerance - 1e-12
+    good = [verdict for verdict in verdicts if verdict.macro_f1 >= floor]
+
+    def is_safe(verdict: Verdict) -> bool:
+        at_worst = verdict.macro_f1 - verdict.guesses.error_of_difference(all_terms.guesses)
+        return at_worst >= all_terms.macro_f1 - tolerance - 1e-12
+
+    safe = list(filter(is_safe, good)) or list(filter(is_safe, verdicts)) or good
+    return min(safe, key=lambda verdict: (verdict.k, -verdict.macro_f1))
+
+
+def cost_of(verdict: Verdict, all_terms: Verdict) -> str:
+    gap = round(verdict.macro_f1, 3) - round(all_terms.macro_f1, 3)
+    relation = "level with" if abs(gap) < 1e-9 else f"{abs(gap):.3f} {'above' if gap > 0 else 'below'}"
+    return f"macro-F1 {verdict.macro_f1:.3f}, {relation} the {all_terms.macro_f1:.3f} of all {all_terms.k:,} terms"
+
+
+def chance_note(verdict: Verdict) -> list[str]:
+    if verdict.guesses.beat_chance():
+        return []
+    return ["nothing beats chance: its accuracy is hardly above that of blind guessing"]
+
+
+def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]:
+    folds, judge = make_folds(data, selection.folds), judge_of(selection, len(data.counts.classes))
+    plan = {selection.method: usual_sizes(selection.method), ALL_TERMS: [EVERY_TERM]}
+    *verdicts, all_terms = validate(data, folds.folds, selection, judge.classifier, plan)
+    chosen = recommend(verdicts, all_terms, selection.tolerance)
+    reason = (
+        f"{option(k='auto')} chose {chosen.k:,}: {cost_of(chosen, all_terms)},"
+        f" by {described(judge.classifier)} in {folds.description}"
+    )
+    return max(chosen.k, 1), [reason, *chance_note(chosen), *folds.notes, *judge.notes]

@@ -1,0 +1,181 @@
+"""Terms with a like P(C|t) share a column. docs/method.md gives the formulas.
+
+The groups are those of k-means under the Kullback–Leibler divergence, which loses the least information about the
+class (Dhillon, Mallela and Kumar, 2003). Everything here follows from counts alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Csr, Floats, Ints
+from textgain._utils.errors import InputError
+from textgain._utils.wording import option
+from textgain.counts import TermCounts
+from textgain.scoring.measures import rounded
+
+SHRINKAGE = 0.3  # documents, dealt by P(C), that every term is taken to be in beside its own
+BALANCE = 0.5  # a document weighs as its class's size to the minus this: small classes count for more
+ROUNDS = 5
+BLOCK_CELLS = 2**22  # terms × groups that are compared at a time
+
+
+@dataclass(frozen=True)
+class ClassWeights:
+    """With several labels a document, one more class stands for the documents that have none."""
+
+    of_document: Floats
+    prior: Floats  # P(C) under those weights
+    multilabel: bool
+
+    @staticmethod
+    def of(counts: TermCounts) -> "ClassWeights":
+        sizes = np.maximum(counts.class_sizes, 1).astype(float)
+        weights = sizes**-BALANCE
+        if counts.multilabel:
+            sizes = np.append(sizes, max(counts.documents - sizes.sum(), 1))
+            weights = np.append(weights, weights.min())
+        masses = weights * sizes
+        return ClassWeights(weights * sizes.sum() / masses.sum(), masses / masses.sum(), counts.multilabel)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Each term's P(C|t), shrunk towards P(C): it is `seen` + `unseen` · P(C), so that it stays sparse."""
+
+    seen: Csr  # terms × classes
+    unseen: Floats
+    masses: Floats  # each term's documents, weighted
+    frequencies: Ints
+    prior: Floats
+
+    @staticmethod
+    def of(cells: Csr, frequencies: Ints, weights: ClassWeights) -> "Profiles":
+        if weights.multilabel:
+            unlabelled = sparse.csr_array(np.maximum(frequencies - cells.sum(1), 0)[:, None])
+            cells = sparse.hstack([cells, unlabelled], format="csr")
+        weighted, rows = cells.data * weights.of_document[cells.indices], arrays.rows_of(cells.indptr)
+        masses = np.bincount(rows, weighted, len(frequencies)).astype(float)
+        totals = masses + SHRINKAGE
+        seen = sparse.csr_array((weighted / totals[rows], cells.indices, cells.indptr), cells.shape)
+        return Profiles(seen, SHRINKAGE / totals, masses, frequencies, weights.prior)
+
+    @staticmethod
+    def of_counts(counts: TermCounts) -> "Profiles":
+        return Profiles.of(counts.cells, counts.frequencies, ClassWeights.of(counts))
+
+    def __len__(self) -> int:
+        return len(self.masses)
+
+    def evidence(self) -> Csr:
+        """P(C|t) · log(P(C|t) / P(C)), for the classes that each term occurs in."""
+        priors = self.prior[self.seen.indices]
+        shares = self.seen.data + self.unseen[arrays.rows_of(self.seen.indptr)] * priors
+        return sparse.csr_array(
+            (shares * np.log(shares / priors), self.seen.indices, self.seen.indptr), self.seen.shape
+        )
+
+    def strengths(self) -> Floats:
+        """How far P(C|t) lies from P(C): the Kullback–Leibler divergence."""
+        rows = arrays.rows_of(self.seen.indptr)
+        other_classes = 1 - np.bincount(rows, self.prior[self.seen.indices], len(self))
+        return np.maximum(self.evidence().sum(1) + other_classes * self.unseen * np.log(self.unseen), 0)
+
+    def term_weights(self) -> Floats:
+        """What a term adds to its column: more if it is telling, and if many documents have shown that."""
+        return self.strengths() * np.sqrt(self.frequencies)
+
+    def centres(self, groups: Ints, count: int, masses: Floats) -> Floats:
+        """Groups × classes: the mean P(C|t) of each group's terms. A group with none gets P(C)."""
+        members = arrays.one_hot(groups, count).T * masses
+        sums = (members @ self.seen).toarray() + np.outer(members @ self.unseen + 1e-9, self.prior)
+        return sums / sums.sum(1, keepdims=True)
+
+    def nearest(self, centres: Floats) -> Ints:
+        """For each term, the centre from which its P(C|t) diverges least."""
+        logs, step = np.log(centres).T.copy(), max(BLOCK_CELLS // len(centres), 1)
+        of_prior, groups = self.prior @ logs, np.empty(len(self), np.int32)
+        for start in range(0, len(self), step):
+            rows = slice(start, start + step)
+            fits = self.seen[rows] @ logs
+            fits += np.outer(self.unseen[rows], of_prior)
+            groups[rows] = fits.argmax(1)
+        return groups
+
+
+def find_groups(counts: TermCounts, count: int) -> Ints:
+    """Each term's group, from 0. There are fewer groups only if fewer terms differ in their counts."""
+    if count * len(counts.classes) > limits.MAX_MODEL_CELLS // 4:
+        raise InputError(
+            f"{count:,} groups are too many for {len(counts.classes):,} classes; lower {option('n_groups')}"
+        )
+    # Terms with the same counts go together, in an order that follows from those counts alone.
+    marks = arrays.random_marks(len(counts.classes) + 1)
+    keys = counts.cells.astype(np.uint64) @ marks[1:] + counts.frequencies.astype(np.uint64) * marks[0]
+    _, examples, kinds, repeats = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    profiles = Profiles.of(counts.cells[examples], counts.frequencies[examples], ClassWeights.of(counts))
+    masses, count = profiles.masses * repeats, min(count, len(examples))
+
+    groups = _first_groups(profiles, masses, count)
+    for _ in range(ROUNDS):
+        centres = profiles.centres(np.maximum(groups, 0), count, masses * (groups >= 0))
+        groups = _with_none_empty(profiles.nearest(centres), count, masses * profiles.strengths())
+    return _in_order_of_evidence(groups, profiles, count)[kinds]
+
+
+def group_centres(counts: TermCounts, groups: Ints) -> Floats:
+    profiles = Profiles.of_counts(counts)
+    return profiles.centres(groups, int(groups.max()) + 1, profiles.masses)
+
+
+def group_classes(counts: TermCounts, groups: Ints) -> Ints:
+    """For each group, the position of the class that it is most evidence for; −1 for having no label."""
+    centres = group_centres(counts, groups)
+    best = rounded(centres * np.log(centres / ClassWeights.of(counts).prior)).argmax(1)
+    return np.where(best < len(counts.classes), best, -1)
+
+
+def group_values(occurrences: Csr, groups: Ints, weights: Floats, count: int) -> Floats:
+    """Documents × groups: the root of Σ (1 + ln repeats) · weight over each group's terms."""
+    terms = occurrences.indices
+    parts = (1 + np.log(occurrences.data)) * weights[terms]
+    by_group = sparse.csr_array((parts, groups[terms], occurrences.indptr), (occurrences.shape[0], count))
+    return np.sqrt(by_group.toarray())  # which sums the repeats
+
+
+def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
+    """Each class gets some groups, and its terms fill them in bands of strength. −1 where a class gets none."""
+    strengths, owners = profiles.strengths(), np.ravel(profiles.evidence().argmax(1))
+    needs = np.sqrt(np.bincount(owners, masses * strengths, len(profiles.prior)))
+    bands = np.zeros(len(needs), int)
+    bands[np.argsort(-needs, kind="stable")[:count]] = 1
+    for _ in range(count - bands.sum()):
+        bands[np.argmax(needs / (bands + 0.5))] += 1
+
+    groups, first_group = np.full(len(profiles), -1), arrays.offsets_of(bands)
+    for owner in np.flatnonzero(bands):
+        own = np.flatnonzero(owners == owner)
+        own = own[np.argsort(strengths[own], kind="stable")]
+        running = np.cumsum(masses[own] * np.sqrt(strengths[own]))
+        band = running / (running.max(initial=0) + 1e-12) * bands[owner]
+        groups[own] = first_group[owner] + np.minimum(band.astype(int), bands[owner] - 1)
+    return groups
+
+
+def _with_none_empty(groups: Ints, count: int, worth: Floats) -> Ints:
+    """An empty group takes the most valuable term that does not lead a group already."""
+    empty = np.flatnonzero(np.bincount(groups, minlength=count) == 0)
+    if len(empty):
+        order = np.argsort(-worth, kind="stable")
+        leaders = np.unique(groups[order], return_index=True)[1]
+        groups[np.delete(order, leaders)[: len(empty)]] = empty
+    return groups
+
+
+def _in_order_of_evidence(groups: Ints, profiles: Profiles, count: int) -> Ints:
+    """Renumbered, so that the group with the most telling term comes first."""
+    best = np.zeros(count)
+    np.maximum.at(best, groups, profiles.strengths() * profiles.frequencies)
+    return np.argsort(np.argsort(-rounded(best), kind="stable"))[groups]

@@ -1,0 +1,100 @@
+"""The group columns of a corpus that may be the one that the groups were fitted on.
+
+A vocabulary keeps no documents, so they are recognised by their counts.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Csc, Floats
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_map
+from textgain._utils.wording import option
+from textgain.corpus.batch import Batch
+from textgain.corpus.labels import Labels
+from textgain.counts.dataset import Dataset
+from textgain.counts.matrix import TermMatrix, term_matrix
+from textgain.counts.term_counts import Membership
+from textgain.vocabulary.vocabulary import Vocabulary
+
+TELLING_TERMS = 20  # rare terms whose counts fit exactly: new text hardly ever has so many without a misfit
+
+CROSS_FITTED = "{} that the groups were fitted on, so the rows are cross-fitted, and no label leaks into them"
+MIXED = (
+    "the documents that the groups were fitted on seem to be among these, and their rows give their labels away;"
+    " transform them by themselves, so that they are cross-fitted"
+)
+
+
+class Recogniser:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self.known = vocabulary, vocabulary.counts
+        self.notes: list[str] = []
+        self._has_every_term = len(vocabulary) >= vocabulary.terms_seen
+        self._documents, self._frequencies = 0, np.zeros(len(vocabulary), np.int64)
+        self._may_be_known = True
+
+    def values(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Floats]]:
+        """Batches are held back only until the corpus proves to be another."""
+
+        def cut(batch: Batch) -> tuple[Batch, TermMatrix]:
+            return batch, term_matrix(batch.text_column, self.vocabulary.tokenizer)
+
+        held: list[tuple[Batch, TermMatrix]] = []
+        for batch, matrix in thread_map(cut, batches):
+            held.append((batch, matrix))
+            self._add(matrix, matrix.restrict(self.known.terms))
+            if not self._may_be_known:
+                yield from self._as_new(held)
+                held = []
+        if held and (values := self._cross_fitted(held)) is not None:
+            ends = np.cumsum([len(batch) for batch, _ in held])
+            yield from zip((batch for batch, _ in held), np.split(values, ends[:-1]), strict=True)
+            return
+        yield from self._as_new(held)
+        holds_all = self._documents > self.known.documents and (self._frequencies >= self.known.frequencies).all()
+        if holds_all and np.count_nonzero(self.known.frequencies == 1) >= TELLING_TERMS:
+            self.notes.append(MIXED)
+
+    def _add(self, matrix: TermMatrix, kept: Csc) -> None:
+        self._documents += kept.shape[0]
+        self._frequencies += np.diff(kept.indptr)
+        has_new_term = self._has_every_term and kept.nnz < matrix.occurrences.nnz
+        if has_new_term or self._documents > self.known.documents or (self._frequencies > self.known.frequencies).any():
+            self._may_be_known = False
+
+    def _as_new(self, held: list[tuple[Batch, TermMatrix]]) -> Iterator[tuple[Batch, Floats]]:
+        for batch, matrix in held:
+            yield batch, self.vocabulary.grouped(matrix.restrict(self.known.terms).tocsr())
+
+    def _cross_fitted(self, held: list[tuple[Batch, TermMatrix]]) -> Floats | None:
+        """None if these are other documents after all."""
+        is_used_up = (self._frequencies == self.known.frequencies) & (self._frequencies > 0)
+        is_whole = self._documents == self.known.documents
+        if not (
+            np.array_equal(self._frequencies, self.known.frequencies) if is_whole else is_used_up.sum() >= TELLING_TERMS
+        ):
+            return None
+        labels = Labels.concatenate([batch.label_column for batch, _ in held])
+        data = Dataset(TermMatrix.stack([matrix for _, matrix in held]), Membership.of(labels))
+        if self._labels_fit(data):
+            self.notes.append(CROSS_FITTED.format("this is the corpus" if is_whole else "this is a part of the corpus"))
+            return self.vocabulary.cross_fitted(data)
+        if is_whole or self._has_every_term:
+            raise InputError(
+                "the groups were fitted on these documents, so their rows would give their labels away; give the same"
+                f" labels too, as with {option('label')}, so that the rows can be cross-fitted"
+            )
+        return None
+
+    def _labels_fit(self, data: Dataset) -> bool:
+        names = set(map(str, data.membership.classes))
+        if not names or not names <= set(map(str, self.known.classes)):
+            return False
+        if data.membership.multilabel and not self.known.multilabel:
+            return False
+        kept, labels = data.matrix.restrict(self.known.terms), data.membership.over(self.known.classes)
+        left = self.known.cells - arrays.sequences(kept.indices, kept.indptr, len(data)) @ labels
+        return not left.nnz if len(data) == self.known.documents else not (left.data < 0).any()
