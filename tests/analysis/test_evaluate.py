@@ -5,50 +5,125 @@ import numpy as np
 import pytest
 from conftest import ENGLISH, refusal, rows_of, run
 from pytest import approx
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import ComplementNB, GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from textgain import KeywordSelector, Tokenizer, Vocabulary, evaluate, read_corpus
+from textgain import InputError, KeywordGroups, KeywordSelector, Tokenizer, Vocabulary, evaluate
 
 
+def made_up_corpus(classes, documents, seed=0):
+    """Each class favours some of the words, and no word gives a class away."""
+    generator = np.random.default_rng(seed)
+    tastes = generator.dirichlet(np.full(600, 0.6), classes) + 2 / 600
+    labels = generator.integers(classes, size=documents).tolist()
+    draws = (generator.choice(600, 30, p=tastes[label] / tastes[label].sum()) for label in labels)
+    return [" ".join(f"w{word}" for word in words) for words in draws], labels
+
+
+@pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize(
-    ("name", "model"),
-    [("nb", MultinomialNB()), ("svm", LinearSVC(C=0.1, dual=False)), ("logistic", LogisticRegression())],
+    ("classifier", "model", "slack"),
+    [
+        ("nb", MultinomialNB(), 1e-9),
+        ("svm", LinearSVC(), 0.01),  # our solver stops a little short of the optimum
+        (None, LinearSVC(), 0.01),
+        ("logistic", LogisticRegression(C=10, max_iter=1000), 0.003),
+        (ComplementNB(), ComplementNB(), 1e-9),
+        (GaussianNB(), make_pipeline(FunctionTransformer(lambda X: X.toarray()), GaussianNB()), 1e-9),
+    ],
 )
-def test_a_test_set_equals_the_scikit_learn_pipeline(real, name, model):
-    train, test = (read_corpus(real / f"thucnews-{part}.tsv") for part in ("train", "test"))
-    rows = evaluate(train, test=test, methods=["ig", "round-robin"], k=[30, 200], classifier=name)
+def test_a_test_set_equals_the_scikit_learn_pipeline(classifier, model, slack, classes):
+    texts, labels = made_up_corpus(classes, 1600)
+    train, test = (texts[:800], labels[:800]), (texts[800:], labels[800:])
+    rows = evaluate(
+        *train, test=test[0], test_labels=test[1], methods=["ig", "round-robin"], k=[30, 200], classifier=classifier
+    )
     assert [row["method"] for row in rows] == ["ig"] * 2 + ["round-robin"] * 2 + ["all-terms", "majority"]
-    for row in rows[:4]:
-        pipeline = make_pipeline(KeywordSelector(row["k"], method=row["method"]), model).fit(train.texts, train.labels)
-        guesses = pipeline.predict(test.texts)
-        assert row["macro_f1"] == approx(f1_score(test.labels, guesses, average="macro"))
-        assert row["accuracy"] == approx(accuracy_score(test.labels, guesses))
-        assert row["empty"] == approx(np.mean(pipeline[0].transform(test).getnnz(1) == 0))
-    assert rows[-1]["accuracy"] == 0.1
+    for row in rows[:5]:
+        selector = KeywordSelector(row["k"], method=row["method"].replace("all-terms", "ig"), binary=classifier == "nb")
+        weighting = [] if classifier == "nb" else [TfidfTransformer(sublinear_tf=True)]
+        guesses = make_pipeline(selector, *weighting, model).fit(*train).predict(test[0])
+        assert row["macro_f1"] == approx(f1_score(test[1], guesses, average="macro"), abs=slack)
+        assert row["accuracy"] == approx(accuracy_score(test[1], guesses), abs=slack)
+        assert row["empty"] == approx(np.mean(selector.transform(test[0]).getnnz(1) == 0))
+    assert rows[-1]["accuracy"] == np.mean(np.array(test[1]) == np.bincount(train[1]).argmax())
 
 
-def test_several_labels_equal_one_classifier_a_label(sample):
+def test_the_svm_gives_the_same_in_blocks_of_classes(monkeypatch):
+    corpus = made_up_corpus(7, 700)
+    whole = evaluate(*corpus, methods="ig", k=300)[0]["macro_f1"]
+    monkeypatch.setattr("textgain.trimming.svm.BLOCK_CELLS", 1500)
+    assert evaluate(*corpus, methods="ig", k=300)[0]["macro_f1"] == approx(whole, abs=0.015)
+
+
+def test_the_groups_row_equals_the_pipeline():
+    texts, labels = made_up_corpus(4, 1200)
+    result = evaluate(texts[:600], labels[:600], test=texts[600:], test_labels=labels[600:], k=20, n_groups=12)
+    model = make_pipeline(KeywordGroups(12), StandardScaler(), LogisticRegression(C=0.1)).fit(texts[:600], labels[:600])
+    assert result.groups["k"] == 12
+    assert result.groups["accuracy"] == approx(model.score(texts[600:], labels[600:]), abs=0.02)
+    assert "12 groups give" in result.notes[-2]
+
+
+def test_the_sizes_go_on_to_all_terms_and_the_advice_says_what_it_costs():
+    result = evaluate(*made_up_corpus(5, 600))
+    all_terms = result.baselines[0]
+    assert [row["k"] for row in result.curves if row["method"] == "ig"] == [10, 20, 50, 100, 200, 500, 600]
+    assert result.curves[-1]["macro_f1"] == all_terms["macro_f1"]
+    assert result.recommended["macro_f1"] >= all_terms["macro_f1"] - 0.01
+    cut_short = evaluate(*made_up_corpus(5, 600), methods="ig", k=10)
+    assert f"below the {all_terms['macro_f1']:.3f} of all 600 terms" in cut_short.notes[-1]
+
+
+def test_a_large_corpus_is_judged_on_some_folds_unless_they_are_named():
+    corpus = made_up_corpus(2, 7000)
+    assert "3 of 5 folds" in evaluate(*corpus, methods="ig", k=10).notes[0]
+    assert "5-fold" in evaluate(*corpus, methods="ig", k=10, folds=5).notes[0]
+
+
+def test_many_classes_are_judged_by_naive_bayes():
+    texts, labels = [f"c{n % 501} w{n}" for n in range(2505)], [n % 501 for n in range(2505)]
+    result = evaluate(texts, labels, k=501)
+    assert "naive Bayes" in result.notes[0]
+    assert (result.groups, result.recommended["accuracy"]) == (None, 1)
+
+
+@pytest.mark.parametrize("classifier", ["forest", LinearSVC, StandardScaler(), 3])
+def test_what_is_no_classifier_is_refused(sample, classifier):
+    with pytest.raises(InputError, match="classifier"):
+        evaluate(*sample, classifier=classifier)
+
+
+@pytest.mark.parametrize(("name", "one"), [("nb", MultinomialNB()), ("svm", LinearSVC())])
+def test_several_labels_equal_one_classifier_a_label(sample, name, one):
     texts, labels = (
         sample[0],
         np.array([[y == "space", y != "cooking", "salt" in x] for x, y in zip(*sample, strict=True)]),
     )
-    row = evaluate(texts[::2], labels[::2], test=texts[1::2], test_labels=labels[1::2], methods="ig", k=15)[0]
-    model = make_pipeline(KeywordSelector(15), OneVsRestClassifier(MultinomialNB())).fit(texts[::2], labels[::2])
+    row = evaluate(
+        texts[::2], labels[::2], test=texts[1::2], test_labels=labels[1::2], methods="ig", k=15, classifier=name
+    )[0]
+    model = make_pipeline(KeywordSelector(15, tfidf=name == "svm"), OneVsRestClassifier(one)).fit(
+        texts[::2], labels[::2]
+    )
     guesses = model.predict(texts[1::2])
     assert row["macro_f1"] == approx(f1_score(labels[1::2], guesses, average="macro"))
     assert row["accuracy"] == approx(accuracy_score(labels[1::2], guesses))
 
 
-def test_shuffled_labels_evaluate_to_chance_even_with_every_document_twice(real):
-    corpus = read_corpus(real / "movie_reviews")
-    labels = random.Random(0).sample(corpus.labels, 2000)
-    for row in evaluate(corpus.texts * 2, labels * 2, methods=["ig", "compact"], k=[100, 500]):
+def test_shuffled_labels_evaluate_to_chance_even_with_every_document_twice():
+    texts, labels = made_up_corpus(2, 2000)
+    labels = random.Random(0).sample(labels, 2000)
+    result = evaluate(texts * 2, labels * 2, methods=["ig", "compact", "groups"], k=[50, 200])
+    for row in result:
         assert row["accuracy"] == approx(0.5, abs=0.04), row
+    assert "nothing beats chance" in result.notes[-1]
 
 
 def test_small_classes_are_reported_and_order_changes_nothing(sample):
@@ -84,11 +159,13 @@ def test_the_recommendation_is_a_command_that_runs(tmp_path):
     assert "method must be" in refusal("evaluate", ENGLISH, "--method", "best")
 
 
-@pytest.mark.parametrize("tolerance", [0.002, 0.05])
-def test_k_auto_is_the_smallest_within_the_tolerance(real, tolerance):
-    corpus = read_corpus(real / "sms-spam.tsv")
-    rows = evaluate(corpus, methods="ig", k=[10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000])[:-2]
-    best = max(row["macro_f1"] for row in rows)
-    vocabulary = KeywordSelector("auto", tolerance=tolerance).fit(corpus).vocabulary_
-    assert len(vocabulary) == min(row["k"] for row in rows if row["macro_f1"] >= best - tolerance)
-    assert f"within {tolerance} of the best" in vocabulary.notes[0]
+def test_k_auto_is_what_evaluate_recommends_and_shrinks_with_the_tolerance():
+    corpus, sizes = made_up_corpus(3, 1500), []
+    for tolerance in (0.002, 0.1):
+        result = evaluate(*corpus, methods="ig", tolerance=tolerance)
+        vocabulary = KeywordSelector("auto", tolerance=tolerance).fit(*corpus).vocabulary_
+        assert len(vocabulary) == result.recommended["k"]
+        assert result.recommended["macro_f1"] >= result.baselines[0]["macro_f1"] - tolerance
+        assert "of all 600 terms" in vocabulary.notes[0]
+        sizes.append(len(vocabulary))
+    assert sizes[0] > sizes[1]

@@ -45,7 +45,7 @@ class Evaluation(Results):
         best = advice.recommend(candidates, all_terms, selection.tolerance)
 
         self.curves = [rows[id(verdict)] for verdict in curves]
-        self.groups = groups and rows[id(groups)]
+        self.groups = rows[id(groups)] if groups else None
         self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
         self.recommended, self.remarks = rows[id(best)], remarks
         self.advice = _advice(best, all_terms, on_tfidf)

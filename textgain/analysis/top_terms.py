@@ -27,6 +27,7 @@ class TopTerms:
         self.support: Csc = (study.data.presence[:, study.rows(self.terms)] * in_class).tocsc()
         self._vocabulary = replace(
             study.vocabulary,
+            groups=None,
             counts=replace(study.counts.of_terms(self.terms), from_tokens=False),
             tokenizer=replace(study.tokenizer, strip=(), drop_lines=()),
         )

@@ -116,6 +116,7 @@ class Vocabulary:
             thread_map(lambda batch: self.rows(batch.text_column, values), self.batches(texts)), values
         )
 
+    @takes()
     def featuresets(
         self, texts: SourceLike, labels: LabelsLike | None = None
     ) -> list[Features | tuple[Features, Label]]:
