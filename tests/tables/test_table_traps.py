@@ -245,6 +245,13 @@ def test_the_selector_reads_cells_as_told():
 def test_options_are_checked(call):
     table = {"x": list("pq") * 6, "y": CLASSES}
     call(table, n_jobs=1)
-    for bad in ({"n_jobs": 0}, {"drop": 1.5}, {"missing": 3}, {"decimal": ";"}, {"target": 1.5}, {"colour": "red"}):
+    for bad in (
+        {"n_jobs": 0},
+        {"drop": 1.5},
+        {"missing": [None]},
+        {"decimal": ";"},
+        {"target": 1.5},
+        {"colour": "red"},
+    ):
         with pytest.raises(InputError):
             call(table, **bad)

@@ -16,13 +16,16 @@ def bad_value(name: str, wanted: str, value: object) -> InputError:
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if getattr(value, "ndim", 0) or value not in tuple(choices):
-        raise bad_value(name, f"one of {', '.join(map(str, choices))}", value)
+        are_words = all(any(map(str.isalnum, str(choice))) for choice in choices)
+        names = map(str if are_words else repr, choices)  # a bare mark would be lost among the commas
+        raise bad_value(name, f"one of {', '.join(names)}", value)
 
 
 def check_names(given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
-            raise InputError(f"there is no parameter {name!r} here; the parameters are {listed(known, 40)}")
+            parameters = [own for own in known if own not in ("self", "cls")]
+            raise InputError(f"there is no parameter {name!r} here; the parameters are {listed(parameters, 40)}")
 
 
 def check_flag(name: str, value: object) -> None:

@@ -1,10 +1,8 @@
 """A sheet of text to a table: the header, the types and what is missing."""
 
-from collections.abc import Collection
 from typing import cast
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
@@ -17,14 +15,17 @@ from textgain.corpus.spellings import check_spellings, fold
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.identifiers import is_identifier
-from textgain.tables.number_reader import MISSING, NumberReader, missing_cells
+from textgain.tables.markers import MISSING, Markers
+from textgain.tables.number_reader import NumberReader
 from textgain.tables.options import TableOptions
+from textgain.tables.precedent import Precedent
 from textgain.tables.table import Table
 
 
-def sheet_table(sheet: Sheet, options: TableOptions, known_numeric: Collection[str] = ()) -> Table:
+def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None = None) -> Table:
     blocks = list(sheet.blocks())
-    table = Table.named(sheet.name, sheet.names, options)
+    table = Table.named(sheet.name, sheet.names, options, precedent)
+    table.has_real_numbers = sheet.delimiter is None
     table.notes += sheet.notes
     if not sheet.has_names:
         table.notes.append("no header")
@@ -41,18 +42,18 @@ def sheet_table(sheet: Sheet, options: TableOptions, known_numeric: Collection[s
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]
     is_arff = bool(sheet.types) and sheet.delimiter is None  # which has marked its missing cells itself
-    markers = [*([""] if is_arff else MISSING), *options.missing_markers]
+    markers = Markers(options.missing_markers, [""] if is_arff else MISSING)
     may_be_numbers = [
         at
         for at, column in enumerate(columns)
         if at not in table.categorical | table.dropped and sheet.types.get(column.name, "numeric") == "numeric"
     ]
-    reader = NumberReader(table, options, markers, sheet.delimiter, known_numeric)
+    reader = NumberReader(table, options, markers, sheet.delimiter, precedent)
     numeric = reader.read({at: columns[at] for at in may_be_numbers})
-    table.notes += reader.idle_notes(columns)
     for at, column in enumerate(columns):
-        column = numeric.get(at) or with_missing(column, markers)
+        column = numeric.get(at) or markers.applied(column, reader.known_mark(column) or ".")
         table.columns.append(column if is_arff or at in table.dropped else _one_spelling(column, table, options))
+    table.notes += markers.idle_notes()
     return table
 
 
@@ -60,12 +61,6 @@ def _strings(block: Block, at: int) -> Strings:
     """A JSON block lacks the keys that come only later, and a nested value goes by its spelling."""
     cells = block.columns[at] if at < len(block.columns) else [""] * len(block.numbers)
     return arrays.strings(list(map(str, cells))) if isinstance(cells, list) else cast(Strings, cells)
-
-
-def with_missing(column: Column, markers: list[str]) -> Column:
-    is_missing = arrays.to_arrow(missing_cells(column, markers).view(np.uint8)).cast(pa.bool_())
-    cells = pc.if_else(is_missing, pa.nulls(len(is_missing), pa.large_string()), column.categories)
-    return Column(column.name, column.values, pc.utf8_normalize(cells, "NFC")).tidied()
 
 
 def _one_spelling(column: Column, table: Table, options: TableOptions) -> Column:

@@ -61,6 +61,14 @@ def column_of(name: str, values: Cells, categorical: bool = False) -> Column:
     return column.as_categories() if categorical else column
 
 
+def precision_of(values: Cells) -> type:
+    """The type that a number was rounded to when it was stored in this column."""
+    kind = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
+    if "float16" in kind or "halffloat" in kind:
+        return np.float16
+    return np.float32 if "float32" in kind or kind in ("float", "float[pyarrow]") else float
+
+
 def is_categorical(values: Cells) -> bool:
     kind = str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
     return kind.startswith(("categor", "dictionary", "enum"))

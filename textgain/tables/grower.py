@@ -37,7 +37,7 @@ def grow(problem: Problem, options: TreeOptions) -> Tree:
         waiting += [(node, part, depth + 1) for part in reversed(parts)]
     empty_columns = [replace(column, values=column.values[:0].copy()) for column in problem.columns]
     measure = RULES[options.algorithm].measure(problem.target)
-    return Tree(nodes, empty_columns, options.algorithm, measure, _notes(problem, options, nodes))
+    return Tree(nodes, empty_columns, options.algorithm, measure, _notes(problem, options, nodes), problem.reading)
 
 
 def _best_split(problem: Problem, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:

@@ -1,5 +1,6 @@
 """A grown tree, and the way of new rows through it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,11 +10,14 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError
+from textgain._utils.settings import built_from
 from textgain.corpus.labels import ClassName
+from textgain.corpus.spellings import fold
 from textgain.tables import drawing
 from textgain.tables.columns import Column, Values
 from textgain.tables.frames import TableLike
 from textgain.tables.options import TableOptions
+from textgain.tables.precedent import CellReading, Precedent
 from textgain.tables.reading import load_table
 from textgain.tables.splits import Split
 from textgain.tables.targets import Summary
@@ -35,6 +39,7 @@ class Tree:
     algorithm: str
     measure: str  # by which the splits were picked
     notes: list[str]
+    reading: CellReading = field(default_factory=CellReading)
 
     @property
     def class_names(self) -> list[ClassName]:
@@ -45,16 +50,23 @@ class Tree:
         node = self.nodes[at]
         return np.array([node.summary["counts"].get(name, 0) for name in self.class_names]) / node.rows
 
-    def nodes_reached(self, table: TableLike, options: TableOptions) -> Ints:
-        """For each row, its leaf, or else the node that has not seen the row's value."""
+    def nodes_reached(self, table: TableLike, told: Mapping[str, object]) -> Ints:
+        """For each row, its leaf, or else the node that has not seen the row's value.
+
+        Cells are read as when the tree was grown, except where the options in `told` say otherwise.
+        """
+        remembered = {"missing": self.reading.missing, "label_case": self.reading.label_case}
+        options = built_from(TableOptions, remembered | {name: own for name, own in told.items() if own is not None})
         used = {node.column: self.columns[node.column] for node in self.nodes if node.split}
-        categorical = tuple(column.name for column in used.values() if not column.numeric)
+        categorical = [column.name for column in used.values() if not column.numeric]
         numeric = [column.name for column in used.values() if column.numeric]
         known_name = categorical[0] if categorical else None
-        given = load_table(table, replace(options, categorical=categorical), known_name, numeric).columns
+        precedent = Precedent(numeric, categorical, self.reading)
+        # Letter case is settled against the tree's own categories, and not among the new rows.
+        given = load_table(table, replace(options, label_case="keep"), known_name, precedent).columns
         if isinstance(table, np.ndarray | list) and len(given) != len(self.columns):
             raise InputError(f"the array has {len(given)} columns, but the tree was grown on {len(self.columns)}")
-        values = {at: _coded_like(column, given) for at, column in used.items()}
+        values = {at: _coded_like(column, given, options.label_case == "fold") for at, column in used.items()}
         reached = np.zeros(len(given[0].values), np.intp)
         waiting: list[tuple[int, Ints]] = [(0, np.arange(len(reached)))]
         while waiting:
@@ -79,7 +91,7 @@ class Tree:
         return described
 
 
-def _coded_like(trained: Column, given: list[Column]) -> Values:
+def _coded_like(trained: Column, given: list[Column], folds_case: bool) -> Values:
     """A new column's values, coded as the tree knows them. An unseen category gets a code of its own."""
     column = next((column for column in given if column.name == trained.name), None)
     if column is None:
@@ -90,9 +102,13 @@ def _coded_like(trained: Column, given: list[Column]) -> Values:
         return column.values if column.numeric else np.full(len(column.values), np.nan)
     new, known = column.categories, trained.categories
     if new.type != known.type:  # as text, the True of a data frame meets the true or True of a file
-        fold = pa.bool_() in (new.type, known.type)
+        has_flags = pa.bool_() in (new.type, known.type)
         new, known = (
-            pc.utf8_lower(text) if fold else text for text in (new.cast("large_string"), known.cast("large_string"))
+            pc.utf8_lower(text) if has_flags else text
+            for text in (new.cast("large_string"), known.cast("large_string"))
         )
     codes = arrays.find(new, known)
+    if folds_case and new.type in (pa.string(), pa.large_string()):
+        folded = arrays.strings(list(map(fold, new.to_pylist())))
+        codes = np.where(codes < 0, arrays.find(folded, known.cast(pa.large_string())), codes)
     return np.append(np.where(codes < 0, len(known) + 1, codes), [len(known)])[column.values]

@@ -1,6 +1,6 @@
 """Which columns of text are numbers, and what they are. Each distinct cell is read once."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +11,14 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
-from textgain._utils.wording import counted, listed, no_effect, option
+from textgain._utils.wording import IS_COMMAND, counted, listed, option
 from textgain.tables import numbers
 from textgain.tables.columns import Column
+from textgain.tables.markers import Markers
 from textgain.tables.options import TableOptions
+from textgain.tables.precedent import CellReading, Precedent
 from textgain.tables.table import Table
 
-MISSING = ("", "?")
 NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|null|none|\\N|-|–|—|\.)$"  # missing too, in a column of numbers
 # A column is one of numbers with stray cells if it has some different numbers, and the other cells are few.
 SOME_NUMBERS, FEW_CELLS, FEW_SHARE = 5, 3, 0.1
@@ -40,27 +41,49 @@ class Spelled(NamedTuple):
 class NumberReader:
     table: Table
     options: TableOptions
-    markers: list[str]  # of a missing cell
+    markers: Markers
     delimiter: str | None = None  # of a CSV file. Other sources have real numbers, spelled with a point
-    known_numeric: Collection[str] = ()  # the names of columns that were numbers when a tree was grown
+    precedent: Precedent | None = None  # where a tree is applied
 
     def read(self, columns: dict[int, Column]) -> dict[int, Column]:
         """Those that are numbers. One column's decimal mark settles a doubt in another."""
-        found = dict(zip(columns, thread_map(self._spelled, columns.values()), strict=True))
+        found = dict(zip(columns, thread_map(self._spelled_if_needed, columns.values()), strict=True))
         shown = {spelled.marks for spelled in found.values() if spelled and len(spelled.marks) == 1}
-        known = self.options.decimal or (shown.pop() if len(shown) == 1 else None)
-        return {at: self._parsed(columns[at], spelled, known) for at, spelled in found.items() if spelled}
+        shown_mark = shown.pop() if len(shown) == 1 else None
+        return {
+            at: self._parsed(columns[at], spelled, self.known_mark(columns[at]) or shown_mark)
+            for at, spelled in found.items()
+            if spelled and self._is_needed(columns[at])
+        }
 
-    def idle_notes(self, columns: list[Column]) -> list[str]:
-        markers = self.options.missing_markers
-        unused = [text for text in markers if not any(missing_cells(own, [text]).any() for own in columns)]
-        return no_effect(["missing"], f"no cell is {listed(unused)}") if unused else []
+    def known_mark(self, column: Column) -> str | None:
+        """The decimal mark that is given, or else the one that the tree was grown with."""
+        earlier = self.precedent.reading if self.precedent else CellReading()
+        # The comma of a CSV file says nothing about a workbook's 1.234.
+        if self.options.decimal or (self.table.has_real_numbers and not earlier.has_real_numbers):
+            return self.options.decimal
+        return earlier.column_marks.get(column.name, earlier.decimal)
+
+    def was_numeric(self, column: Column) -> bool:
+        return self.precedent is not None and column.name in self.precedent.numeric
+
+    def _is_needed(self, column: Column) -> bool:
+        return self.precedent is None or self.was_numeric(column)
+
+    def _spelled_if_needed(self, column: Column) -> Spelled | None:
+        """A column that a tree does not split on may show the decimal mark, but its faults do not matter."""
+        try:
+            return self._spelled(column)
+        except InputError:
+            if self._is_needed(column):
+                raise
+            return None
 
     def _spelled(self, column: Column) -> Spelled | None:
-        is_missing = missing_cells(column, self.markers) | arrays.matches(column.categories, NOT_A_NUMBER)
+        is_missing = self.markers.among_texts(column.categories, None) | arrays.matches(column.categories, NOT_A_NUMBER)
         present = np.flatnonzero(~is_missing)
         written = arrays.take(column.categories, present)
-        if len(written) > SOME_NUMBERS or column.name in self.known_numeric:  # a few, as in 3G and 4G, are names
+        if len(written) > SOME_NUMBERS or self.was_numeric(column):  # a few, as in 3G and 4G, are names
             written = numbers.without_shared_unit(written)
         cells, is_declared = numbers.bare(written), column.name in self.table.declared_numeric
         fits = {mark: arrays.matches(cells, style) for mark, style in numbers.STYLES.items()}
@@ -76,15 +99,21 @@ class NumberReader:
 
     def _stray_error(self, column: Column, strays: Ints) -> InputError:
         cells = arrays.to_list(arrays.take(column.categories, strays))
-        found, way_out = repr(listed(cells[:1])), option(categorical=column.name)
+        found, additions = repr(listed(cells[:1])), []
         if len(cells) > 1:
             found += f" and {counted(len(cells) - 1, 'other value')}"
         if len(cells) <= MOST_STRAYS_NAMED:
-            way_out = f"{option(missing=cells)}, or {way_out}"
+            kept = () if IS_COMMAND.get() else self.markers.given  # an option repeats, but a parameter is replaced
+            additions.append(option(missing=[*kept, *cells]))
         return InputError(
             f"{self.table.place_of(column, int(strays[0]))}: column {column.name} holds numbers, but also {found};"
-            f" correct {'them' if len(cells) > 1 else 'it'}, or add {way_out}"
+            f" correct {'them' if len(cells) > 1 else 'it'}{self._other_ways_out(column, additions)}"
         )
+
+    def _other_ways_out(self, column: Column, additions: Sequence[str] = ()) -> str:
+        if self.precedent is None:  # a grown tree cannot take its numbers as categories
+            additions = [*additions, option(categorical=column.name)]
+        return f", or add {', or '.join(additions)}" if additions else ""
 
     def _check_units(self, column: Column, present: Ints, written: Strings) -> None:
         """5% beside 0.05 is the same number or not, and $5 beside €5 is not."""
@@ -99,7 +128,7 @@ class NumberReader:
             raise InputError(
                 f"{self.table.place_of(column, second)}: column {column.name} holds numbers such as"
                 f" {column.categories[first]}, but also {column.categories[second]}, in another unit; write all in"
-                f" one, or add {option(categorical=column.name)}"
+                f" one{self._other_ways_out(column)}"
             )
 
     def _parsed(self, column: Column, spelled: Spelled, known: str | None) -> Column:
@@ -114,6 +143,9 @@ class NumberReader:
             )
         values = np.full(len(column.categories) + 1, np.nan)
         values[spelled.present] = numbers.parse(spelled.cells, mark or ".")
+        values[self.markers.among_numbers(values, mark or ".")] = np.nan
+        if mark or arrays.matches(spelled.cells, r"\.").any():
+            self.table.decimal_marks[column.name] = mark or "."
         return Column(column.name, values.take(column.values))
 
     def _doubtful(self, cells: Strings) -> Mask:
@@ -121,11 +153,6 @@ class NumberReader:
         has_point = arrays.matches(cells, r"\.")
         has_three_decimals = self.delimiter == "," and has_point.all()  # as a program writes them
         return arrays.matches(cells, ",") | (has_point & (self.delimiter is not None and not has_three_decimals))
-
-
-def missing_cells(column: Column, markers: list[str]) -> Mask:
-    """Among its categories."""
-    return arrays.find(column.categories, arrays.strings(markers)) >= 0
 
 
 def _has_few_strays(column: Column, present: Ints, is_number: Mask) -> bool:

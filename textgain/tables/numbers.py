@@ -47,6 +47,17 @@ def parse(cells: Strings, mark: str) -> Floats:
     return arrays.to_numpy(pc.replace_substring(digits, ",", ".").cast("float64")).view(np.float64)
 
 
+def values_of(cells: Strings, mark: str | None) -> Floats:
+    """NaN for a word or a code. `mark` settles a cell such as 1.000, which is NaN too without one."""
+    values, is_code = {}, matches(cells, CODE)
+    for own, style in STYLES.items():
+        values[own] = np.full(len(cells), np.nan)
+        if len(fitting := np.flatnonzero(matches(cells, style) & ~is_code)):
+            values[own][fitting] = parse(arrays.take(cells, fitting), own)
+    is_doubtful = (values["."] < values[","]) | (values["."] > values[","])
+    return np.where(is_doubtful, values[mark] if mark else np.nan, np.fmax(values["."], values[","]))
+
+
 def are_all(cells: Strings) -> bool:
     """Whether each is a number under some decimal mark, as it stands."""
     return bool(matches(cells, "|".join(STYLES.values())).all())

@@ -1,7 +1,8 @@
 """How to read a table's columns, and how to grow a tree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from textgain.tables.numbers import STYLES
 from textgain.tables.rules import RULES
 
 ColumnNames: TypeAlias = ColumnName | Sequence[ColumnName]
+Marker: TypeAlias = str | float  # of a missing cell
 TargetLike: TypeAlias = ColumnName | ArrayLike | None  # a column, the values themselves, or None for the last column
 
 
@@ -28,8 +30,10 @@ class ColumnOptions:
 
     drop: ColumnNames = setting((), COLUMNS, "Leave this column out.")
     categorical: ColumnNames = setting((), COLUMNS, "Take this column's values as categories.")
-    missing: str | Sequence[str] = setting(
-        (), Text("TEXT", repeats=True), "A cell that means missing, beside ? and an empty one."
+    missing: Marker | Sequence[Marker] = setting(
+        (),
+        Text("TEXT", repeats=True, types=(str, Integral, Real)),
+        "A cell that means missing, beside ? and an empty one.",
     )
     target_type: str | None = setting(
         None, Choice(("classes", "numeric")), "How to read the target; by default, by its values."
@@ -44,8 +48,12 @@ class TableOptions(ColumnOptions, ReadOptions):
     """All that reading a table takes."""
 
     @property
-    def missing_markers(self) -> list[str]:
-        return list(map(str, as_tuple(self.missing)))
+    def missing_markers(self) -> tuple[Marker, ...]:
+        if self.missing is None:
+            return ()
+        if isinstance(self.missing, str) or not isinstance(self.missing, Collection):
+            return (self.missing,)
+        return tuple(self.missing)
 
 
 def as_tuple(given: ColumnNames | None) -> tuple[ColumnName, ...]:

@@ -12,6 +12,7 @@ from textgain.tables.columns import Column
 from textgain.tables.frames import TableLike, column_of, is_pandas, named_columns
 from textgain.tables.identifiers import has_too_many_values, is_identifier
 from textgain.tables.options import TableOptions, TargetLike, as_tuple
+from textgain.tables.precedent import CellReading
 from textgain.tables.reading import load_table
 from textgain.tables.table import Table
 from textgain.tables.target_reader import read_target
@@ -25,13 +26,16 @@ class Problem:
     target: Target
     mdl: bool
     notes: list[str]
+    reading: CellReading
 
     @property
     def usable(self) -> list[int]:
         return [at for at, identifier in enumerate(self.identifiers) if not identifier]
 
 
-def read_problem(data: TableLike, target: TargetLike, options: TableOptions) -> Problem:
+def read_problem(data: TableLike, target: TargetLike, options: TableOptions, can_skip: bool = True) -> Problem:
+    """`can_skip` is whether the caller takes `skip_unlabelled`, so that an error may advise it."""
+    from_file = isinstance(data, str | os.PathLike)
     wanted = _name_or_column(target, data)
     table = load_table(data, options, wanted if isinstance(wanted, str) else None)
     if options.dedupe:
@@ -47,8 +51,8 @@ def read_problem(data: TableLike, target: TargetLike, options: TableOptions) -> 
     if target is None and answers.numeric and is_identifier(answers):
         way_out = f"name the {option('target')}"
         raise InputError(f"{table.name}: the last column, {answers.name}, numbers the rows; {way_out}")
-    features = _features(table, position)
-    goal = read_target(answers, table, options.target_type, from_file=isinstance(data, str | os.PathLike))
+    features = _features(table, position, from_file)
+    goal = read_target(answers, table, options.target_type, from_file, can_skip)
     if options.numeric == "mdl" and isinstance(goal, Quantity):
         way_out = f"add {option(target_type='classes')}"
         raise InputError(f"{option(numeric='mdl')} needs classes, and {answers.name} is numeric; {way_out}")
@@ -60,7 +64,15 @@ def read_problem(data: TableLike, target: TargetLike, options: TableOptions) -> 
     if answers.numeric and options.target_type is None:
         summary += f" ({option('target_type')} changes that)"
     apart = [column for column, is_apart in zip(columns, identifiers, strict=True) if is_apart]
-    return Problem(columns, identifiers, goal, options.numeric == "mdl", [summary, *table.notes, *_apart_notes(apart)])
+    notes = [summary, *table.notes, *_apart_notes(apart)]
+    reading = CellReading(
+        missing=options.missing_markers,
+        label_case=options.label_case,
+        decimal=options.decimal,
+        column_marks=table.decimal_marks,
+        has_real_numbers=table.has_real_numbers,
+    )
+    return Problem(columns, identifiers, goal, options.numeric == "mdl", notes, reading)
 
 
 def _name_or_column(target: TargetLike, data: TableLike) -> str | int | Column | None:
@@ -108,14 +120,16 @@ def _skip_unlabelled(table: Table, answers: Column) -> Column:
     return answers.take(kept)
 
 
-def _features(table: Table, target: int | None) -> list[int]:
+def _features(table: Table, target: int | None, from_file: bool) -> list[int]:
     features = [at for at in table.remaining if at != target]
     if ignored := [table.names[at] for at in sorted(table.ignored) if at != target]:
         table.notes.append(f"left out, as the file marks them as an index or as no feature: {listed(ignored)}")
     if not features and table.dropped:
         raise InputError(f"{table.name}: {option('drop')} leaves no column but the target; drop fewer")
     if not features:
-        way_out = f"if the cells are not cut apart, add {option('delimiter')}"
+        way_out = (
+            f"if the cells are not cut apart, add {option('delimiter')}" if from_file else "give one beside the target"
+        )
         raise InputError(f"{table.name}: there is only one column; {way_out}")
     return features
 

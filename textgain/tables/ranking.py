@@ -36,7 +36,7 @@ def rank_columns(table: TableLike, target: TargetLike = None, *, sort: str | Non
     [('Outlook', 0.247), ('Humidity', 0.152)]
     """
     problem = read_problem(table, target, built_from(TableOptions, options))
-    goal, measure = problem.target, sort_key(problem, sort)
+    goal, measure = problem.target, sort_key(problem, sort, "sort")
 
     found = list(thread_map(lambda at: _splits_by_rule(problem, at), range(len(problem.columns))))
     picks = {}
@@ -81,6 +81,7 @@ def search_columns(
     >>> search_columns("corpora/weather.tsv")[-1]["subset"]
     ['Outlook', 'Humidity', 'Windy']
     """
+    check_choice("direction", direction, SEARCHES)
     problem = read_problem(table, target, built_from(TableOptions, options))
     evaluator = JointGain(problem, own_splits(problem))
     chosen, steps = evaluator.search(direction, k)
@@ -114,9 +115,9 @@ def _splits_by_rule(problem: Problem, at: int) -> dict[str, Split]:
     return {name: split for name, split in splits.items() if split}
 
 
-def sort_key(problem: Problem, name: str | None) -> str:
+def sort_key(problem: Problem, name: str | None, parameter: str) -> str:
     measure = problem.target.lead if name is None else str(name).lower().replace("-", "_")
-    check_choice("the measure to sort by", measure, problem.target.measures)
+    check_choice(parameter, measure, problem.target.measures)
     return measure
 
 
@@ -153,7 +154,6 @@ class JointGain:
         self.unit = float(self.target.values.var()) if isinstance(self.target, Quantity) else 1.0
 
     def search(self, direction: str, k: int | None) -> tuple[list[int], list[Step]]:
-        check_choice("search", direction, SEARCHES)
         if k is not None:
             check_whole("k", k)
         return search(self, direction, k)

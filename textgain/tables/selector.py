@@ -11,13 +11,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from textgain._utils.arrays import Mask
-from textgain._utils.errors import InputError, check_whole
+from textgain._utils.errors import InputError, check_choice, check_whole
 from textgain._utils.parallel import threads
 from textgain._utils.settings import built_from
 from textgain.tables.frames import as_frame, is_pandas
-from textgain.tables.options import ColumnNames, ColumnOptions, TableOptions
+from textgain.tables.options import ColumnNames, ColumnOptions, Marker, TableOptions
 from textgain.tables.problem import Problem, read_problem
 from textgain.tables.ranking import JointGain, ordered, own_splits, sort_key
+from textgain.trimming.search.subset import SEARCHES
 
 
 class ColumnSelector(SelectorMixin, BaseEstimator):
@@ -40,7 +41,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     """
 
     # For older pickles:
-    missing: str | Sequence[str] | None = None
+    missing: Marker | Sequence[Marker] | None = None
     decimal: str | None = None
     n_jobs: int | None = None
 
@@ -54,7 +55,7 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         categorical: ColumnNames | None = None,
         keep_numeric: ColumnNames | None = None,
         target_type: str | None = None,
-        missing: str | Sequence[str] | None = None,
+        missing: Marker | Sequence[Marker] | None = None,
         decimal: str | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -74,6 +75,8 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             raise InputError("ColumnSelector requires y to be passed, but the target y is None")
         if self.search is not None and self.criterion is not None:
             raise InputError("a search goes by joint gain, and has no use for a criterion; give one of them")
+        if self.search is not None:
+            check_choice("search", self.search, SEARCHES)
         if self.k is not None:
             check_whole("k", self.k)
         if hasattr(X, "columns"):  # a data frame keeps its types
@@ -82,11 +85,11 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
             X = validate_data(self, _as_objects(X), dtype=None, ensure_all_finite=False)
         y = y if hasattr(y, "name") else column_or_1d(y, warn=True)
         with threads(self.n_jobs):
-            self._choose(read_problem(X, y, built_from(TableOptions, self.get_params())))
+            self._choose(read_problem(X, y, built_from(TableOptions, self.get_params()), can_skip=False))
         return self
 
     def _choose(self, problem: Problem) -> None:
-        measure, splits = sort_key(problem, self.criterion), own_splits(problem)
+        measure, splits = sort_key(problem, self.criterion, "criterion"), own_splits(problem)
         if self.search is None:
             kept = ordered(problem, splits, measure)[: len(problem.usable)][: self.k]
         else:

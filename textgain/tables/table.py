@@ -11,6 +11,7 @@ from textgain.corpus.names import column_position
 from textgain.corpus.options import ColumnName
 from textgain.tables.columns import Column
 from textgain.tables.options import TableOptions, as_tuple
+from textgain.tables.precedent import Precedent
 
 
 @dataclass
@@ -27,12 +28,16 @@ class Table:
     row_numbers: Ints | None = None
     target: int | None = None  # where the file declares one
     ignored: set[int] = field(default_factory=set)  # such as a stored index
+    decimal_marks: dict[str, str] = field(default_factory=dict)  # of the columns of numbers that were text
+    has_real_numbers: bool = False  # as JSON and workbooks do, whose numbers reach us spelled with a point
 
     @staticmethod
-    def named(name: str, titles: list[str], options: TableOptions) -> "Table":
+    def named(name: str, titles: list[str], options: TableOptions, precedent: Precedent | None = None) -> "Table":
         """With no columns yet."""
         table = Table(name, unique_names(titles))
         table.categorical = {table.position(wanted, "categorical") for wanted in as_tuple(options.categorical)}
+        if precedent:
+            table.categorical = {at for at, own in enumerate(table.names) if own in precedent.categorical}
         table.dropped = {table.position(wanted, "drop") for wanted in as_tuple(options.drop)}
         return table
 

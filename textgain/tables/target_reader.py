@@ -15,13 +15,13 @@ from textgain.tables.targets import Classes, Quantity, Target
 FEW_CLASSES, MOST_CODES = 20, 64
 
 
-def read_target(column: Column, table: Table, target_type: str | None, from_file: bool) -> Target:
+def read_target(column: Column, table: Table, target_type: str | None, from_file: bool, can_skip: bool) -> Target:
     def unfit(fault: str) -> InputError:
         return InputError(f"{table.name}: the target {column.name} {fault}; give another {option('target')}")
 
     if column.missing.any():
         place = table.place(int(column.missing.argmax()))
-        way_out = f"fill it in, or add {option(skip_unlabelled=True)}"
+        way_out = "fill it in, or " + (f"add {option(skip_unlabelled=True)}" if can_skip else "leave out such rows")
         raise InputError(f"{place}: the target {column.name} is missing; {way_out}")
     if target_type is None and column.numeric and column.name not in table.declared_numeric and whole(column.values):
         classes = column.as_categories()

@@ -1,6 +1,10 @@
 """The scikit-learn face of the trees."""
 
-from typing import Any, Self
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +19,7 @@ from textgain._utils.errors import InputError
 from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.tables import drawing
-from textgain.tables.frames import TableLike
+from textgain.tables.frames import TableLike, named_columns
 from textgain.tables.grower import grow
 from textgain.tables.nodes import Node, Tree
 from textgain.tables.options import ColumnOptions, TableOptions, TargetLike, TreeOptions
@@ -26,6 +30,24 @@ __all__ = ["DecisionTree", "Node"]  # older pickles look for Node here
 takes_reading_options = takes(
     ColumnOptions, FileOptions, without=("categorical", "target_type", "numeric", "keep_numeric")
 )
+
+
+Result = TypeVar("Result")
+
+
+def also_table_and_target(method: Callable[..., Result]) -> Callable[..., Result]:
+    """Let X and y go by the names that `rank_columns` has for them."""
+
+    @wraps(method)
+    def renamed(*arguments: object, **options: object) -> Result:
+        for other, name in (("table", "X"), ("target", "y")):
+            if other in options and name in inspect.signature(method).parameters:
+                if name in options:
+                    raise InputError(f"{other} is another name for {name}; give one of them")
+                options[name] = options.pop(other)
+        return method(*arguments, **options)
+
+    return renamed
 
 
 class NotGrownError(InputError, NotFittedError):
@@ -46,6 +68,7 @@ class DecisionTree(BaseEstimator):
     Attributes
     ----------
     classes_ : array of shape (n_classes,), in order. A regression tree has none.
+    feature_names_in_ : array of shape (n_features_in_,). A tree that was grown on columns without names has none.
     n_features_in_ : the number of columns beside the target.
     notes_ : what `textgain tree` says about the table and the options.
     tree_ : the nodes.
@@ -72,62 +95,76 @@ class DecisionTree(BaseEstimator):
         self.alpha = alpha
         self.target_type = target_type
 
+    @also_table_and_target
     @takes(ColumnOptions, FileOptions)
-    def fit(self, table: TableLike, target: TargetLike = None, **options: object) -> Self:
+    def fit(self, X: TableLike, y: TargetLike = None, **options: object) -> Self:
         """Grow the tree.
 
         Parameters
         ----------
-        table, target : as in `rank_columns`.
+        X, y : the table and the target, as in `rank_columns`. Every method also takes them as `table` and `target`.
         """
         growth = built_from(TreeOptions, self.get_params())
         reading = built_from(TableOptions, {"target_type": self.target_type, **options})
-        self.tree_ = grow(read_problem(table, target, reading), growth)
+        self.tree_ = grow(read_problem(X, y, reading), growth)
+        self._has_names = _names_its_columns(X)
         return self
 
+    @also_table_and_target
     @takes_reading_options
-    def predict(self, table: TableLike, **options: object) -> np.ndarray:
+    def predict(self, X: TableLike, **options: object) -> np.ndarray:
         """A prediction a row. A value that a node has not seen gets that node's own prediction.
+
+        Cells are read as in `fit`, unless `missing`, `decimal` or `label_case` is given anew.
 
         Parameters
         ----------
-        table : as in `rank_columns`, with at least the columns that the tree splits on.
+        X : as in `rank_columns`, with at least the columns that the tree splits on.
         """
         tree = self._grown()
-        reached = tree.nodes_reached(table, built_from(TableOptions, options))
+        reached = tree.nodes_reached(X, options)
         return np.array([node.summary["prediction"] for node in tree.nodes])[reached]
 
     @available_if(lambda self: not self._is_regression())
+    @also_table_and_target
     @takes_reading_options
-    def predict_proba(self, table: TableLike, **options: object) -> Floats:
+    def predict_proba(self, X: TableLike, **options: object) -> Floats:
         """Rows × `classes_`: the shares of the classes in the node that each row reaches.
 
         Parameters
         ----------
-        table : as in `predict`.
+        X : as in `predict`.
         """
         tree = self._grown()
-        nodes, positions = np.unique(tree.nodes_reached(table, built_from(TableOptions, options)), return_inverse=True)
+        nodes, positions = np.unique(tree.nodes_reached(X, options), return_inverse=True)
         shares = np.array([tree.class_shares(at) for at in nodes])
         return shares.reshape(-1, len(tree.class_names))[positions]
 
+    @also_table_and_target
     @takes_reading_options
-    def score(self, table: TableLike, target: ArrayLike, **options: object) -> float:
+    def score(self, X: TableLike, y: ArrayLike, **options: object) -> float:
         """The accuracy, or R² for a regression tree.
 
         Parameters
         ----------
-        table : as in `predict`.
-        target : the true value of each row.
+        X : as in `predict`.
+        y : the true value of each row.
         """
         metric = r2_score if self._is_regression() else accuracy_score
-        return float(metric(target, self.predict(table, **options)))
+        return float(metric(y, self.predict(X, **options)))
 
     @property
     def classes_(self) -> np.ndarray:
         if self._is_regression():
             raise AttributeError("a regression tree has no classes_")
         return np.array(self._grown().class_names)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        names = [column.name for column in self._grown().columns]
+        if not self._has_names:
+            raise AttributeError("the tree was grown on columns without names, and has no feature_names_in_")
+        return np.array(names, dtype=object)
 
     @property
     def n_features_in_(self) -> int:
@@ -156,6 +193,9 @@ class DecisionTree(BaseEstimator):
         parts = {name: state.pop(name) for name in ("nodes", "columns", "measure", "notes") if name in state}
         if parts.get("nodes"):
             state["tree_"] = Tree(algorithm=state["algorithm"], **parts)
+            state["_has_names"] = any(
+                column.name not in (f"x{at}", str(at)) for at, column in enumerate(parts["columns"])
+            )
         super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Tags:
@@ -174,3 +214,10 @@ class DecisionTree(BaseEstimator):
         if not hasattr(self, "tree_"):
             raise NotGrownError("the tree is not grown yet; call fit first")
         return self.tree_
+
+
+def _names_its_columns(table: TableLike) -> bool:
+    if isinstance(table, str | os.PathLike):
+        return True
+    has_titles = isinstance(table, Mapping) or hasattr(table, "columns")
+    return has_titles and all(isinstance(title, str) for title, _ in named_columns(table))
