@@ -17,6 +17,12 @@ def run(corpora: Corpora, scratch: Path) -> None:
     for suffix in ("npz", "svm", "arff", "jsonl", "txt"):
         ours = textgain("transform", vocabulary, *corpus, "-o", scratch / f"out.{suffix}", runs=3)
         within(f"`transform` to .{suffix}", ours.seconds, select, 1.5)
+    groups = scratch / "groups.json"
+    within(
+        "`select --groups 50`", textgain("select", *corpus, "--groups", 50, "-o", groups, runs=3).seconds, select, None
+    )
+    ours = textgain("transform", groups, *corpus, "-o", scratch / "out.npz", runs=3)
+    within("`transform` to cross-fitted groups", ours.seconds, select, None)
     within("`audit`", textgain("audit", *corpus, runs=2).seconds, select, 5)
     within("`report`", textgain("report", *corpus, "-o", scratch / "report.html", runs=2).seconds, select, 5)
     within(

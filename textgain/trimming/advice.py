@@ -12,6 +12,7 @@ from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, Verdict, validat
 
 SEARCH_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # a search through more terms would take minutes
 SIZES = (*SEARCH_SIZES, 10_000, 20_000, 50_000, 200_000, EVERY_TERM)
+STANDARD_ERRORS = 2
 MOST_CLASSES = 500  # for a dense model by default
 
 
@@ -33,7 +34,7 @@ def usual_sizes(method: str) -> Sequence[int]:
 
 
 def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float) -> Verdict:
-    """The fewest terms within the tolerance of the best; if possible, of all terms too, even after one standard error.
+    """The fewest terms within the tolerance of the best; if possible, of all terms too, even after a margin of error.
 
     Without that margin, the smallest of many sizes is often the one that was lucky.
     """
@@ -41,7 +42,7 @@ def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float)
     good = [verdict for verdict in verdicts if verdict.macro_f1 >= floor]
 
     def is_safe(verdict: Verdict) -> bool:
-        at_worst = verdict.macro_f1 - verdict.guesses.error_of_difference(all_terms.guesses)
+        at_worst = verdict.macro_f1 - STANDARD_ERRORS * verdict.guesses.error_of_difference(all_terms.guesses)
         return at_worst >= all_terms.macro_f1 - tolerance - 1e-12
 
     safe = list(filter(is_safe, good)) or list(filter(is_safe, verdicts)) or good
