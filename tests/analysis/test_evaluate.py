@@ -81,6 +81,12 @@ def test_the_sizes_go_on_to_all_terms_and_the_advice_says_what_it_costs():
     assert f"below the {all_terms['macro_f1']:.3f} of all 600 terms" in cut_short.notes[-1]
 
 
+def test_the_advice_allows_for_the_filters_and_the_included_terms():
+    corpus = made_up_corpus(5, 600)
+    assert "may come from max_df" in evaluate(*corpus, methods="ig", max_df=15).notes[-1]
+    assert evaluate(*corpus, methods="ig", k=50, include=["w1", "zebra"]).options["k"] == 50
+
+
 def test_a_large_corpus_is_judged_on_some_folds_unless_they_are_named():
     corpus = made_up_corpus(2, 7000)
     assert "3 of 5 folds" in evaluate(*corpus, methods="ig", k=10).notes[0]

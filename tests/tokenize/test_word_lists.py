@@ -161,4 +161,4 @@ def test_a_configuration_in_the_working_folder_has_no_effect(tmp_path):
 def test_explain_names_the_included_term_as_the_cause(sample):
     third = KeywordSelector(3).fit(*sample).vocabulary_.terms[2]
     (row,) = explain(*sample, terms=third, k=3, include=["a"])
-    assert "its place went to a term on the --include list" in row["reason"]
+    assert "its place went to a term on the include list" in row["reason"]

@@ -182,7 +182,7 @@ def test_the_command_cross_fits_the_corpus_that_it_was_fitted_on(tmp_path, k):
     assert "--label" in refusal("transform", vocabulary, write_csv(tmp_path / "bare.csv", texts), "-o", matrix)
 
 
-def test_a_part_of_the_training_corpus_is_cross_fitted_and_a_mixture_is_named(tmp_path):
+def test_a_part_of_the_training_corpus_is_cross_fitted(tmp_path):
     texts, labels = long_tailed(900)
     labels = random.Random(1).sample(labels, len(labels))
     vocabulary, matrix = tmp_path / "groups.json", tmp_path / "matrix.npz"
@@ -190,8 +190,24 @@ def test_a_part_of_the_training_corpus_is_cross_fitted_and_a_mixture_is_named(tm
     part = run("transform", vocabulary, write_csv(tmp_path / "part.csv", texts[:500], labels[:500]), "-o", matrix)
     assert "a part of the corpus" in part.stderr
     assert cross_val_score(model(), sparse.load_npz(matrix).toarray(), labels[:500]).mean() < 0.41
-    mixed = run("transform", vocabulary, write_csv(tmp_path / "all.csv", texts, labels), "-o", matrix)
-    assert "seem to be among these" in mixed.stderr
+
+
+@pytest.mark.parametrize("k", ["all", 300])
+def test_a_changed_training_corpus_is_refused(tmp_path, k):
+    (texts, labels), (new, truth) = long_tailed(), long_tailed(1200, seed=1)
+    vocabulary, path = KeywordGroups(8, k=k).fit(texts, labels).vocabulary_, tmp_path / "matrix.npz"
+    for changed in [
+        (["a1 b2 c3 zebra", *texts[1:]], labels),
+        (texts + new[:30], labels + truth[:30]),
+        (texts[30:] + new[:30], labels[30:] + truth[:30]),
+    ]:
+        with pytest.raises(InputError, match="new or changed"):
+            export(vocabulary, *changed, path=path)
+    with pytest.raises(InputError, match="labels have changed"):
+        export(vocabulary, texts, labels[::-1], path=path)
+    assert not path.exists()
+    for size in (1, 20, 300, 600, 1200):
+        assert export(vocabulary, new[:size], truth[:size], path=path).documents == size
 
 
 def test_exports_that_hold_a_matrix_take_groups(tmp_path, sample):

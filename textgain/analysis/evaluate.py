@@ -48,7 +48,7 @@ class Evaluation(Results):
         self.groups = rows[id(groups)] if groups else None
         self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
         self.recommended, self.remarks = rows[id(best)], remarks
-        self.advice = _advice(best, all_terms, on_tfidf)
+        self.advice = _advice(best, all_terms, selection, on_tfidf)
         self.groups_advice = _as_groups(groups, all_terms) if groups and groups is not best else ""
         self.notes = [*remarks, *filter(None, [self.groups_advice, self.advice])]
 
@@ -167,13 +167,13 @@ def _test_notes(data: Dataset, training: Dataset) -> list[str]:
     )
 
 
-def _advice(best: Verdict, all_terms: Verdict, on_tfidf: bool) -> str:
+def _advice(best: Verdict, all_terms: Verdict, selection: Selection, on_tfidf: bool) -> str:
     if best.method == GROUPS:
         parts = [f"recommended: {_as_groups(best, all_terms)}"]
     else:
         parts = [f"recommended: {best.method} with {counted(best.k, 'term')}, {advice.cost_of(best, all_terms)}"]
         parts += [f"make the matrix with {option(tfidf=True)}"] if on_tfidf else []
-    return "; ".join([*parts, *advice.chance_note(best)])
+    return "; ".join([*parts, *advice.doubts_about(best, all_terms, selection)])
 
 
 def _as_groups(groups: Verdict, all_terms: Verdict) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from textgain._utils.settings import changed_settings
 from textgain._utils.wording import option
 from textgain.counts.dataset import Dataset
 from textgain.trimming.classifiers import Classifier, described
@@ -55,10 +56,19 @@ def cost_of(verdict: Verdict, all_terms: Verdict) -> str:
     return f"macro-F1 {verdict.macro_f1:.3f}, {relation} the {all_terms.macro_f1:.3f} of all {all_terms.k:,} terms"
 
 
-def chance_note(verdict: Verdict) -> list[str]:
-    if verdict.guesses.beat_chance():
-        return []
-    return ["nothing beats chance: its accuracy is hardly above that of blind guessing"]
+def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> list[str]:
+    notes = []
+    if not verdict.guesses.beat_chance():
+        notes.append("nothing beats chance: its accuracy is hardly above that of blind guessing")
+    changed = changed_settings(selection.trimmer)
+    filters = [
+        name
+        for name in ("min_df", "max_df", "min_score", "exclude")
+        if name in changed and getattr(selection.trimmer, name)
+    ]
+    if filters and verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
+        notes.append(f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter")
+    return notes
 
 
 def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]:
@@ -70,4 +80,4 @@ def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]
         f"{option(k='auto')} chose {chosen.k:,}: {cost_of(chosen, all_terms)},"
         f" by {described(judge.classifier)} in {folds.description}"
     )
-    return max(chosen.k, 1), [reason, *chance_note(chosen), *folds.notes, *judge.notes]
+    return max(chosen.k, 1), [reason, *doubts_about(chosen, all_terms, selection), *folds.notes, *judge.notes]

@@ -7,7 +7,7 @@ import numpy as np
 
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
-from textgain._utils.wording import listed, option
+from textgain._utils.wording import counted, listed, option
 from textgain.counts.dataset import Dataset
 
 USUAL_FOLDS = 5
@@ -37,9 +37,8 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
     keys = np.where(keys == 0, np.arange(len(keys), dtype=np.uint64), keys)  # empty documents can leak nothing
     distinct, copy_of = np.unique(keys, return_inverse=True)
     if len(distinct) < count:
-        raise InputError(
-            f"{len(distinct)} different documents are too few for {count} folds; lower {option('folds')} or add text"
-        )
+        held = counted(len(distinct), "different document")
+        raise InputError(f"the corpus has {held}, too few for {count} folds; lower {option('folds')} or add text")
     distinct_strata = np.zeros(len(distinct), int)
     np.maximum.at(distinct_strata, copy_of, strata)
     homes = (np.argsort(np.argsort(distinct_strata, kind="stable")) % count)[copy_of]

@@ -18,7 +18,7 @@ from textgain.trimming.folds import Fold
 from textgain.trimming.grading import Guesses
 from textgain.trimming.groups import Profiles, find_groups, group_values
 from textgain.trimming.methods import choose, chosen_rows
-from textgain.trimming.selection import USUAL_GROUPS, Selection
+from textgain.trimming.selection import METHODS, USUAL_GROUPS, Selection
 
 GROUPS, ALL_TERMS, MAJORITY = "groups", "all-terms", "majority"
 EVERY_TERM = 2**31  # a size that no vocabulary reaches
@@ -82,6 +82,8 @@ def validate(
 
     verdicts: dict[tuple[str, int], Verdict] = {}  # past its last term, a method gives the same terms again
     eligible = int(np.count_nonzero(selection.eligible(whole.counts)))
+    included = arrays.strings(selection.trimmer.included(selection.tokenizer, data.counts))
+    unseen = int(np.count_nonzero(arrays.find(included, data.matrix.terms) < 0))  # they count towards k all the same
     for method, by_fold in by_method.items():
         for of_size in zip(*by_fold, strict=True):
             k = max(outcome.columns for outcome in of_size)
@@ -89,6 +91,7 @@ def validate(
                 k = int(np.count_nonzero(whole.counts.frequencies))
             elif all(outcome.has_every_term for outcome in of_size):
                 k = max(k, eligible)
+            k += unseen if method in METHODS else 0
             verdicts.setdefault((method, k), Verdict(method, k, list(of_size)))
     return list(verdicts.values())
 

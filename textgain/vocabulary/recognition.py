@@ -20,12 +20,9 @@ from textgain.counts.term_counts import Membership
 from textgain.vocabulary.vocabulary import Vocabulary
 
 TELLING_TERMS = 20  # rare terms whose counts fit exactly: new text hardly ever has so many without a misfit
+MOST_BY_CHANCE = 0.4  # new text repeats a rare term's count with a probability of at most 1/e
 
 CROSS_FITTED = "{} that the groups were fitted on, so the rows are cross-fitted, and no label leaks into them"
-MIXED = (
-    "the documents that the groups were fitted on seem to be among these, and their rows give their labels away;"
-    " transform them by themselves, so that they are cross-fitted"
-)
 
 
 class Recogniser:
@@ -54,9 +51,21 @@ class Recogniser:
             yield from zip((batch for batch, _ in held), np.split(values, ends[:-1]), strict=True)
             return
         yield from self._as_new(held)
-        holds_all = self._documents > self.known.documents and (self._frequencies >= self.known.frequencies).all()
-        if holds_all and np.count_nonzero(self.known.frequencies == 1) >= TELLING_TERMS:
-            self.notes.append(MIXED)
+        if self._repeats_rare_counts():
+            raise InputError(
+                "many of these documents are those that the groups were fitted on, but others are new or changed, so"
+                " the rows can neither be cross-fitted nor trusted; transform the training documents and the new ones"
+                " apart, or select again from this corpus"
+            )
+
+    def _repeats_rare_counts(self) -> bool:
+        """Whether the rarest terms are in just as many documents as in training, far more often than by chance."""
+        known = self.known.frequencies
+        is_rare = (known > 0) & (known <= min(np.quantile(known, 0.25), self.known.documents / 10))
+        if (rare := int(is_rare.sum())) < TELLING_TERMS:
+            return False
+        margin = 2 / np.sqrt(rare)  # four standard errors
+        return bool(np.mean(self._frequencies[is_rare] == known[is_rare]) > MOST_BY_CHANCE + margin)
 
     def _add(self, matrix: TermMatrix, kept: Csc) -> None:
         self._documents += kept.shape[0]
@@ -83,10 +92,10 @@ class Recogniser:
             self.notes.append(CROSS_FITTED.format("this is the corpus" if is_whole else "this is a part of the corpus"))
             return self.vocabulary.cross_fitted(data)
         if is_whole or self._has_every_term:
-            raise InputError(
-                "the groups were fitted on these documents, so their rows would give their labels away; give the same"
-                f" labels too, as with {option('label')}, so that the rows can be cross-fitted"
-            )
+            way_out = f"give their labels too, as with {option('label')}"
+            if data.membership.classes:
+                way_out = "their labels have changed since, so select again from this corpus"
+            raise InputError(f"the groups were fitted on these documents, whose rows must be cross-fitted; {way_out}")
         return None
 
     def _labels_fit(self, data: Dataset) -> bool:
