@@ -15,6 +15,7 @@ from .scoring.information import conditional_entropy as conditional_entropy
 from .scoring.information import entropy as entropy
 from .scoring.information import gini as gini
 from .scoring.matrices import chi_square as chi_square
+from .scoring.matrices import fisher_test as fisher_test
 from .scoring.matrices import information_gain as information_gain
 from .scoring.scores import class_probabilities as class_probabilities
 from .scoring.scores import term_entropies as term_entropies

@@ -28,7 +28,6 @@ from textgain._utils.settings import (
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts import tally
-from textgain.counts.dataset import Dataset
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.count_files import check_same
 from textgain.sources.saved_counts import RunningCounts
@@ -144,10 +143,7 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
         return self.state_.fitted
 
     def _with_keywords(self, selected: pipeline.Selected) -> Fitted:
-        keywords: dict[ClassName, list[str]] = {name: [] for name in selected.vocabulary.counts.classes}
-        for row in selected.keywords(self.n_keywords) if self.n_keywords else ():
-            keywords[row["class"]].append(row["term"])
-        return Fitted(selected.vocabulary, keywords)
+        return Fitted(selected.vocabulary, selected.keyword_lists(self.n_keywords))
 
 
 @with_parameter_docs
@@ -230,10 +226,10 @@ class KeywordGroups(KeywordEstimator):
         with threads(self.n_jobs):
             source = as_source(X, y)
             chosen = self._selection(source)
-            data = Dataset.of(source.batches(), chosen.tokenizer)
-            self.state_ = self._with_keywords(pipeline.select_from_matrix(data, chosen))
+            held = pipeline.Held.of(source.batches(), chosen)
+            self.state_ = self._with_keywords(pipeline.select_from_matrix(held, chosen))
             self.vocabulary_.columns = source.columns
-            return self.vocabulary_.cross_fitted(data)
+            return self.vocabulary_.cross_fitted(held.data)
 
     def transform(self, X: SourceLike) -> Matrix:
         """An array of shape (n_documents, n_groups), for documents that were not fitted on."""

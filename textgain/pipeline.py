@@ -1,51 +1,94 @@
 """The one way from a source to a vocabulary, and to each class's keywords. It is free of scikit-learn."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints
+from textgain._utils.arrays import Ints, Mask
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.settings import built_from, takes
 from textgain._utils.wording import counted, listed, option
+from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix
-from textgain.counts.tally import LocalShards, Shards
+from textgain.counts.phrases import only_real_phrases
+from textgain.counts.tally import LocalShards, Shards, Tally
+from textgain.scoring.significance import Discoveries, Tests, tests_of
 from textgain.sources import Source, SourceLike, as_source
+from textgain.sources.spellings import Spellings
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.tokenize.words import HAN
 from textgain.trimming import Trimmer
 from textgain.trimming.advice import automatic_size
 from textgain.trimming.groups import find_groups
-from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords, keyword_table
+from textgain.trimming.keyword_table import KeywordTable, chance_note, keyword_table
+from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords
 from textgain.trimming.methods import Choice, choose, rank, shortlist, with_included
 from textgain.trimming.selection import Selection
 from textgain.vocabulary import Vocabulary
+
+
+class Counted(NamedTuple):
+    shards: Shards  # the counts of all the terms
+    spellings: Spellings
 
 
 @dataclass
 class Selected:
     vocabulary: Vocabulary
     selection: Selection
-    shards: Shards  # the counts of all the terms
+    counted: Counted
     matrices: list[TermMatrix] = field(default_factory=list)  # of the documents in order, if they were kept
 
     def keywords(self, k: int) -> Results:
-        """Each class's k keywords, among the terms that the selection allows."""
+        """Each class's k keywords with their evidence, among the terms that the selection allows."""
+        return pick_keywords(self.counted, self.selection.tokenizer, self._keyword_trimmer(k)).table
+
+    def keyword_lists(self, k: int) -> dict[ClassName, list[str]]:
+        """The same without the evidence, which takes time."""
+        lists: dict[ClassName, list[str]] = {name: [] for name in self.vocabulary.counts.classes}
+        if k:
+            found = _find_keywords(self.counted.shards, self.selection.tokenizer, self._keyword_trimmer(k))
+            terms = arrays.to_list(arrays.take(found.counts.terms, found.keywords.rows))
+            for owner, term in zip(found.keywords.classes.tolist(), terms, strict=True):
+                lists[found.counts.classes[owner]].append(term)
+        return lists
+
+    def _keyword_trimmer(self, k: int) -> KeywordTrimmer:
         own = self.selection.trimmer
         least = max(KeywordTrimmer.min_df, own.frequency_range(self.vocabulary.counts.documents)[0])
-        trimmer = KeywordTrimmer(k=k, min_df=least, max_df=own.max_df, exclude=own.exclude)
-        return pick_keywords(self.shards, self.selection.tokenizer, trimmer).table
+        return KeywordTrimmer(
+            k=k, min_df=least, max_df=own.max_df, fdr=own.fdr, min_words=own.min_words, exclude=own.exclude
+        )
+
+
+class Held(NamedTuple):
+    """A corpus as one matrix."""
+
+    data: Dataset
+    spellings: Spellings
+
+    @staticmethod
+    def of(batches: Iterable[Batch], selection: Selection) -> "Held":
+        spellings = Spellings(selection.tokenizer)
+        return Held(Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included), spellings)
 
 
 class Picked(NamedTuple):
-    table: Results
+    table: KeywordTable
+    counts: TermCounts  # of the keywords
+    terms_seen: int
+
+
+class Found(NamedTuple):
+    keywords: Keywords
     counts: TermCounts  # of the keywords
     terms_seen: int
 
@@ -55,35 +98,52 @@ class Gathered(NamedTuple):
     terms_seen: int
 
 
+def count(source: Source, tokenizer: Tokenizer, trimmer: Trimmer, matrices: list[TermMatrix] | None = None) -> Counted:
+    trimmer.check_against(tokenizer)
+    spellings = Spellings(tokenizer)
+    if source.holds_documents:
+        shards = Tally().count(spellings.noting(source.batches()), tokenizer, matrices).total()
+    else:
+        shards = source.count(tokenizer)
+    return Counted(only_real_phrases(shards, trimmer.included(tokenizer)) if tokenizer.phrases else shards, spellings)
+
+
 def select(source: Source, selection: Selection, keep_matrices: bool = False) -> Selected:
     """Choose the terms, streaming if the method allows."""
     if not source.holds_documents:
         selection.check_counts_suffice()
     if selection.needs_matrix:
-        selected = select_from_matrix(Dataset.of(source.batches(), selection.tokenizer), selection)
+        selected = select_from_matrix(Held.of(source.batches(), selection), selection)
     else:
         matrices: list[TermMatrix] = []
-        shards = source.count(selection.tokenizer, matrices if keep_matrices else None)
-        # Each shard sends its best terms, and those are ranked again.
-        k = _size(shards, selection.tokenizer, selection.trimmer)
-        gathered = _gather(shards, lambda shard: shortlist(shard, selection, k))
-        vocabulary = _vocabulary(gathered, rank(gathered.counts, selection, k), k, selection, shards)
-        selected = Selected(vocabulary, selection, shards, matrices)
+        everything = count(source, selection.tokenizer, selection.trimmer, matrices if keep_matrices else None)
+        selected = Selected(_from_shards(everything, selection), selection, everything, matrices)
     selected.vocabulary.columns = source.columns
     return selected
 
 
-def select_from_matrix(data: Dataset, selection: Selection) -> Selected:
-    counts, shards = data.counts, LocalShards([data.counts])
+def _from_shards(everything: Counted, selection: Selection) -> Vocabulary:
+    """Each shard sends its best terms, and those are ranked again."""
+    shards, tokenizer, trimmer = everything.shards, selection.tokenizer, selection.trimmer
+    if trimmer.fdr is not None:
+        selection = replace(selection, largest_p=_discoveries(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
+    k = _size(shards, trimmer, selection.eligible)
+    gathered = _gather(shards, lambda shard: shortlist(shard, selection, k))
+    return _vocabulary(gathered, rank(gathered.counts, selection, k), k, selection, everything)
+
+
+def select_from_matrix(held: Held, selection: Selection) -> Selected:
+    data, counts = held.data, held.data.counts
+    everything = Counted(LocalShards([counts]), held.spellings)
     counts.check_classes()
     counts.check_terms(len(counts))
-    k, notes = _size(shards, selection.tokenizer, selection.trimmer), list[str]()
+    k, notes = _size(everything.shards, selection.trimmer, selection.eligible), list[str]()
     if selection.trimmer.k == "auto":
         k, notes = automatic_size(data, selection)
     choice = choose(data, selection, k)
     choice = choice._replace(notes=(*notes, *choice.notes))
-    vocabulary = _vocabulary(Gathered(counts, len(counts)), choice, k, selection, shards)
-    return Selected(vocabulary, selection, shards, [data.matrix])
+    vocabulary = _vocabulary(Gathered(counts, len(counts)), choice, k, selection, everything)
+    return Selected(vocabulary, selection, everything, [data.matrix])
 
 
 @takes(KeywordTrimmer, without=["include"])
@@ -102,20 +162,39 @@ def class_keywords(
     """
     source, trimmer = as_source(texts, labels), built_from(KeywordTrimmer, options)
     tokenizer = source.tokenizer(tokenizer)
-    return pick_keywords(source.count(tokenizer), tokenizer, trimmer).table
+    return pick_keywords(count(source, tokenizer, trimmer), tokenizer, trimmer).table
 
 
-def pick_keywords(shards: Shards, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> Picked:
-    k = _size(shards, tokenizer, trimmer)
+def pick_keywords(everything: Counted, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> Picked:
+    shards = everything.shards
+    discoveries = _discoveries(shards, tokenizer, trimmer)
+    keywords, counts, terms_seen = _find_keywords(shards, tokenizer, trimmer, discoveries)
+    table = keyword_table(counts, keywords, discoveries, everything.spellings.of(arrays.to_list(counts.terms)))
+    table.notes = [*chance_note(table, trimmer.fdr), *idle_notes(shards, counts, tokenizer, trimmer)]
+    return Picked(table, counts, terms_seen)
+
+
+def _find_keywords(
+    shards: Shards, tokenizer: Tokenizer, trimmer: KeywordTrimmer, discoveries: Discoveries | None = None
+) -> Found:
+    k, largest_p = _size(shards, trimmer, lambda shard: trimmer.eligible(shard, tokenizer)), None
+    if trimmer.fdr is not None:
+        largest_p = (discoveries or _discoveries(shards, tokenizer, trimmer)).largest_p(trimmer.fdr)
 
     def best(counts: TermCounts) -> Keywords:
-        found = best_keywords(counts, trimmer.eligible(counts, tokenizer), k, trimmer.method)
+        found = best_keywords(counts, trimmer.eligible(counts, tokenizer), k, trimmer.method, largest_p)
         return found.where(trimmer.passing(found.scores))
 
     counts, terms_seen = _gather(shards, lambda shard: best(shard).rows)
-    table = keyword_table(counts, best(counts))
-    table.notes = idle_notes(shards, counts, tokenizer, trimmer)
-    return Picked(table, counts, terms_seen)
+    return Found(best(counts), counts, terms_seen)
+
+
+def _discoveries(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
+    def tests(shard: TermCounts) -> list[Tests]:
+        shard.check_classes()
+        return [tests_of(part, trimmer.eligible(part, tokenizer)) for part in shard.slices()]
+
+    return Discoveries.of([part for parts in shards.run(tests) for part in parts])
 
 
 def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer: Trimmer) -> list[str]:
@@ -126,10 +205,13 @@ def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer
     return [*tokenizer.notes(has_chinese, counts.from_tokens), *trimmer.notes(tokenizer)]
 
 
-def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection, shards: Shards) -> Vocabulary:
+def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection, everything: Counted) -> Vocabulary:
+    shards = everything.shards
     kept, scores = with_included(gathered.counts, choice, selection, k)
     if not len(kept):
         filters = ", ".join(map(option, ("min_df", "max_df", "min_score", "exclude")))
+        if selection.trimmer.fdr is not None:
+            filters = f"{option('fdr')}, {filters}"
         way_out = f"try {option(method='ig')}" if choice.notes else f"loosen one of {filters}"
         raise InputError("; ".join([f"none of the {gathered.terms_seen:,} terms is left", *choice.notes, way_out]))
     notes = [*choice.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
@@ -137,6 +219,7 @@ def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection
         notes.append(f"included, but in no document: {listed(unseen)}")
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
     vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, notes)
+    vocabulary.spellings = everything.spellings.of(vocabulary.terms) if selection.tokenizer.stem else None
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
@@ -145,10 +228,10 @@ def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection
     return vocabulary
 
 
-def _size(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> int:
+def _size(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], Mask]) -> int:
     if isinstance(trimmer.k, int):
         return trimmer.k
-    return trimmer.size(sum(shards.run(lambda shard: int(trimmer.eligible(shard, tokenizer).sum()))))
+    return trimmer.size(sum(shards.run(lambda shard: int(eligible(shard).sum()))))
 
 
 def _gather(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Gathered:

@@ -159,6 +159,12 @@ def distinct(numbers: NDArray[Number]) -> tuple[NDArray[Number], Ints]:
     return to_numpy(values), positions
 
 
+def renumbered(ids: Ints) -> tuple[int, Ints]:
+    """How many distinct ids there are, and the ids with the gaps between them closed."""
+    is_used = np.bincount(ids) > 0
+    return int(is_used.sum()), (np.cumsum(is_used, dtype=np.int32) - 1).take(ids)
+
+
 def filled(numbers: pa.Array, stand_in: int) -> Ints:
     """An Arrow array of int32, with a stand-in for each null."""
     return to_numpy(pc.coalesce(numbers, to_arrow(np.array([stand_in], np.int32))[0]))

@@ -48,20 +48,28 @@ class Results(list[Row]):
             aligned.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
         return "\n".join("  ".join(line).rstrip() for line in zip(*aligned, strict=True))
 
-    def _remarks(self) -> list[str]:
-        return ([f"… {len(self) - ROWS_SHOWN:,} more rows"] if len(self) > ROWS_SHOWN else []) + self.notes
+    def as_text(self, rows: int | None, total: int) -> str:
+        """The first rows, how many of a total are left out, and the notes."""
+        return "\n".join([self.to_text(rows), *map(printable, self._remarks(rows, total))])
 
-    def __repr__(self) -> str:
-        return "\n".join([self.to_text(ROWS_SHOWN), *map(printable, self._remarks())])
-
-    def _repr_html_(self) -> str:
+    def as_html(self, rows: int | None, total: int) -> str:
         head = "".join(f"<th>{escape(name)}</th>" for name in self.columns)
         body = "".join(
             "<tr>" + "".join(f"<td>{escape(readable(row[name]))}</td>" for name in self.columns) + "</tr>"
-            for row in self[:ROWS_SHOWN]
+            for row in self[:rows]
         )
-        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks())
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks(rows, total))
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{remarks}"
+
+    def _remarks(self, rows: int | None, total: int) -> list[str]:
+        hidden = total - len(self[:rows])
+        return ([f"… {hidden:,} more rows"] if hidden else []) + self.notes
+
+    def __repr__(self) -> str:
+        return self.as_text(ROWS_SHOWN, len(self))
+
+    def _repr_html_(self) -> str:
+        return self.as_html(ROWS_SHOWN, len(self))
 
 
 def readable(value: object) -> str:

@@ -128,7 +128,7 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
             yield batch
         yield from test.batches(after=source) if test else ()
 
-    data = Dataset.of(both(), selection.tokenizer)
+    data = Dataset.of(both(), selection.tokenizer, selection.included)
     training = data if test is None else data.take(np.arange(learning))
     training.counts.check_classes()
     training.counts.check_terms(int(np.count_nonzero(training.counts.frequencies)))

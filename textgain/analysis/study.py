@@ -10,8 +10,7 @@ from textgain._utils.arrays import Floats, Ints
 from textgain._utils.results import Results, Row
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label
-from textgain.counts.dataset import Dataset
-from textgain.pipeline import select_from_matrix
+from textgain.pipeline import Held, select_from_matrix
 from textgain.scoring.scores import TERM_SCORES, score_terms
 from textgain.sources import Source
 from textgain.tokenize import TokenizerLike
@@ -25,9 +24,10 @@ class Study:
         self.texts: list[str] = []
         self.labels: list[Label] = []
         self.places: list[str] = []
-        self.data = Dataset.of(self._kept(source.batches()), self.tokenizer)
+        held = Held.of(self._kept(source.batches()), selection)
+        self.data, self.spellings = held.data, held.spellings
         self.counts = self.data.counts
-        self._selected = select_from_matrix(self.data, selection)
+        self._selected = select_from_matrix(held, selection)
         self.vocabulary = self._selected.vocabulary
 
     @staticmethod

@@ -9,7 +9,7 @@ from textgain.cli import inputs, printing
 from textgain.cli import options as shared
 from textgain.trimming.keywords import KeywordTrimmer
 
-FEWEST_SHOWN, MOST_SHOWN = 3, 8 * ROWS_SHOWN  # for a class, and in all
+MOST_SHOWN = 8 * ROWS_SHOWN
 
 
 @click.command("keywords", cls=shared.Command)
@@ -31,7 +31,8 @@ def command(
 ) -> None:
     """\b
     Examples:
-      textgain keywords corpora/chinese -k 10
+      textgain keywords corpora/chinese -k 10 --stop-words chinese
+      textgain keywords reviews.csv --phrases --min-words 2 --fdr 0.05
       textgain keywords fudan/train --encoding gb18030 --errors replace -o keywords.csv
     """
     output = shared.checked_output(shared.file_unless_dash(output), TABLE_SUFFIXES, corpus, options)
@@ -39,19 +40,16 @@ def command(
     trimmer = built_from(KeywordTrimmer, options)
     with inputs.opened(corpus, scheduler, options) as source:
         tokenizer = inputs.tokenizer_of(source, options)
-        table, counts, terms_seen = pipeline.pick_keywords(source.count(tokenizer), tokenizer, trimmer)
+        table, counts, terms_seen = pipeline.pick_keywords(
+            pipeline.count(source, tokenizer, trimmer), tokenizer, trimmer
+        )
     printing.draw(table, plot)
     if output:
         save_table(table, output)
     if form or not output:
-        printing.show(table, form, top=_heads(table, len(counts.classes)))
-    notes = [*source.notes, *table.notes, *([] if table else ["no term points to a class; try --min-df 1"])]
+        heads = table.for_people()
+        printing.show(table, form, top=Results(heads[:MOST_SHOWN], heads.columns))
+    notes = [*source.notes, *table.notes]
     printing.summarize(
         counts, counted(terms_seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes
     )
-
-
-def _heads(table: Results, classes: int) -> Results:
-    """A terminal shows the head of every class, not the whole of the first."""
-    each = max(2 * ROWS_SHOWN // classes, FEWEST_SHOWN)
-    return Results([row for row in table if row["rank"] <= each][:MOST_SHOWN], table.columns)

@@ -1,6 +1,6 @@
 """A corpus held as one matrix, for the work that counts alone cannot do."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,8 @@ from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
 from textgain.corpus.labels import Labels
 from textgain.counts.matrix import TermMatrix, term_matrix
+from textgain.counts.phrases import real_phrases, surviving
+from textgain.counts.tally import LocalShards
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
 
@@ -24,7 +26,7 @@ class Dataset:
     membership: Membership
 
     @staticmethod
-    def of(batches: Iterable[Batch], tokenizer: Tokenizer) -> "Dataset":
+    def of(batches: Iterable[Batch], tokenizer: Tokenizer, included: Sequence[str] = ()) -> "Dataset":
         parts, labels = [], list[Labels]()
         for part, own in thread_map(
             lambda batch: (term_matrix(batch.text_column, tokenizer), batch.label_column), batches
@@ -33,7 +35,12 @@ class Dataset:
             labels.append(own)
         if not parts:
             raise InputError("there are no documents")
-        return Dataset(TermMatrix.stack(parts), Membership.of(Labels.concatenate(labels)))
+        data = Dataset(TermMatrix.stack(parts), Membership.of(Labels.concatenate(labels)))
+        return data.only_real_phrases(included) if tokenizer.phrases else data
+
+    def only_real_phrases(self, included: Sequence[str]) -> "Dataset":
+        wanted = real_phrases(LocalShards([self.counts]), included)
+        return Dataset(self.matrix.take(surviving(self.matrix.terms, wanted)), self.membership)
 
     def __len__(self) -> int:
         return int(self.membership.matrix.shape[0])

@@ -11,11 +11,13 @@ from scipy import sparse
 from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
+from textgain.counts.candidates import candidate_runs, could_be_phrases, joined, marked
 from textgain.counts.pieces import WordSequence, cut_characters, cut_words
 from textgain.counts.runs import find_runs
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.stop_lists import GAP
+from textgain.tokenize.words import HAN
 
 
 @dataclass
@@ -29,6 +31,9 @@ class TermMatrix:
 
     def counts(self, membership: Membership) -> TermCounts:
         return TermCounts.of(self.presence(), self.terms, membership, self.from_tokens)
+
+    def take(self, columns: Ints) -> "TermMatrix":
+        return replace(self, occurrences=self.occurrences[:, columns], terms=arrays.take(self.terms, columns))
 
     def restrict(self, terms: Strings) -> Csc:
         """The occurrences of the given terms, as columns in their order."""
@@ -67,26 +72,30 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
             runs = _refined(runs, tokenizer.refine_characters)
         blocks.append(_words(runs, ~_gaps(runs.words)))
     from_tokens = isinstance(documents, list)
+    if tokenizer.phrases:
+        return replace(_with_candidates(blocks[0], documents, tokenizer), from_tokens=from_tokens)
     if len(blocks) == 1:
         return replace(blocks[0], from_tokens=from_tokens)
-    occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
-    terms = arrays.concatenate([block.terms for block in blocks])
+    matrix = _side_by_side(blocks)
     if pc.any(pc.match_substring(sequence.words, " ")).as_py():
-        # A ready token such as "new york" is the same term as that bigram.
-        terms, ids = arrays.encode(terms)
-        occurrences = (occurrences @ arrays.one_hot(ids, len(terms))).tocsc()
-    return TermMatrix(occurrences, terms, from_tokens)
+        matrix = _merged(matrix)  # a ready token such as "new york" is the same term as that bigram
+    return replace(matrix, from_tokens=from_tokens)
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
     """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
-    if tokenizer.ngrams > 1 or tokenizer.char_ngrams:
+    if tokenizer.longest_term > 1 or tokenizer.char_ngrams:
         wanted = set(arrays.to_list(terms)).__contains__
         return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
     sequence = _refined_words(_cleaned(documents, tokenizer), tokenizer)
     kept = np.flatnonzero((arrays.find(sequence.words, terms) >= 0).take(sequence.ids))
     flat = np.array(arrays.to_list(sequence.words), object)[sequence.ids[kept]].tolist()
     return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, sequence.offsets).tolist())]
+
+
+def written_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
+    """Before any is dropped or stemmed."""
+    return cut_words(_cleaned(documents, tokenizer), tokenizer)
 
 
 def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
@@ -148,6 +157,28 @@ def _ngrams(sequence: WordSequence, longest: int) -> Iterator[TermMatrix]:
         heads, tails = arrays.take(terms, head_ids), arrays.take(sequence.words, tail_ids)
         terms = pc.binary_join_element_wise(heads, tails, arrays.string(" "))
         yield TermMatrix(_tabulate(term_ids, np.searchsorted(ends, offsets), len(terms)), terms)
+
+
+def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
+    """See counts/candidates.py."""
+    runs = _side_by_side([_words(own, np.ones(len(own.words), bool)) for own in candidate_runs(documents, tokenizer)])
+    alike = words.take(np.flatnonzero(could_be_phrases(words.terms)))
+    if not len(alike.terms) and pc.all(pc.string_is_ascii(runs.terms), min_count=0).as_py():
+        return _side_by_side([words, runs])
+    chinese = runs.take(np.flatnonzero(arrays.matches(runs.terms, f"[{HAN}]")))
+    others = [replace(alike, terms=marked(alike.terms)), replace(chinese, terms=joined(chinese.terms))]
+    return _merged(_side_by_side([words, runs, *others]))
+
+
+def _side_by_side(blocks: Sequence[TermMatrix]) -> TermMatrix:
+    occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
+    return TermMatrix(occurrences, arrays.concatenate([block.terms for block in blocks]))
+
+
+def _merged(matrix: TermMatrix) -> TermMatrix:
+    """Sum the columns that name the same term."""
+    terms, ids = arrays.encode(matrix.terms)
+    return TermMatrix((matrix.occurrences @ arrays.one_hot(ids, len(terms))).tocsc(), terms)
 
 
 def _tabulate(ids: Ints, offsets: Ints, width: int) -> Csc:

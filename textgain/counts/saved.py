@@ -48,10 +48,11 @@ class Format:
     noun: str
     command: str  # that writes it
 
-    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns) -> Json:
+    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns, has_groups: bool = False) -> Json:
+        """Version 2 adds phrases and groups. A file with neither stays at 1, which an older textgain opens too."""
         return {
             "format": self.name,
-            "version": self.version,
+            "version": self.version if tokenizer.phrases or has_groups else 1,
             "tokenizer": tokenizer.settings(),
             "columns": columns._asdict(),
             "documents": counts.documents,

@@ -31,6 +31,9 @@ class Shards(Protocol):
     def each(self) -> Iterable[TermCounts]:
         """The shards themselves, fetched one at a time."""
 
+    def mapped(self, work: Callable[[TermCounts], TermCounts]) -> "Shards":
+        """New shards, which stay where these are."""
+
 
 @dataclass
 class LocalShards:
@@ -41,6 +44,9 @@ class LocalShards:
 
     def each(self) -> Iterable[TermCounts]:
         return self.shards
+
+    def mapped(self, work: Callable[[TermCounts], TermCounts]) -> Shards:
+        return LocalShards(self.run(work))
 
 
 class Tally:

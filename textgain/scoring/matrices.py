@@ -11,6 +11,7 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.memory import all_labels
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.scoring.scores import PRIORS, score_terms
+from textgain.scoring.significance import cell_p_values
 
 MatrixLike = ArrayLike | sparse.sparray | sparse.spmatrix
 
@@ -38,6 +39,21 @@ def chi_square(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Float
     """
     check_choice("prior", prior, PRIORS)
     return score_terms(column_counts(X, y), "chi2", prior)
+
+
+def fisher_test(X: MatrixLike, y: LabelsLike) -> tuple[Floats, Floats]:
+    """Scores and p-values of each column, for SelectFdr. The parameters are `information_gain`'s.
+
+    The p-value is the smallest of the classes' one-sided p-values of Fisher's exact test, times the number of
+    classes. The score is the information gain.
+
+    >>> fisher_test([[1, 1]] * 4 + [[0, 1]] * 4, list("aaaabbbb"))[1].round(4).tolist()
+    [0.0286, 1.0]
+    """
+    counts = column_counts(X, y)
+    smallest, cells = np.ones(len(counts)), np.flatnonzero(counts.cells.data)
+    np.minimum.at(smallest, counts.cell_terms[cells], cell_p_values(counts, cells))
+    return score_terms(counts, "ig", PRIORS[0]), np.minimum(smallest * len(counts.classes), 1)
 
 
 def column_counts(X: MatrixLike, y: LabelsLike) -> TermCounts:

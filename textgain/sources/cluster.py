@@ -22,7 +22,6 @@ from textgain.corpus.options import ReadOptions
 from textgain.corpus.sources import DocumentFiles, RowFile, sources_of
 from textgain.corpus.sources import Source as Part
 from textgain.corpus.streams import STANDARD_INPUT, Share
-from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import Shards, Tally, shard_rows
 from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import InFiles, InMemory, Source
@@ -78,7 +77,7 @@ class OnCluster(InFiles):
 
     holds_documents = False
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+    def count(self, tokenizer: Tokenizer) -> Shards:
         options = self.corpus.options
         if options.dedupe:
             raise InputError("--dedupe compares all the documents, which no one worker holds; leave out --scheduler")
@@ -105,7 +104,7 @@ class DaskCollection(InMemory):
         for partition in partitions(self.texts, self.labels):
             yield from partition_batches(partition.compute(), labelled)
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+    def count(self, tokenizer: Tokenizer) -> Shards:
         width = _shard_count(_threads())
         count = dask.delayed(_count_partition, nout=width)
         results = [tuple(count(part, _whole(tokenizer), width)) for part in partitions(self.texts, self.labels)]
@@ -187,6 +186,9 @@ class RemoteShards:
 
     def each(self) -> Iterator[TermCounts]:
         return (_run_on(_computed([shard])[0], lambda counts: counts) for shard in self.shards)
+
+    def mapped(self, work: Callable[[TermCounts], TermCounts]) -> Shards:
+        return RemoteShards(dask.persist(*(dask.delayed(_run_on)(shard, _whole(work)) for shard in self.shards)))
 
 
 def _run_on(shard: TermCounts | None, work: Callable[[TermCounts], Result]) -> Result:

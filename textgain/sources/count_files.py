@@ -18,7 +18,7 @@ from textgain.counts import saved
 from textgain.counts.term_counts import TermCounts
 from textgain.tokenize import Tokenizer
 
-FORMAT = saved.Format("textgain-counts", version=1, noun="count file", command="count")
+FORMAT = saved.Format("textgain-counts", version=2, noun="count file", command="count")
 ARRAYS = ("term_bytes", "term_offsets", "frequencies", "cell_counts", "cell_classes", "cell_offsets")
 
 

@@ -10,7 +10,6 @@ from textgain.corpus import Corpus
 from textgain.corpus.layout import Columns
 from textgain.corpus.spellings import check_spellings
 from textgain.counts import TermCounts
-from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import Shards, Tally
 from textgain.sources import count_files
 from textgain.sources.source import InFiles, Source
@@ -29,7 +28,7 @@ class SavedCounts(Source):
         for path, other in zip(self.paths[1:], others, strict=True):
             count_files.check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+    def count(self, tokenizer: Tokenizer) -> Shards:
         return self.tally().total()
 
     def tally(self) -> Tally:
@@ -57,7 +56,7 @@ class CountsAndCorpus(SavedCounts):
         super().__init__(paths)
         self.documents = InFiles(corpus)
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+    def count(self, tokenizer: Tokenizer) -> Shards:
         tally, corpus = self.tally(), self.documents.corpus
         if corpus.paths:
             tally.count(self.documents.batches(), tokenizer)
@@ -85,5 +84,5 @@ class RunningCounts(Source):
         # Counted apart first, so that a bad document leaves the total as it was.
         self.tally.add([TermCounts.join(list(source.count(tokenizer).each()))])
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
+    def count(self, tokenizer: Tokenizer) -> Shards:
         return self.tally.total()

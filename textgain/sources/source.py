@@ -9,7 +9,6 @@ from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike, TextsLike
 from textgain.corpus.layout import Columns
 from textgain.corpus.memory import memory_batches, nltk_batches
-from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import Shards, Tally
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 
@@ -24,9 +23,8 @@ class Source:
         """The documents. `after` and `columns` are as in `Corpus.batches`."""
         raise InputError("these are counts, not documents; only selecting terms or keywords takes them")
 
-    def count(self, tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None) -> Shards:
-        """Given a list, a source that holds documents also puts their matrices in it."""
-        return Tally().count(self.batches(), tokenizer, matrices).total()
+    def count(self, tokenizer: Tokenizer) -> Shards:
+        return Tally().count(self.batches(), tokenizer).total()
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         return as_tokenizer(given)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from textgain.tokenize.word_lists import ENGLISH
+from textgain.tokenize.function_words import BUILT_IN
 
 GAP = ""  # stands where a word was dropped, so that no n-gram spans the place
 
@@ -34,7 +34,7 @@ class StopList:
                 words.update(parts)
         elisions = frozenset(word.removesuffix("'") for word in words if word.endswith("'"))
         # The built-in list spells out the contractions that it means.
-        is_built_in = set(entries) == set(ENGLISH.split())
+        is_built_in = set(entries) - BUILT_IN["chinese"] == BUILT_IN["english"]
         return StopList(frozenset(words), frozenset(runs), tuple(idle), elisions, matches_parts=not is_built_in)
 
     def holds(self, folded: str) -> bool:

@@ -21,8 +21,9 @@ from textgain._utils.settings import (
 )
 from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
-from textgain.tokenize import cleaning, japanese, segmenters, words
+from textgain.tokenize import cleaning, function_words, japanese, phrases, segmenters, words
 from textgain.tokenize.normalize import normalize
+from textgain.tokenize.phrases import PhraseWord, Role
 from textgain.tokenize.stemming import stemmer, without_elision
 from textgain.tokenize.stop_lists import GAP, StopList
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
@@ -42,7 +43,10 @@ class Tokenizer:
     """
 
     ngrams: int = setting(1, Whole(1, limits.MAX_NGRAM), "Terms of one to N words.")
-    stop_words: WordList = setting((), replace(WORD_LIST, metavar="english|FILE"), "Words to drop: english, or a list.")
+    phrases: bool = setting(False, Flag(), "Also take real phrases of up to four words, such as waste of time.")
+    stop_words: WordList = setting(
+        (), replace(WORD_LIST, metavar="NAME|FILE"), "Words to drop: english, chinese, english,chinese or a list."
+    )
     stem: str | None = setting(None, Text("LANGUAGE"), "A language of NLTK's Snowball stemmer, porter or lancaster.")
     strip: str | Sequence[str] = setting(
         (), Text("LIST", repeats=True), f"What to remove first: any of {', '.join(cleaning.STRIPPERS)}."
@@ -77,13 +81,16 @@ class Tokenizer:
         store("drop_lines", (self.drop_lines,) if isinstance(self.drop_lines, str) else tuple(self.drop_lines))
         if self.chars_only and not self.char_ngrams:
             raise InputError(f"{option('chars_only')} needs {option('char_ngrams')} N")
+        if self.phrases and (self.ngrams > 1 or self.char_ngrams):
+            other = option("char_ngrams" if self.char_ngrams else "ngrams")
+            raise InputError(f"{other} takes every run, and {option('phrases')} only the real phrases; give one")
         if sum(map(bool, (self.token_pattern, self.splitter, self.user_words))) > 1:
             raise InputError("a token pattern, a splitter and user words each decide what a word is; give one")
         # Build these now, so that a bad setting fails before any text is read.
         _ = self._cleaners, self._pattern, self.stem and stemmer(self.stem)
 
     def __call__(self, document: str | Sequence[str]) -> list[str]:
-        """The terms of one document, a text or a list of tokens: words, then n-grams."""
+        """The terms of one document, a text or a list of tokens: words, then n-grams or what could be phrases."""
         document = self.clean(document)
         found = self.cut(document)
         if self.stop_list.runs:
@@ -96,7 +103,26 @@ class Tokenizer:
             terms += [" ".join(gram) for gram in grams if GAP not in gram]
         for size in range(1, self.char_ngrams + 1):
             terms += filter(None, map(self.refine_characters, self.space_characters(as_text(document), size).split()))
+        for clause in phrases.clauses(document, self.has_own_rule) if self.phrases else ():
+            terms += phrases.candidates(list(map(self.phrase_word, self.cut(clause))))
         return terms
+
+    @property
+    def longest_term(self) -> int:
+        """In words."""
+        return phrases.LONGEST_PHRASE if self.phrases else self.ngrams
+
+    @property
+    def has_own_rule(self) -> bool:
+        """Whether the user says what a word is."""
+        return bool(self.token_pattern or self.splitter)
+
+    def phrase_word(self, word: str) -> PhraseWord:
+        """A function word is never stemmed or dropped there, so that a phrase is the same with stop words or without."""
+        folded, term = self.folded(word), self.refine(word) if self.refines else word
+        if term == GAP or any(folded in own for own in function_words.BUILT_IN.values()):
+            return PhraseWord(word, Role.INSIDE)
+        return PhraseWord(term, Role.FIRST if function_words.is_negation(folded) else Role.ANYWHERE)
 
     @overload
     def clean(self, document: str) -> str: ...
@@ -181,13 +207,14 @@ class Tokenizer:
                 "cannot save: the tokenizer rests on a Python function, and a saved file holds no code;"
                 " use token_pattern, or pickle the selector"
             )
-        return {name: value for name, value in self.__getstate__().items() if name != "splitter"}
+        left_out = ["splitter"] if self.phrases else ["splitter", "phrases"]  # version 1 has no such setting
+        return {name: value for name, value in self.__getstate__().items() if name not in left_out}
 
     def notes(self, has_chinese: bool, from_tokens: bool) -> list[str]:
         """What the user gave that works otherwise than it may seem, or not at all, on such a corpus."""
         notes = []
-        if phrases := [entry for entry in read_stop_words(self.stop_words) if " " in entry]:
-            notes.append(f"stop entries of several words, dropped only as a whole: {listed(phrases, 3)}")
+        if runs := [entry for entry in read_stop_words(self.stop_words) if " " in entry]:
+            notes.append(f"stop entries of several words, dropped only as a whole: {listed(runs, 3)}")
         if self.stop_list.idle:
             notes.append(
                 f"stop entries that can never match, as # is no part of a word: {listed(self.stop_list.idle, 3)}"

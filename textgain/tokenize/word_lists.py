@@ -1,4 +1,4 @@
-"""Lists of words that the user gives as a file or as a collection, and the built-in stop list."""
+"""Lists of words that the user gives as a file or as a collection."""
 
 import csv
 import json
@@ -10,21 +10,11 @@ from pathlib import Path
 from textgain._utils import limits
 from textgain._utils.errors import InputError
 from textgain._utils.wording import listed, option
+from textgain.tokenize.function_words import BUILT_IN
 from textgain.tokenize.words import has_han
 
 WordList = str | os.PathLike[str] | Iterable[str] | None
 
-# Function words only. Negations carry meaning, so they are not here.
-ENGLISH = """
-a about above after again all also am an and any are as at be because been before being below between both
-but by can could did do does doing down during each for from had has have having he he'd he'll he's her here
-hers herself him himself his how i i'd i'll i'm i've if in into is it it's its itself me might must my myself
-of off on once onto or other our ours ourselves out over own shall she she'd she'll she's should so some such
-than that that's the their theirs them themselves then there there's these they they'd they'll they're
-they've this those through to under until up upon us was we we'd we'll we're we've were what what's when where
-whether which while who whom whose why will with would you you'd you'll you're you've your yours yourself
-yourselves
-"""
 # From a # or Snowball's | to the end of the line. A # inside a word, as in c#, or before a lone one, is none.
 COMMENT = re.compile(r"(^|\s)[#|]+\s.*|^\s*#\S+\s+\S.*|^\s*##.*|\s\|$")
 SEPARATOR = re.compile(r"(?<=[^\s,;，；、])\s*(?:[;，；、\t]|(?<!\d),|,(?!\d))")  # but not the comma of 1,000
@@ -43,8 +33,8 @@ def read_list(given: WordList, setting: str) -> tuple[str, ...]:
 
 
 def read_stop_words(given: WordList) -> tuple[str, ...]:
-    if isinstance(given, str) and given.lower() == "english":
-        return read_list(ENGLISH.split(), "stop_words")
+    if isinstance(given, str) and set(names := given.lower().split(",")) <= BUILT_IN.keys():
+        return read_list([word for name in names for word in BUILT_IN[name]], "stop_words")
     return read_list(given, "stop_words")
 
 

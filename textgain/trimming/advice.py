@@ -63,7 +63,7 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
     changed = changed_settings(selection.trimmer)
     filters = [
         name
-        for name in ("min_df", "max_df", "min_score", "exclude")
+        for name in ("min_df", "max_df", "min_score", "fdr", "min_words", "exclude")
         if name in changed and getattr(selection.trimmer, name)
     ]
     if filters and verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:

@@ -28,7 +28,8 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
     """
     if len(data) == kept.documents:
         counts = data.counts
-        is_choosy = len(kept) < np.count_nonzero(selection.eligible(counts)) or selection.trimmer.min_score is not None
+        has_cut = selection.trimmer.min_score is not None or selection.trimmer.fdr is not None
+        is_choosy = has_cut or len(kept) < np.count_nonzero(selection.eligible(counts))
     else:  # the other documents are not at hand, so the terms cannot be chosen again
         counts, is_choosy = kept, False
         data = Dataset(TermMatrix(data.matrix.restrict(kept.terms), kept.terms), data.membership)
@@ -51,7 +52,7 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
         if is_choosy:  # the choice of terms has seen the labels too
             is_kept = np.isin(terms, _chosen(data.take(np.flatnonzero(folds != fold)), selection, len(kept)))
         else:
-            is_kept = selection.eligible(others)
+            is_kept = selection.trimmer.eligible(others, selection.tokenizer)
         profiles = Profiles.of(others.cells, others.frequencies, weights)
         values[rows] = group_values(own, profiles.nearest(centres), profiles.term_weights() * is_kept, len(centres))
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask
-from textgain._utils.results import Results
 from textgain._utils.settings import Amount, Choice, setting, settings_of
 from textgain._utils.wording import listed
 from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
 from textgain.scoring.scores import KEYWORD_SCORES, cell_tables
+from textgain.scoring.significance import cell_p_values
 from textgain.trimming.ranking import contenders, ranked
 from textgain.trimming.trimmer import DEFAULT, Size, SizeKind, Trimmer
 
@@ -42,15 +42,17 @@ class Keywords(NamedTuple):
     ranks: Ints  # from 0
     rows: Ints  # in the counts
     scores: Floats
-    in_class: Ints
+    cells: Ints  # among those that the counts store
 
     def where(self, is_kept: Mask) -> "Keywords":
         return Keywords._make(column[is_kept] for column in self)
 
 
-def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2") -> Keywords:
+def best_keywords(
+    counts: TermCounts, allowed: Mask, k: int, method: str = "chi2", largest_p: float | None = None
+) -> Keywords:
     """For each class, the k best of the allowed terms that point to it."""
-    cells = _pointing_cells(counts, allowed)
+    cells = pointing_cells(counts, allowed, largest_p)
     scores = KEYWORD_SCORES[method](*cell_tables(counts, cells))
     classes, rows = counts.cells.indices[cells], counts.cell_terms[cells]
 
@@ -61,14 +63,16 @@ def best_keywords(counts: TermCounts, allowed: Mask, k: int, method: str = "chi2
 
     owners = classes[order]
     ranks = np.arange(len(order)) - np.searchsorted(owners, owners)
-    return Keywords(owners, ranks, rows[order], scores[order], counts.cells.data[cells[order]]).where(ranks < k)
+    return Keywords(owners, ranks, rows[order], scores[order], cells[order]).where(ranks < k)
 
 
-def _pointing_cells(counts: TermCounts, allowed: Mask) -> Ints:
+def pointing_cells(counts: TermCounts, allowed: Mask, largest_p: float | None = None) -> Ints:
     """The stored cells where AD > BC, which is where a term is commoner than in the corpus; class by class."""
     rows, classes = counts.cell_terms, counts.cells.indices
     expected = counts.frequencies.astype(float).take(rows) * counts.class_sizes.take(classes)
     cells = np.flatnonzero((counts.cells.data * float(counts.documents) > expected) & allowed.take(rows))
+    if largest_p is not None:
+        cells = cells[cell_p_values(counts, cells) <= largest_p]
     narrow_classes = classes.take(cells).astype(np.min_scalar_type(len(counts.classes)))  # which sort by radix
     return cells.take(np.argsort(narrow_classes, kind="stable"))
 
@@ -81,16 +85,3 @@ def small_classes(counts: TermCounts) -> dict[ClassName, int]:
 def small_classes_note(counts: TermCounts) -> list[str]:
     names = listed(f"{name} ({size})" for name, size in small_classes(counts).items())
     return [f"too small for trustworthy keywords: {names}"] if names else []
-
-
-def keyword_table(counts: TermCounts, keywords: Keywords) -> Results:
-    return Results.of_columns(
-        {
-            "class": [counts.classes[position] for position in keywords.classes.tolist()],
-            "rank": (keywords.ranks + 1).tolist(),
-            "term": arrays.to_list(arrays.take(counts.terms, keywords.rows)),
-            "score": keywords.scores.tolist(),
-            "documents": counts.frequencies[keywords.rows].tolist(),
-            "in_class": keywords.in_class.tolist(),
-        }
-    )

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from textgain._utils import limits
 from textgain._utils.arrays import Mask
 from textgain._utils.errors import InputError
@@ -10,8 +12,10 @@ from textgain._utils.settings import Choice, Number, Whole, built_from, changed_
 from textgain._utils.wording import no_effect, option
 from textgain.counts import TermCounts
 from textgain.scoring.scores import PRIORS, TERM_SCORES
+from textgain.scoring.significance import Discoveries, tests_of
 from textgain.tokenize import Tokenizer
 from textgain.trimming.classifiers import CLASSIFIERS, Classifier, ClassifierKind
+from textgain.trimming.keywords import pointing_cells
 from textgain.trimming.search.subset import SEARCHES
 from textgain.trimming.trimmer import DEFAULT, Trimmer, TrimOptions
 
@@ -58,10 +62,11 @@ SELECTING = (TrimOptions, MethodOptions, GroupOptions, JudgingOptions)
 class Selection(JudgingOptions, GroupOptions, MethodOptions):
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     trimmer: Trimmer = field(default_factory=Trimmer)
+    largest_p: float | None = None  # that `fdr` lets pass, where it was worked out over several shards
 
     def __post_init__(self) -> None:
         check_settings(self)
-        self.trimmer.check_lists(self.tokenizer)
+        self.trimmer.check_against(self.tokenizer)
 
     @staticmethod
     def of(tokenizer: Tokenizer, options: Mapping[str, object]) -> "Selection":
@@ -83,7 +88,19 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
             )
 
     def eligible(self, counts: TermCounts) -> Mask:
-        return self.trimmer.eligible(counts, self.tokenizer)
+        """Unless `largest_p` is known, these must be the counts of all the terms."""
+        allowed = self.trimmer.eligible(counts, self.tokenizer)
+        if self.trimmer.fdr is None:
+            return allowed
+        largest_p = self.largest_p
+        if largest_p is None:
+            largest_p = Discoveries.of([tests_of(counts, allowed)]).largest_p(self.trimmer.fdr)
+        cells = pointing_cells(counts, allowed, largest_p)
+        return np.bincount(counts.cell_terms[cells], minlength=len(counts)) > 0
+
+    @property
+    def included(self) -> list[str]:
+        return self.trimmer.included(self.tokenizer)
 
     def notes(self, compared: Collection[str] = ()) -> list[str]:
         """About the options that its method does not use; or that none of some methods do, as they are compared."""

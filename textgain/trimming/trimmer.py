@@ -1,22 +1,25 @@
 """Which terms may be kept, and how many."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral
 
 import numpy as np
+import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats, Mask
+from textgain._utils.arrays import Floats, Ints, Mask, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.settings import WORD_LIST, Amount, Number, check_settings, setting
+from textgain._utils.settings import WORD_LIST, Amount, Number, Whole, check_settings, setting
 from textgain._utils.wording import listed, option
 from textgain.counts import TermCounts
+from textgain.counts.pieces import cut_words
 from textgain.scoring.measures import rounded
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.phrases import LONGEST_PHRASE, joined
 from textgain.tokenize.word_lists import WordList, read_list
-from textgain.tokenize.words import has_han, is_han
+from textgain.tokenize.words import HAN, has_han, is_han
 
 Size = int | float | str | None
 DEFAULT = "default"
@@ -41,6 +44,12 @@ class TrimOptions:
     min_df: int | float = setting(1, Amount(), "The fewest documents, as a count or a share, that a term must be in.")
     max_df: int | float = setting(1.0, Amount(), "The most documents that a term may be in.")
     min_score: float | None = setting(None, Number(), "Keep no term that scores less.")
+    fdr: float | None = setting(
+        None,
+        Number("a rate above 0 and below 1, such as 0.05", lambda rate: 0 < rate < 1),
+        "Keep only terms that point to some class at this false-discovery rate, such as 0.05.",
+    )
+    min_words: int = setting(1, Whole(), "Keep only terms of at least N words.")
     exclude: WordList = setting(None, WORD_LIST, "A list of terms never to keep.")
     include: WordList = setting(None, WORD_LIST, "A list of terms always to keep.")
 
@@ -57,7 +66,12 @@ class Trimmer(TrimOptions):
             self.k = self.usual_size if self.min_score is None else "all"
         self.include, self.exclude = read_list(self.include, "include"), read_list(self.exclude, "exclude")
 
-    def check_lists(self, tokenizer: Tokenizer) -> None:
+    def check_against(self, tokenizer: Tokenizer) -> None:
+        if self.min_words > tokenizer.longest_term:
+            raise InputError(
+                f"no term has {self.min_words} words; lower {option('min_words')}, or add {option('phrases')} (up to"
+                f" {LONGEST_PHRASE} words) or {option('ngrams')}"
+            )
         self.included(tokenizer)
         for entry in () if tokenizer.token_pattern or tokenizer.splitter else read_list(self.include, "include"):
             if not _can_be_term(entry, tokenizer):
@@ -98,6 +112,8 @@ class Trimmer(TrimOptions):
         allowed = (counts.frequencies >= least) & (counts.frequencies <= min(most, counts.documents))
         if self.exclude:
             allowed &= arrays.find(counts.terms, arrays.strings(self.excluded(tokenizer))) < 0
+        if self.min_words > 1:
+            allowed &= words_in(counts.terms, tokenizer) >= self.min_words
         return allowed
 
     def size(self, terms: int) -> int:
@@ -108,18 +124,29 @@ class Trimmer(TrimOptions):
         return np.ones(len(scores), bool) if self.min_score is None else rounded(scores) >= self.min_score
 
 
+def words_in(terms: Strings, tokenizer: Tokenizer) -> Ints:
+    """A Chinese phrase has no spaces to count, so it is cut again."""
+    sizes = arrays.to_numpy(pc.count_substring(terms, " ")) + 1
+    if tokenizer.phrases and len(chinese := np.flatnonzero(arrays.matches(terms, f"[{HAN}]"))):
+        built_in = replace(tokenizer, token_pattern=None, splitter=None)
+        sizes[chinese] = np.diff(cut_words(arrays.take(terms, chinese), built_in).offsets)
+    return sizes
+
+
 def _spelled(entry: str, tokenizer: Tokenizer) -> str:
     """A listed term as the tokenizer spells it: `Running` names the term `run` under stemming."""
     words = tokenizer.cut(entry)
     # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
     if len(words) != 1 and (has_han(entry) or tokenizer.splitter):
         words = tokenizer.normalize(entry).split()
+    if tokenizer.phrases and len(words) > 1:
+        return joined(" ".join(tokenizer.phrase_word(word).spelling for word in words))
     return " ".join(tokenizer.refine(word) or word for word in words)
 
 
 def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
     words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
-    return 0 < len(words) <= tokenizer.ngrams
+    return 0 < len(words) <= tokenizer.longest_term
 
 
 def _of_total(amount: int | float, total: int) -> Fraction:

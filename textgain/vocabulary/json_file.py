@@ -1,6 +1,5 @@
 """A vocabulary as one JSON object, with a line for each term. docs/formats.md describes it."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,9 +14,7 @@ FORMAT = saved.Format("textgain-vocabulary", version=2, noun="vocabulary", comma
 
 
 def write_vocabulary(vocabulary: Vocabulary, path: PathLike) -> None:
-    # Version 2 adds only the groups, so a file without them still opens in a textgain that knows version 1.
-    form = replace(FORMAT, version=1) if vocabulary.groups is None else FORMAT
-    head = form.header(vocabulary.counts, vocabulary.tokenizer, vocabulary.columns)
+    head = FORMAT.header(vocabulary.counts, vocabulary.tokenizer, vocabulary.columns, vocabulary.groups is not None)
     head |= {"selection": vocabulary.selection, "terms_seen": vocabulary.terms_seen, "notes": vocabulary.notes}
     cells = vocabulary.counts.cells
     pairs, spans = np.column_stack([cells.indices, cells.data]), pairwise(cells.indptr.tolist())
@@ -52,7 +49,8 @@ def read_vocabulary(path: PathLike) -> Vocabulary:
             terms_seen=int(stored["terms_seen"]),
             notes=list(map(str, stored["notes"])),
             columns=saved.columns_from(stored),
-            groups=_groups_from(stored, terms) if stored["version"] > 1 else None,
+            groups=_groups_from(stored, terms) if "groups" in stored else None,
+            spellings=[str(row["spelling"]) for row in rows] if "spelling" in rows[0] else None,
         )
 
 

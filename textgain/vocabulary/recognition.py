@@ -29,7 +29,7 @@ class Recogniser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.known = vocabulary, vocabulary.counts
         self.notes: list[str] = []
-        self._has_every_term = len(vocabulary) >= vocabulary.terms_seen
+        self._has_every_term = len(vocabulary) >= vocabulary.terms_seen and not vocabulary.tokenizer.phrases
         self._documents, self._frequencies = 0, np.zeros(len(vocabulary), np.int64)
         self._may_be_known = True
 
@@ -90,6 +90,8 @@ class Recogniser:
         data = Dataset(TermMatrix.stack([matrix for _, matrix in held]), Membership.of(labels))
         if self._labels_fit(data):
             self.notes.append(CROSS_FITTED.format("this is the corpus" if is_whole else "this is a part of the corpus"))
+            if is_whole and self.vocabulary.tokenizer.phrases:
+                data = data.only_real_phrases(self.vocabulary.terms)
             return self.vocabulary.cross_fitted(data)
         if is_whole or self._has_every_term:
             way_out = f"give their labels too, as with {option('label')}"

@@ -59,6 +59,7 @@ class Vocabulary:
     notes: list[str] = field(default_factory=list)
     columns: Columns = Columns()  # of the file that it was chosen from, to take again from new files
     groups: Ints | None = None  # if terms share columns: each term's column, from 0
+    spellings: list[str] | None = None  # if terms are stems: how each is most often written
 
     @cached_property
     def terms(self) -> list[str]:
@@ -87,6 +88,8 @@ class Vocabulary:
             "documents": self.counts.frequencies.tolist(),
             "class": pointed_classes(self.counts),
         }
+        if self.spellings is not None:
+            columns["spelling"] = self.spellings
         if self.groups is not None:
             columns["group"] = (self.groups + 1).tolist()
         return Results.of_columns(columns, self.notes)
@@ -237,7 +240,7 @@ class Vocabulary:
         tokenizer = self.tokenizer
         is_built_in = not (tokenizer.splitter or tokenizer.token_pattern)
         for term in self.terms if self.counts.from_tokens else ():
-            for word in term.split() if tokenizer.ngrams > 1 else [term]:
+            for word in term.split() if tokenizer.longest_term > 1 else [term]:
                 if tokenizer.cut(word) != [word] or (is_built_in and has_han(word)):
                     return word
         return None
