@@ -2,8 +2,8 @@
 
     python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The parts are groups, advice, leaks and compact; all by default. The seed draws the 30% that is held out of the
-corpora that come without a test set.
+The parts are groups, advice, leaks, phrases, chance and compact; all by default. The seed draws the 30% that is
+held out of the corpora that come without a test set.
 """
 
 import argparse
@@ -28,10 +28,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from textgain import KeywordGroups, KeywordSelector, evaluate
+from textgain import KeywordGroups, KeywordSelector, Tokenizer, class_keywords, evaluate
 
 SMALL, SHOWN = (25, 50, 100), (25, 50, 100, 200, 1000)
 GRID = (10, 18, 25, 35, 50, 71, 100, 141, 200, 283, 400, 1000)
+SHUFFLES = 20
 CAP = 4  # on the saving
 PEER_POOL = 8000  # terms that L1 selection and recursive elimination start from, as `compact` does
 
@@ -128,6 +129,22 @@ def leaks(corpora: Corpora, seed: int) -> None:
         row(split.name, *(f"{score:.3f}" for score in [max(Counter(labels).values()) / len(labels), *scores]))
 
 
+def phrases(corpora: Corpora, seed: int) -> None:
+    heading("Macro-F1", *(f"{name}, k = {k:,}" for k in (100, 1000) for name in ("Words", "With phrases")))
+    for split in splits(corpora, seed):
+        tokenizers = Tokenizer(), Tokenizer(phrases=True)
+        selectors = [KeywordSelector(k, tokenizer=own, binary=False) for k in (100, 1000) for own in tokenizers]
+        row(split.name, *(f"{split.with_tfidf(selector):.3f}" for selector in selectors))
+
+
+def chance(corpora: Corpora, seed: int) -> None:
+    heading("Keywords at `--fdr 0.05`", "True labels", f"Shuffles with any, of {SHUFFLES}")
+    for split in splits(corpora, seed):
+        (texts, labels), generator = split.train, np.random.default_rng(seed)
+        found = [bool(class_keywords(texts, generator.permutation(labels), fdr=0.05)) for _ in range(SHUFFLES)]
+        row(split.name, f"{len(class_keywords(texts, labels, k='all', fdr=0.05)):,}", str(sum(found)))
+
+
 def compact(corpora: Corpora, seed: int) -> None:
     """Under LinearSVC(C=0.1) on presence.
 
@@ -187,7 +204,9 @@ def terms_needed(curve: list[float], score: float) -> float:
     return np.exp(np.interp(score, best[at - 1 : at + 1], np.log(GRID[at - 1 : at + 1])))
 
 
-PARTS: dict[str, Callable[[Corpora, int], None]] = {part.__name__: part for part in (groups, advice, leaks, compact)}
+PARTS: dict[str, Callable[[Corpora, int], None]] = {
+    part.__name__: part for part in (groups, advice, leaks, phrases, chance, compact)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)

@@ -47,6 +47,10 @@ def candidate_runs(documents: Texts, tokenizer: Tokenizer) -> Iterator[WordSeque
     ids = spelled_as.take(clauses.sequence.ids)
     continues = np.ones(len(ids) + 1, bool)
     continues[clauses.sequence.offsets] = False
+    if (is_chinese_word := arrays.matches(words, f"[{HAN}]")).any():
+        is_chinese = np.pad(is_chinese_word.take(ids), 1)
+        is_beside_chinese = (is_chinese[:-2] & continues[:-1]) | (is_chinese[2:] & continues[1:])
+        roles[is_beside_chinese & (roles == Role.AMONG_CHINESE)] = Role.ANYWHERE
 
     starts = np.flatnonzero(roles >= Role.FIRST)
     run_ids = ids[starts]

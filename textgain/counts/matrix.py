@@ -165,7 +165,7 @@ def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) 
     alike = words.take(np.flatnonzero(could_be_phrases(words.terms)))
     if not len(alike.terms) and pc.all(pc.string_is_ascii(runs.terms), min_count=0).as_py():
         return _side_by_side([words, runs])
-    chinese = runs.take(np.flatnonzero(arrays.matches(runs.terms, f"[{HAN}]")))
+    chinese = runs.take(np.flatnonzero(arrays.matches(runs.terms, f" [{HAN}]|[{HAN}] ")))
     others = [replace(alike, terms=marked(alike.terms)), replace(chinese, terms=joined(chinese.terms))]
     return _merged(_side_by_side([words, runs, *others]))
 

@@ -58,6 +58,7 @@ def real_phrases(shards: Shards, included: Sequence[str]) -> Strings:
     wholes, pieces = np.array(inner, int).reshape(-1, 2).T
     fragments = pieces[frequencies[wholes] >= NEARLY_ALWAYS * frequencies[pieces]]
     phrases = joined(arrays.strings([terms[row] for row in np.setdiff1d(real, fragments).tolist()]))
+    phrases = arrays.take(phrases, np.flatnonzero(arrays.matches(phrases, r"\p{L}")))  # numbers alone say nothing
     return arrays.concatenate([phrases, arrays.strings(included), *(part.marked_words for part in parts)])
 
 

@@ -41,7 +41,8 @@ def write_counts(shards: Iterable[TermCounts], header: Header, path: PathLike) -
                 text = saved.to_json(FORMAT.header(shard, header.tokenizer, header.columns))
                 archive.writestr(COUNTS_HEADER, text.encode(errors="backslashreplace"))
             cells, terms = shard.cells, terms + len(shard)
-            values = (*arrays.string_parts(shard.terms), shard.frequencies, cells.data, cells.indices, cells.indptr)
+            values: list[Ints] = [*arrays.string_parts(shard.terms), shard.frequencies]
+            values += [cells.data, cells.indices, cells.indptr]
             for name, array in zip(ARRAYS, values, strict=True):
                 with archive.open(f"{number}/{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, array, allow_pickle=False)

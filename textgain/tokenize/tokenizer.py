@@ -118,10 +118,12 @@ class Tokenizer:
         return bool(self.token_pattern or self.splitter)
 
     def phrase_word(self, word: str) -> PhraseWord:
-        """A function word is never stemmed or dropped there, so that a phrase is the same with stop words or without."""
+        """A function word stays as it is there, so that a phrase is the same with stop words and without."""
         folded, term = self.folded(word), self.refine(word) if self.refines else word
-        if term == GAP or any(folded in own for own in function_words.BUILT_IN.values()):
+        if term == GAP or folded in function_words.BUILT_IN["chinese"]:
             return PhraseWord(word, Role.INSIDE)
+        if folded in function_words.BUILT_IN["english"]:
+            return PhraseWord(word, Role.AMONG_CHINESE)
         return PhraseWord(term, Role.FIRST if function_words.is_negation(folded) else Role.ANYWHERE)
 
     @overload

@@ -29,7 +29,7 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
     if len(data) == kept.documents:
         counts = data.counts
         has_cut = selection.trimmer.min_score is not None or selection.trimmer.fdr is not None
-        is_choosy = has_cut or len(kept) < np.count_nonzero(selection.eligible(counts))
+        is_choosy = has_cut or len(kept) < int(selection.eligible(counts).sum())
     else:  # the other documents are not at hand, so the terms cannot be chosen again
         counts, is_choosy = kept, False
         data = Dataset(TermMatrix(data.matrix.restrict(kept.terms), kept.terms), data.membership)

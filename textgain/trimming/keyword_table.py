@@ -64,15 +64,17 @@ def chance_note(table: Results, rate: float | None) -> list[str]:
         return [f"chance could explain every term's lean, at {option(fdr=rate)}"]
     rate = rate or USUAL_RATE
     doubtful = sum(row["q_value"] > rate for row in table)
-    note = f"chance could explain {f'{doubtful:,}' if doubtful else 'none'} of the {counted(len(table), 'keyword')} (q above {rate})"
-    return [f"{note}; {option(fdr=rate)} leaves those out" if doubtful else note]
+    shown = counted(len(table), "keyword")
+    if not doubtful:
+        return [f"chance could explain none of the {shown} (all q ≤ {rate})"]
+    return [f"chance could explain {doubtful:,} of the {shown} (q > {rate}), which {option(fdr=rate)} leaves out"]
 
 
 def _evidence(row: Row) -> Row:
     ratio, low, high = (f"{row[name]:,.{int(row[name] < 10)}f}" for name in ("ratio", "ratio_low", "ratio_high"))
     return {
-        "in class": f"{row['share_in']:6.1%}",
-        "elsewhere": f"{row['share_out']:7.2%}",
+        "in class": f"{row['share_in']:8.1%}",
+        "elsewhere": f"{row['share_out']:9.2%}",
         "ratio (95%)": f"{ratio} ({low}–{high})",
         "q": "<0.001" if row["q_value"] < 0.001 else f"{row['q_value']:6.3f}",
     }
