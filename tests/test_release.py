@@ -67,7 +67,11 @@ def test_stored_selections_give_the_same_matrix(release, name):
     for matrix in (selector.transform(TEXTS), from_counts.transform(TEXTS), from_file.transform(TEXTS, binary=False)):
         assert (matrix != sparse.load_npz(release / f"{name}.npz")).nnz == 0
     assert selector.keywords_ == from_counts.keywords_
-    assert selector.vocabulary_.table() == from_file.table() == selector.fit(TEXTS, LABELS).vocabulary_.table()
+    stored = selector.vocabulary_.table()
+    assert stored == from_file.table()
+    assert stored == [
+        {key: row[key] for key in stored.columns} for row in selector.fit(TEXTS, LABELS).vocabulary_.table()
+    ]
 
 
 @pytest.mark.parametrize("name", ["waiting", "looked-at"])

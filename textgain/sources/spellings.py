@@ -9,6 +9,7 @@ from textgain._utils import arrays
 from textgain.corpus.batch import Batch
 from textgain.counts.matrix import written_words
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.function_words import BUILT_IN
 
 
 class Spellings:
@@ -31,4 +32,12 @@ class Spellings:
         commonest: dict[str, str] = {}
         for word in sorted(sorted(self._words), key=self._words.__getitem__, reverse=True):
             commonest.setdefault(self._tokenizer.refine(word), word)
-        return [" ".join(commonest.get(stem, stem) for stem in term.split(" ")) for term in terms]
+
+        def spelled(term: str) -> str:
+            stems = term.split(" ")
+            is_phrase = self._tokenizer.phrases and len(stems) > 1  # whose function words were never stemmed
+            return " ".join(
+                stem if is_phrase and stem in BUILT_IN["english"] else commonest.get(stem, stem) for stem in stems
+            )
+
+        return list(map(spelled, terms))
