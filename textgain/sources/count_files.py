@@ -18,7 +18,7 @@ from textgain.counts import saved
 from textgain.counts.term_counts import TermCounts
 from textgain.tokenize import Tokenizer
 
-FORMAT = saved.Format("textgain-counts", version=1, noun="count file", command="count")
+FORMAT = saved.Format("textgain-counts", version=2, noun="count file", command="count")
 ARRAYS = ("term_bytes", "term_offsets", "frequencies", "cell_counts", "cell_classes", "cell_offsets")
 
 
@@ -41,7 +41,8 @@ def write_counts(shards: Iterable[TermCounts], header: Header, path: PathLike) -
                 text = saved.to_json(FORMAT.header(shard, header.tokenizer, header.columns))
                 archive.writestr(COUNTS_HEADER, text.encode(errors="backslashreplace"))
             cells, terms = shard.cells, terms + len(shard)
-            values = (*arrays.string_parts(shard.terms), shard.frequencies, cells.data, cells.indices, cells.indptr)
+            values: list[Ints] = [*arrays.string_parts(shard.terms), shard.frequencies]
+            values += [cells.data, cells.indices, cells.indptr]
             for name, array in zip(ARRAYS, values, strict=True):
                 with archive.open(f"{number}/{name}.npy", "w", force_zip64=True) as file:
                     np.save(file, array, allow_pickle=False)
