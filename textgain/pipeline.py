@@ -170,7 +170,7 @@ def pick_keywords(everything: Counted, tokenizer: Tokenizer, trimmer: KeywordTri
     discoveries = _discoveries(shards, tokenizer, trimmer)
     keywords, counts, terms_seen = _find_keywords(shards, tokenizer, trimmer, discoveries)
     table = keyword_table(counts, keywords, discoveries, everything.spellings.of(arrays.to_list(counts.terms)))
-    table.notes = [*chance_note(table, trimmer.fdr), *idle_notes(shards, counts, tokenizer, trimmer)]
+    table.notes = [*chance_note(table, trimmer), *idle_notes(shards, counts, tokenizer, trimmer)]
     return Picked(table, counts, terms_seen)
 
 
@@ -209,10 +209,10 @@ def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection
     shards = everything.shards
     kept, scores = with_included(gathered.counts, choice, selection, k)
     if not len(kept):
-        filters = ", ".join(map(option, ("min_df", "max_df", "min_score", "exclude")))
+        filters = ", ".join(map(option, selection.trimmer.filters()))
+        way_out = f"try {option(method='ig')}" if choice.notes else f"loosen {filters}"
         if selection.trimmer.fdr is not None:
-            filters = f"{option('fdr')}, {filters}"
-        way_out = f"try {option(method='ig')}" if choice.notes else f"loosen one of {filters}"
+            way_out = f"chance may explain them all; {way_out}"
         raise InputError("; ".join([f"none of the {gathered.terms_seen:,} terms is left", *choice.notes, way_out]))
     notes = [*choice.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):

@@ -53,7 +53,7 @@ def test_real_phrases_and_no_others(stop_words):
     assert ("a股" in found) == (stop_words != "english")
 
 
-@pytest.mark.parametrize("mark", [*".,;:!?。，", " - ", "\n\n", " (", " 1,000 "])
+@pytest.mark.parametrize("mark", [*".,;:!?。，", " - ", "\n\n", " (", " 1,000 ", " #", "\t", " /", " & "])
 def test_a_phrase_never_crosses_the_end_of_a_clause(mark):
     assert "not good" not in PHRASES(f"It was not{mark} Good acting")
     assert "not good" in PHRASES("It was not\ngood")
@@ -145,11 +145,22 @@ def test_a_stem_comes_with_its_commonest_spelling(tmp_path):
     assert [row["spelling"] for row in Vocabulary.load(tmp_path / "vocab.json").table()] == ["movie", "running"]
 
 
+@pytest.mark.parametrize("options", [{"phrases": True}, {"ngrams": 2}])
+def test_a_phrase_of_stems_is_spelled_as_the_texts_spell_it(options):
+    texts, labels = reviews()
+    texts = [
+        f"{text}. Saving grace" if n % 10 == 0 else f"{text}. Save" if n % 3 == 0 else text
+        for n, text in enumerate(texts)
+    ]
+    rows = class_keywords(texts, labels, tokenizer=Tokenizer(stem="english", **options), k="all")
+    assert {row["term"]: row["spelling"] for row in rows}["save grace"] == "saving grace"
+
+
 @pytest.mark.parametrize(
     ("corpus", "wanted", "unwanted"),
     [
         ("movie_reviews", {"waste of time", "special effects", "tour de force"}, {"de force"}),
-        ("waimai.csv", {"不好吃"}, set()),
+        ("waimai.csv", {"不好吃"}, {"包装很"}),
         ("thucnews-train.tsv", {"a股"}, set()),
     ],
 )

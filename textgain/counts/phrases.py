@@ -1,5 +1,6 @@
 """Which candidates are real phrases, decided from counts. docs/method.md gives the rule."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from textgain.counts.term_counts import TermCounts
 FEWEST_DOCUMENTS = 3
 LEAST_ASSOCIATION = 0.25  # normalised pointwise mutual information, which is 0 by chance and 1 at most
 LEAST_EVIDENCE = 6  # the logarithm of a likelihood ratio
-NEARLY_ALWAYS = 0.8  # the share of a fragment's documents that hold the longer phrase
+NEARLY_ALWAYS = 0.8  # the share of a fragment's documents that hold a longer phrase
 
 
 class Gathered(NamedTuple):
@@ -54,10 +55,8 @@ def real_phrases(shards: Shards, included: Sequence[str]) -> Strings:
     )
     real = np.setdiff1d(runs, runs[~is_bound])
 
-    inner = [(row, row_of.get(part, -1)) for row in real.tolist() for part in _inner_runs(terms[row])]
-    wholes, pieces = np.array(inner, int).reshape(-1, 2).T
-    fragments = pieces[frequencies[wholes] >= NEARLY_ALWAYS * frequencies[pieces]]
-    phrases = joined(arrays.strings([terms[row] for row in np.setdiff1d(real, fragments).tolist()]))
+    fragments = _fragments({terms[row]: int(frequencies[row]) for row in real.tolist()})
+    phrases = joined(arrays.strings([terms[row] for row in real.tolist() if terms[row] not in fragments]))
     phrases = arrays.take(phrases, np.flatnonzero(arrays.matches(phrases, r"\p{L}")))  # numbers alone say nothing
     return arrays.concatenate([phrases, arrays.strings(included), *(part.marked_words for part in parts)])
 
@@ -99,6 +98,12 @@ def _beyond_chance(together: Floats, left: Floats, right: Floats, total: float) 
     return is_strong & (together * surprise - (together - expected) >= LEAST_EVIDENCE)
 
 
-def _inner_runs(run: str) -> list[str]:
-    words = run.split(" ")
-    return [" ".join(words[at : at + size]) for size in range(2, len(words)) for at in range(len(words) - size + 1)]
+def _fragments(phrases: dict[str, int]) -> set[str]:
+    """Given each phrase's documents. Longer phrases of one shape add up, as 一个多小时 and 两个多小时 do."""
+    inside: Counter[tuple[str, int, int]] = Counter()  # by the part, and the numbers of words before and after it
+    for phrase, documents in phrases.items():
+        words = phrase.split(" ")
+        for size in range(2, len(words)):
+            for before in range(len(words) - size + 1):
+                inside[" ".join(words[before : before + size]), before, len(words) - size - before] += documents
+    return {part for (part, _, _), documents in inside.items() if documents >= NEARLY_ALWAYS * phrases.get(part, 0)}

@@ -1,43 +1,59 @@
 """How each stem is most often written, noted while the documents pass."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from textgain._utils import arrays
 from textgain.corpus.batch import Batch
 from textgain.counts.matrix import written_words
+from textgain.counts.pieces import WordSequence
+from textgain.counts.runs import find_runs
 from textgain.tokenize import Tokenizer
-from textgain.tokenize.function_words import BUILT_IN
+
+MOST_HELD = 2**24  # words of running text, in which the terms of several words are looked up afterwards
 
 
 class Spellings:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._words: Counter[str] = Counter()
+        self._held: list[WordSequence] = []
 
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             if self._tokenizer.stem:
-                sequence = written_words(batch.text_column, self._tokenizer)
-                times = np.bincount(sequence.ids, minlength=len(sequence.words)).tolist()
-                self._words.update(dict(zip(arrays.to_list(sequence.words), times, strict=True)))
+                self._note(written_words(batch.text_column, self._tokenizer))
             yield batch
 
-    def of(self, terms: Iterable[str]) -> list[str] | None:
-        """A term of several words is spelled word by word. None if there are no stems, or no text was seen."""
+    def of(self, terms: Sequence[str]) -> list[str] | None:
+        """None if there are no stems, or no text was seen. A term that was not seen stays as it is."""
         if not self._words:
             return None
+        seen = Counter({(self._tokenizer.refine(word), word): times for word, times in self._words.items()})
+        if runs := [term for term in dict.fromkeys(terms) if " " in term]:
+            for sequence in self._held:
+                seen.update(self._written_runs(sequence, runs))
         commonest: dict[str, str] = {}
-        for word in sorted(sorted(self._words), key=self._words.__getitem__, reverse=True):
-            commonest.setdefault(self._tokenizer.refine(word), word)
+        for term, spelling in sorted(sorted(seen), key=seen.__getitem__, reverse=True):
+            commonest.setdefault(term, spelling)
+        return [commonest.get(term, term) for term in terms]
 
-        def spelled(term: str) -> str:
-            stems = term.split(" ")
-            is_phrase = self._tokenizer.phrases and len(stems) > 1  # whose function words were never stemmed
-            return " ".join(
-                stem if is_phrase and stem in BUILT_IN["english"] else commonest.get(stem, stem) for stem in stems
-            )
+    def _note(self, sequence: WordSequence) -> None:
+        times = np.bincount(sequence.ids, minlength=len(sequence.words)).tolist()
+        self._words.update(dict(zip(arrays.to_list(sequence.words), times, strict=True)))
+        if self._tokenizer.longest_term > 1 and sum(len(held.ids) for held in self._held) < MOST_HELD:
+            self._held.append(sequence)
 
-        return list(map(spelled, terms))
+    def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
+        """A term and its spelling, for each place where one of them stands."""
+        tokenizer, words = self._tokenizer, arrays.to_list(sequence.words)
+        stems = [
+            tokenizer.phrase_word(word).spelling if tokenizer.phrases else tokenizer.refine(word) for word in words
+        ]
+        distinct, stem_ids = arrays.encode(arrays.strings(stems))
+        stemmed = WordSequence(stem_ids.take(sequence.ids), sequence.offsets, distinct)
+        for starts, found, size in find_runs(stemmed, [run.split(" ") for run in runs]):
+            written = np.array(words, object)[sequence.ids[starts[:, None] + np.arange(size)]]
+            yield from zip(map(runs.__getitem__, found.tolist()), map(" ".join, written.tolist()), strict=True)

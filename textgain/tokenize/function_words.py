@@ -29,5 +29,13 @@ BUILT_IN = {"english": frozenset(ENGLISH.split()), "chinese": frozenset(CHINESE.
 NEGATIONS = frozenset(["not", "no", "never", "nor", "cannot", "without", *"不没沒别別未无無非", "没有", "沒有", "不是"])
 
 
-def is_negation(word: str) -> bool:
-    return word in NEGATIONS or word.endswith("n't")
+# They lean on the next word, as negations do.
+INTENSIFIERS = frozenset(
+    ["very", "quite", *"很太挺最更较較蛮蠻", "非常", "特别", "特別", "比较", "比較", "有点", "有點"]
+)
+CLITICS = frozenset(["s", "ll", "re", "ve"])  # what is left of 's and its kin in text that is spaced before them
+
+
+def may_only_lead(word: str) -> bool:
+    """Whether it may start a phrase, but not end one."""
+    return word in NEGATIONS or word in INTENSIFIERS or word.endswith("n't")

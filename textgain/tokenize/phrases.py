@@ -13,8 +13,8 @@ LONGEST_PHRASE = 4  # words
 # These patterns are read by Python and by Arrow alike. A single line break ends no clause, as text is often wrapped.
 CLAUSE_END = "|".join(
     [
-        r"""[.,;:!?()\[\]{}<>|"“”«»…—–。，、．；：！？（）《》「」『』【】～~]+""",
-        r"--|[ \n]-[ \n]",  # dashes
+        r"""[.,;:!?()\[\]{}<>|@/\t"“”«»…—–。，、．；：！？（）《》「」『』【】～~]+""",
+        r"[-*=_]{2,}|[ \n][-*=+&'][ \n]|[ \n]#",  # dashes, rules, marks that stand alone, and hashtags
         r"\n[ \t\r]*\n",
         r"\n[A-Za-z-]+:",  # the name of a header line
         r"\b[0-9]+(?:[.,:][0-9]+)+",  # 1,000 is cut in two, and neither half belongs in a phrase
@@ -29,7 +29,7 @@ class Role(IntEnum):
 
     INSIDE = 0  # a function word, or one that the tokenizer drops
     AMONG_CHINESE = 1  # an English function word: inside, but anywhere if it stands beside Chinese, as in a股
-    FIRST = 2  # a negation, which may also stand inside
+    FIRST = 2  # a negation or an intensifier, which may also stand inside
     ANYWHERE = 3
 
 

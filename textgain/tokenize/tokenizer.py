@@ -122,9 +122,9 @@ class Tokenizer:
         folded, term = self.folded(word), self.refine(word) if self.refines else word
         if term == GAP or folded in function_words.BUILT_IN["chinese"]:
             return PhraseWord(word, Role.INSIDE)
-        if folded in function_words.BUILT_IN["english"]:
+        if folded in function_words.BUILT_IN["english"] or folded in function_words.CLITICS:
             return PhraseWord(word, Role.AMONG_CHINESE)
-        return PhraseWord(term, Role.FIRST if function_words.is_negation(folded) else Role.ANYWHERE)
+        return PhraseWord(term, Role.FIRST if function_words.may_only_lead(folded) else Role.ANYWHERE)
 
     @overload
     def clean(self, document: str) -> str: ...

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textgain._utils.settings import changed_settings
 from textgain._utils.wording import option
 from textgain.counts.dataset import Dataset
 from textgain.trimming.classifiers import Classifier, described
@@ -60,12 +59,7 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
     notes = []
     if not verdict.guesses.beat_chance():
         notes.append("nothing beats chance: its accuracy is hardly above that of blind guessing")
-    changed = changed_settings(selection.trimmer)
-    filters = [
-        name
-        for name in ("min_df", "max_df", "min_score", "fdr", "min_words", "exclude")
-        if name in changed and getattr(selection.trimmer, name)
-    ]
+    filters = selection.trimmer.filters()
     if filters and verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
         notes.append(f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter")
     return notes

@@ -7,7 +7,7 @@ from textgain._utils.results import ROWS_SHOWN, Results, Row
 from textgain._utils.wording import counted, option
 from textgain.counts import TermCounts
 from textgain.scoring.significance import Discoveries, cell_p_values, share_ratios
-from textgain.trimming.keywords import Keywords
+from textgain.trimming.keywords import Keywords, KeywordTrimmer
 
 USUAL_RATE = 0.05  # of false discoveries
 FEWEST_SHOWN = 3  # for each class
@@ -57,17 +57,17 @@ def keyword_table(
     return KeywordTable(Results.of_columns(columns), list(columns))
 
 
-def chance_note(table: Results, rate: float | None) -> list[str]:
+def chance_note(table: Results, trimmer: KeywordTrimmer) -> list[str]:
+    if not table and trimmer.fdr is not None:
+        return [f"chance could explain every term's lean, at {option(fdr=trimmer.fdr)}"]
     if not table:
-        if rate is None:
-            return [f"no term points to a class; try {option(min_df=1)}"]
-        return [f"chance could explain every term's lean, at {option(fdr=rate)}"]
-    rate = rate or USUAL_RATE
+        if trimmer.min_words > 1:
+            return [f"no term of {trimmer.min_words} words or more points to a class; lower {option('min_words')}"]
+        return ["no term points to a class" + ("" if trimmer.min_df == 1 else f"; try {option(min_df=1)}")]
+    rate = trimmer.fdr or USUAL_RATE
     doubtful = sum(row["q_value"] > rate for row in table)
-    shown = counted(len(table), "keyword")
-    if not doubtful:
-        return [f"chance could explain none of the {shown} (all q ≤ {rate})"]
-    return [f"chance could explain {doubtful:,} of the {shown} (q > {rate}), which {option(fdr=rate)} leaves out"]
+    note = f"chance could explain {doubtful:,} of the {counted(len(table), 'keyword')} (those with q above {rate})"
+    return [f"{note}, which {option(fdr=rate)} leaves out" if doubtful else note]
 
 
 def _evidence(row: Row) -> Row:

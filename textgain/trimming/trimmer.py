@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.settings import WORD_LIST, Amount, Number, Whole, check_settings, setting
-from textgain._utils.wording import listed, option
+from textgain._utils.settings import WORD_LIST, Amount, Number, Whole, changed_settings, check_settings, setting
+from textgain._utils.wording import counted, listed, option
 from textgain.counts import TermCounts
 from textgain.counts.pieces import cut_words
 from textgain.scoring.measures import rounded
 from textgain.tokenize import Tokenizer
-from textgain.tokenize.phrases import LONGEST_PHRASE, joined
+from textgain.tokenize.phrases import joined
 from textgain.tokenize.word_lists import WordList, read_list
 from textgain.tokenize.words import HAN, has_han, is_han
 
@@ -68,9 +68,13 @@ class Trimmer(TrimOptions):
 
     def check_against(self, tokenizer: Tokenizer) -> None:
         if self.min_words > tokenizer.longest_term:
+            longer = (
+                ""
+                if tokenizer.longest_term > 1
+                else f", or cut the text with {option('phrases')} or {option('ngrams')}"
+            )
             raise InputError(
-                f"no term has {self.min_words} words; lower {option('min_words')}, or add {option('phrases')} (up to"
-                f" {LONGEST_PHRASE} words) or {option('ngrams')}"
+                f"no term has more than {counted(tokenizer.longest_term, 'word')}; lower {option('min_words')}{longer}"
             )
         self.included(tokenizer)
         for entry in () if tokenizer.token_pattern or tokenizer.splitter else read_list(self.include, "include"):
@@ -103,6 +107,11 @@ class Trimmer(TrimOptions):
         idle = [entry for entry in entries if not _can_be_term(entry, tokenizer)]
         way_out = f"add {option('ngrams')}, or list their words apart"
         return [f"{option('exclude')} entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
+
+    def filters(self) -> list[str]:
+        """The names of those that the user set."""
+        changed = [name for name in changed_settings(self) if getattr(self, name) != ()]
+        return [name for name in changed if name in ("min_df", "max_df", "min_score", "fdr", "min_words", "exclude")]
 
     def frequency_range(self, documents: int) -> tuple[int, int]:
         return math.ceil(_of_total(self.min_df, documents)), math.floor(_of_total(self.max_df, documents))
