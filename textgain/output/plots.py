@@ -1,10 +1,11 @@
 """Charts, as PNG or SVG."""
 
+import io
 import math
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from textgain._utils.errors import InputError, bad_value
@@ -12,6 +13,7 @@ from textgain._utils.files import PathLike, replacing, suffix_of
 from textgain._utils.results import Results, Row, printable
 from textgain._utils.wording import listed, option
 from textgain.corpus.labels import ClassName
+from textgain.trimming.keyword_table import USUAL_RATE
 from textgain.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -50,118 +52,159 @@ class Evaluated(Protocol):
     baselines: list[Row]
 
 
-def plot(result: Vocabulary | Results | list[Row], path: PathLike) -> None:
+class Chart:
+    """A chart that a notebook shows in place."""
+
+    def __init__(self, draw: Callable[["Figure"], None]) -> None:
+        self._draw = draw
+
+    def save(self, path: PathLike) -> None:
+        """Write it as .png or .svg."""
+        if not isinstance(path, str | os.PathLike):
+            raise bad_value("path", "the name of a file", path)
+        image = _rendered(self._draw, suffix_of(path, SUFFIXES)[1:])
+        if image is None:
+            raise InputError(
+                f"{path}: no installed font has all the characters to draw; write .svg, or install the Noto fonts"
+            )
+        with replacing(path) as scratch, open(scratch, "wb") as file:
+            file.write(image)
+
+    def _repr_svg_(self) -> str:
+        return (_rendered(self._draw, "svg") or b"").decode()
+
+    def _repr_png_(self) -> bytes | None:
+        return _rendered(self._draw, "png")
+
+    def __repr__(self) -> str:
+        return "<chart: a notebook shows it, and .save(path) writes it>"
+
+
+def plot(result: Vocabulary | Results | list[Row], path: PathLike | None = None) -> Chart | None:
     """Draw a result as a chart.
 
     Parameters
     ----------
     result : a Vocabulary, a table of class keywords or an evaluation.
-    path : the file to write, as .png or .svg.
+    path : the file to write, as .png or .svg. Without it the chart is returned, and a notebook shows it in place.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise bad_value("path", "the name of a file", path)
-    suffix_of(path, SUFFIXES)
+    where = "" if path is None else f"{path}: "
     if isinstance(result, Vocabulary):
-        _vocabulary(result, path)
+        chart = Chart(partial(_vocabulary, result))
     elif isinstance(result, Evaluated):
-        _evaluation(result, path)
+        chart = Chart(partial(_evaluation, result))
     elif isinstance(result, list) and all(map(_is_keyword, result)):
-        _keywords(result, path)
+        if not result:
+            raise InputError(f"{where}there are no keywords to draw; try {option(min_df=1)}")
+        chart = Chart(partial(_keywords, result))
     else:
         raise InputError(
-            f"{path}: cannot draw this {type(result).__name__}; give a Vocabulary, such as a selector's vocabulary_,"
+            f"{where}cannot draw this {type(result).__name__}; give a Vocabulary, such as a selector's vocabulary_,"
             " a table of class keywords or an evaluation"
         )
+    if path is None:
+        return chart
+    chart.save(path)
+    return None
 
 
 def _is_keyword(row: object) -> bool:
     return isinstance(row, dict) and row.keys() >= KEYWORD_COLUMNS
 
 
-def _vocabulary(vocabulary: Vocabulary, path: PathLike) -> None:
+def _vocabulary(vocabulary: Vocabulary, figure: "Figure") -> None:
     """The first terms as bars, coloured by the class that they point to, and score against rank."""
     rows, method = vocabulary.table()[:MOST_BARS], vocabulary.selection["method"]
-    with _figure(path, 12, max(0.24 * len(rows) + 1, 4)) as figure:
-        bars, curve = figure.subplots(1, 2, width_ratios=[3, 2])
-        colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(row["class"] for row in rows))}
-        drawn = _bars(bars, rows, [colours[row["class"]] for row in rows])
-        bars.bar_label(drawn, [_label(row["class"]) for row in rows], padding=3, fontsize=8, color="0.35")
-        bars.margins(x=0.25)
-        bars.set(title=f"The first {len(rows)} terms, and the classes that they point to", xlabel=f"Score ({method})")
-        curve.plot(range(1, len(vocabulary) + 1), vocabulary.scores)
-        curve.axvline(len(vocabulary), color="C3", linestyle="--")
-        title = f"The cut: {len(vocabulary):,} of {vocabulary.terms_seen:,} terms"
-        curve.set(xscale="log", xlabel="Rank", ylabel=f"Score ({method})", title=title)
-        curve.xaxis.set_major_formatter("{x:,.0f}")
-        curve.xaxis.set_minor_formatter("")
+    figure.set_size_inches(12, max(0.24 * len(rows) + 1, 4))
+    bars, curve = figure.subplots(1, 2, width_ratios=[3, 2])
+    colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(row["class"] for row in rows))}
+    drawn = _bars(bars, rows, [colours[row["class"]] for row in rows])
+    bars.bar_label(drawn, [_label(row["class"]) for row in rows], padding=3, fontsize=8, color="0.35")
+    bars.margins(x=0.25)
+    bars.set(title=f"The first {len(rows)} terms, and the classes that they point to", xlabel=f"Score ({method})")
+    curve.plot(range(1, len(vocabulary) + 1), vocabulary.scores)
+    curve.axvline(len(vocabulary), color="C3", linestyle="--")
+    title = f"The cut: {len(vocabulary):,} of {vocabulary.terms_seen:,} terms"
+    curve.set(xscale="log", xlabel="Rank", ylabel=f"Score ({method})", title=title)
+    curve.xaxis.set_major_formatter("{x:,.0f}")
+    curve.xaxis.set_minor_formatter("")
 
 
-def _keywords(table: list[Row], path: PathLike) -> None:
+def _keywords(table: list[Row], figure: "Figure") -> None:
     by_class: dict[ClassName, list[Row]] = {}
     for row in table:
         by_class.setdefault(row["class"], []).append(row)
-    if not by_class:
-        raise InputError(f"{path}: there are no keywords to draw; try {option(min_df=1)}")
     # With too many classes to read, those whose first keyword has the most documents are drawn.
     drawn = set(sorted(by_class, key=lambda name: -by_class[name][0]["in_class"])[:MOST_PANELS])
     panels = {name: rows[:BARS_EACH] for name, rows in by_class.items() if name in drawn}
     across = min(len(panels), PANELS_ACROSS)
     down = math.ceil(len(panels) / across)
     panel_height = 0.22 * max(map(len, panels.values())) + 0.8
+    has_doubtful = any(_is_doubtful(row) for rows in panels.values() for row in rows)
     which = f"of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else "by class"
-    with _figure(path, 3.6 * across, panel_height * down + 0.4) as figure:
-        figure.suptitle(f"Keywords {which}")
-        for at, (name, rows) in enumerate(panels.items()):
-            axes = figure.add_subplot(down, across, at + 1)
-            _bars(axes, rows, f"C{at}")
-            axes.set_title(_label(name), fontsize=10)
+    figure.set_size_inches(3.6 * across, panel_height * down + 0.4)
+    figure.suptitle(f"Keywords {which}" + ("\n(pale: chance could explain it)" if has_doubtful else ""))
+    for at, (name, rows) in enumerate(panels.items()):
+        axes = figure.add_subplot(down, across, at + 1)
+        _bars(axes, rows, f"C{at}")
+        axes.set_title(_label(name), fontsize=10)
 
 
 def _bars(axes: "Axes", rows: list[Row], colours: str | list[str]) -> "BarContainer":
     drawn = axes.barh(range(len(rows)), [row["score"] for row in rows], color=colours)
-    axes.set_yticks(range(len(rows)), [_label(row["term"]) for row in rows], fontsize=9)
+    axes.set_yticks(range(len(rows)), list(map(_term_label, rows)), fontsize=9)
+    for bar, row in zip(drawn, rows, strict=True):
+        bar.set_alpha(0.3 if _is_doubtful(row) else 1)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     return drawn
+
+
+def _is_doubtful(row: Row) -> bool:
+    return bool(row.get("q_value", 0) > USUAL_RATE)
+
+
+def _term_label(row: Row) -> str:
+    term, spelling = row["term"], row.get("spelling", row["term"])
+    return _label(term) if spelling == term else f"{_label(term)} ({_label(spelling)})"
 
 
 def _label(name: ClassName) -> str:
     return "" if name is None else printable(listed([name]))
 
 
-def _evaluation(evaluation: Evaluated, path: PathLike) -> None:
+def _evaluation(evaluation: Evaluated, figure: "Figure") -> None:
     """Macro-F1 and accuracy against k, with the baselines as level lines."""
-    with _figure(path, 11, 4.5) as figure:
-        for axes, measure, title in zip(
-            figure.subplots(1, 2), ("macro_f1", "accuracy"), ("Macro-F1", "Accuracy"), strict=True
-        ):
-            for method in dict.fromkeys(row["method"] for row in evaluation.curves):
-                rows = [row for row in evaluation.curves if row["method"] == method and row["k"]]
-                spreads = [row["spread"] or 0 for row in rows] if measure == "macro_f1" else None
-                axes.errorbar(
-                    [row["k"] for row in rows], [row[measure] for row in rows], spreads, marker="o", ms=4, label=method
-                )
-            for row, style in zip(evaluation.baselines, ("--", ":"), strict=True):
-                axes.axhline(row[measure], color="0.4", linestyle=style, label=row["method"])
-            if evaluation.groups:
-                axes.plot(evaluation.groups["k"], evaluation.groups[measure], "D", color="#c2410c", label="groups")
-            best = evaluation.recommended
-            axes.plot(best["k"], best[measure], "ko", ms=12, fillstyle="none", label="recommended")
-            axes.set(xscale="log", xlabel="Columns (k)", title=title)
-            axes.xaxis.set_major_formatter("{x:,.0f}")
-            axes.xaxis.set_minor_formatter("")
-            sizes = sorted({row["k"] for row in evaluation.curves if row["k"]})
-            if 0 < len(sizes) <= MOST_TICKS:
-                axes.set_xticks(sizes)
-        figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    figure.set_size_inches(11, 4.5)
+    for axes, measure, title in zip(
+        figure.subplots(1, 2), ("macro_f1", "accuracy"), ("Macro-F1", "Accuracy"), strict=True
+    ):
+        for method in dict.fromkeys(row["method"] for row in evaluation.curves):
+            rows = [row for row in evaluation.curves if row["method"] == method and row["k"]]
+            spreads = [row["spread"] or 0 for row in rows] if measure == "macro_f1" else None
+            axes.errorbar(
+                [row["k"] for row in rows], [row[measure] for row in rows], spreads, marker="o", ms=4, label=method
+            )
+        for row, style in zip(evaluation.baselines, ("--", ":"), strict=True):
+            axes.axhline(row[measure], color="0.4", linestyle=style, label=row["method"])
+        if evaluation.groups:
+            axes.plot(evaluation.groups["k"], evaluation.groups[measure], "D", color="#c2410c", label="groups")
+        best = evaluation.recommended
+        axes.plot(best["k"], best[measure], "ko", ms=12, fillstyle="none", label="recommended")
+        axes.set(xscale="log", xlabel="Columns (k)", title=title)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.xaxis.set_minor_formatter("")
+        sizes = sorted({row["k"] for row in evaluation.curves if row["k"]})
+        if 0 < len(sizes) <= MOST_TICKS:
+            axes.set_xticks(sizes)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
 
 
-@contextmanager
-def _figure(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
+def _rendered(draw: Callable[["Figure"], None], form: str) -> bytes | None:
+    """None for a PNG that would show boxes for characters."""
     import matplotlib
     from matplotlib import font_manager
     from matplotlib.figure import Figure
 
-    form = suffix_of(path, SUFFIXES)[1:]
     installed = {font.name for font in font_manager.fontManager.ttflist}
     style: Any = {
         "font.family": ["DejaVu Sans", *(name for name in WIDER_FONTS if name in installed), "sans-serif"],
@@ -172,12 +215,10 @@ def _figure(path: PathLike, width: float, height: float) -> Iterator["Figure"]:
     }
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("error" if form == "png" else "ignore", "Glyph .* missing")
-        figure = Figure(figsize=(width, height), layout="constrained")
-        yield figure
-        with replacing(path) as scratch:
-            try:
-                figure.savefig(scratch, format=form, dpi=130)
-            except UserWarning:
-                raise InputError(
-                    f"{path}: no installed font has all the characters to draw; write .svg, or install the Noto fonts"
-                ) from None
+        figure, image = Figure(layout="constrained"), io.BytesIO()
+        draw(figure)
+        try:
+            figure.savefig(image, format=form, dpi=130)
+        except UserWarning:
+            return None
+    return image.getvalue()
