@@ -7,7 +7,8 @@ import numpy as np
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
 from textgain.analysis.passages import PassageFinder
-from textgain.analysis.reasons import readings_of, standing_of
+from textgain.analysis.readings import readings_of
+from textgain.analysis.reasons import standings_of
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of
@@ -69,8 +70,7 @@ def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
     finder = PassageFinder(study.tokenizer)
     positions, pointed = study.rows(terms).tolist(), pointed_classes(counts)
     rows = []
-    for at, term in enumerate(terms):
-        standing = standing_of(study, term, positions[at])
+    for at, (term, standing) in enumerate(zip(terms, standings_of(study, terms), strict=True)):
         documents = _example_documents(study, positions[at], pointed[at], passages)
         row = {
             "query": term,

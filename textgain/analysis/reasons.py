@@ -1,29 +1,17 @@
-"""Why a term is in the vocabulary or out of it, and what the tokenizer makes of a query."""
+"""Why a term is in the vocabulary or out of it."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats
-from textgain._utils.wording import counted, listed, option
+from textgain._utils.arrays import Ints, Mask
+from textgain._utils.wording import counted, option
 from textgain.analysis.study import Study
 from textgain.scoring.measures import rounded
-
-
-class Reading(NamedTuple):
-    """A term that the tokenizer makes of what the user typed."""
-
-    query: str
-    term: str
-    remark: str = ""
-    is_dropped: bool = False  # by the tokenizer, so that the remark is the whole reason
-
-    def reason(self, of_term: str) -> str:
-        if self.is_dropped:
-            return f"out: {self.remark}"
-        return f"{self.remark}; {of_term}" if self.remark else of_term
+from textgain.trimming.ranking import ranked
+from textgain.trimming.trimmer import words_in
 
 
 class Standing(NamedTuple):
@@ -34,72 +22,85 @@ class Standing(NamedTuple):
     group: int | None = None
 
 
-def readings_of(study: Study, query: str) -> list[Reading]:
-    tokenizer = replace(study.tokenizer, strip=(), drop_lines=(), char_ngrams=0, chars_only=False)
-    normalized = " ".join(tokenizer.normalize(query).split())
-    words = tokenizer.cut(query)
-    changed = f"changed by the tokenizer: {query!r} becomes "
+class Barrier(NamedTuple):
+    """Something that keeps terms out. It has an entry for each of the terms in question."""
 
-    def dropped(remark: str) -> list[Reading]:
-        return [Reading(query, normalized or "?", remark, is_dropped=True)]
-
-    if normalized and study.rows([normalized])[0] >= 0:
-        return [Reading(query, normalized, "" if normalized == query else changed + normalized)]
-    if not words:
-        return dropped("changed by the tokenizer, which finds no letter, digit or emoji in it")
-    if tuple(map(tokenizer.folded, words)) in tokenizer.stop_list.runs:
-        return dropped(f"{normalized} is on the stop list")
-    for word in words:
-        if cause := tokenizer.drop_reason(word):
-            return dropped(f"{word} is {cause}")
-    terms = list(map(tokenizer.refine, words))
-    terms = [" ".join(terms)] if len(terms) <= tokenizer.ngrams else list(dict.fromkeys(terms))
-    hint = f" ({option(ngrams=len(words))} would join them)" if len(terms) > 1 else ""
-    return [Reading(query, term, "" if term == query else changed + listed(terms) + hint) for term in terms]
+    cause: str
+    stops: Mask
+    is_about_documents: bool = False
 
 
-def standing_of(study: Study, term: str, row: int) -> Standing:
-    """`row` is the term's position in the counts, or −1."""
-    vocabulary, trimmer, scores = study.vocabulary, study.selection.trimmer, study.scores
-    if rank := study.ranks.get(term):
-        score = float(vocabulary.scores[rank - 1])
-        reason = f"kept, at rank {rank:,} of {len(vocabulary):,}"
-        if vocabulary.groups is None:
-            return Standing(reason, score, rank, is_kept=True)
-        group = study.groups[vocabulary.groups[rank - 1]]
-        reason += f", in group {group['group']} ({group['class']}: {', '.join(group['leading_terms'][:3])})"
-        return Standing(reason, score, rank, is_kept=True, group=group["group"])
-    if row < 0:
-        return Standing("out: never seen in the corpus")
-    if cause := _why_ineligible(study, term, row):
-        return Standing(f"out: {cause}", None if scores is None else float(scores[row]))
-    if scores is None:
-        return Standing(f"out: below the cut, as {study.selection.method} chose {len(vocabulary):,} others first")
-    rank = _rank_among_eligible(study, scores, term, row)
-    if not trimmer.passing(scores[[row]])[0]:
-        cause = f"below the cut of {option('min_score')}"
-    elif trimmer.include and rank <= len(vocabulary):
-        cause = f"its place went to a term on the {option('include')} list"
-    else:
-        cause = "below the cut"
-    return Standing(f"out: {cause}, at rank {rank:,} where {len(vocabulary):,} are kept", float(scores[row]), rank)
+class Causes:
+    """Why each of some terms that are not kept is out. `rows` are their positions in the counts."""
+
+    def __init__(self, study: Study, rows: Ints) -> None:
+        self.study, self.rows = study, rows
+        self.ranks = self._ranks()  # among the eligible terms; 0 for none
+        self.barriers = list(self._barriers())
+        self.first = np.argmax([barrier.stops for barrier in self.barriers], axis=0)
+
+    def standing(self, at: int) -> Standing:
+        study, row, rank = self.study, self.rows[at], int(self.ranks[at])
+        barrier = self.barriers[self.first[at]]
+        reason = f"out: {barrier.cause}"
+        if barrier.is_about_documents:
+            reason += f", in {counted(int(study.counts.frequencies[row]), 'document')}"
+        if rank:
+            reason += f", at rank {rank:,} where {len(study.vocabulary):,} are kept"
+        return Standing(reason, None if study.scores is None else float(study.scores[row]), rank or None)
+
+    def _ranks(self) -> Ints:
+        study, scores = self.study, self.study.scores
+        ranks = np.zeros(len(study.counts), int)
+        wanted = self.rows[study.eligible[self.rows]]
+        if scores is not None and len(wanted):
+            rivals = np.flatnonzero(study.eligible & (rounded(scores) >= rounded(scores[wanted]).min()))
+            ranks[rivals[ranked(scores[rivals], study.counts.terms, len(rivals), rivals)]] = np.arange(len(rivals)) + 1
+        return ranks[self.rows]
+
+    def _barriers(self) -> Iterator[Barrier]:
+        """In the order in which they apply. The last stops every term."""
+        study, trimmer, kept = self.study, self.study.selection.trimmer, len(self.study.vocabulary)
+        terms, frequencies = arrays.take(study.counts.terms, self.rows), study.counts.frequencies[self.rows]
+        least, most = trimmer.frequency_range(study.counts.documents)
+        everything = np.ones(len(self.rows), bool)
+        if trimmer.exclude:
+            excluded = arrays.strings(trimmer.excluded(study.tokenizer))
+            yield Barrier(f"on the {option('exclude')} list", arrays.find(terms, excluded) >= 0)
+        yield Barrier(f"too rare for {option('min_df')} {least:,}", frequencies < least, is_about_documents=True)
+        yield Barrier(f"too common for {option('max_df')} {most:,}", frequencies > most, is_about_documents=True)
+        if trimmer.min_words > 1 and len(terms):
+            too_short = words_in(terms, study.tokenizer) < trimmer.min_words
+            yield Barrier(f"too few words for {option(min_words=trimmer.min_words)}", too_short)
+        if trimmer.fdr is not None:
+            cause = f"chance could explain its lean to any class, at {option(fdr=trimmer.fdr)}"
+            yield Barrier(cause, ~study.eligible[self.rows])
+        if study.scores is None:
+            yield Barrier(f"below the cut, as {study.selection.method} chose {kept:,} others first", everything)
+            return
+        yield Barrier(f"below the cut of {option('min_score')}", ~trimmer.passing(study.scores[self.rows]))
+        if trimmer.include:
+            yield Barrier(f"its place went to a term on the {option('include')} list", self.ranks <= kept)
+        yield Barrier("below the cut", everything)
 
 
-def _why_ineligible(study: Study, term: str, row: int) -> str | None:
-    trimmer, frequency = study.selection.trimmer, int(study.counts.frequencies[row])
-    least, most = trimmer.frequency_range(study.counts.documents)
-    if term in trimmer.excluded(study.tokenizer):
-        return f"on the {option('exclude')} list"
-    if frequency < least:
-        return f"too rare for {option('min_df')} {least:,}, in {counted(frequency, 'document')}"
-    if frequency > most:
-        return f"too common for {option('max_df')} {most:,}, in {counted(frequency, 'document')}"
-    return None
+def standings_of(study: Study, terms: list[str]) -> list[Standing]:
+    standings = {term: _kept(study, study.ranks[term]) for term in terms if term in study.ranks}
+    others = {
+        term: row for term, row in zip(terms, study.rows(terms), strict=True) if row >= 0 and term not in standings
+    }
+    if others:
+        causes = Causes(study, np.array(list(others.values())))
+        standings |= {term: causes.standing(at) for at, term in enumerate(others)}
+    return [standings.get(term, Standing("out: never seen in the corpus")) for term in terms]
 
 
-def _rank_among_eligible(study: Study, scores: Floats, term: str, row: int) -> int:
-    """As in the vocabulary, equal scores go by the term."""
-    eligible = np.flatnonzero(study.selection.eligible(study.counts))
-    others, own = rounded(scores[eligible]), rounded(scores[row])
-    tied = arrays.to_list(arrays.take(study.counts.terms, eligible[others == own]))
-    return 1 + int((others > own).sum()) + sum(other < term for other in tied)
+def _kept(study: Study, rank: int) -> Standing:
+    vocabulary = study.vocabulary
+    score = float(vocabulary.scores[rank - 1])
+    reason = f"kept, at rank {rank:,} of {len(vocabulary):,}"
+    if vocabulary.groups is None:
+        return Standing(reason, score, rank, is_kept=True)
+    group = study.groups[vocabulary.groups[rank - 1]]
+    reason += f", in group {group['group']} ({group['class']}: {', '.join(group['leading_terms'][:3])})"
+    return Standing(reason, score, rank, is_kept=True, group=group["group"])

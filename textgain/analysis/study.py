@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats, Ints
+from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.results import Results, Row
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label
+from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.pipeline import Held, select_from_matrix
 from textgain.scoring.scores import TERM_SCORES, score_terms
 from textgain.sources import Source
@@ -64,6 +65,10 @@ class Study:
         return score_terms(self.counts, method, self.selection.prior) if method in TERM_SCORES else None
 
     @cached_property
+    def eligible(self) -> Mask:
+        return self.selection.eligible(self.counts)
+
+    @cached_property
     def ranks(self) -> dict[str, int]:
         """Of the kept terms, from 1."""
         return {term: rank for rank, term in enumerate(self.vocabulary.terms, 1)}
@@ -71,6 +76,18 @@ class Study:
     def rows(self, terms: list[str]) -> Ints:
         """Each term's position in the counts, or −1."""
         return arrays.find(arrays.strings(terms), self.counts.terms)
+
+    def knows(self, term: str) -> bool:
+        return term in self.ranks or bool(self.rows([term])[0] >= 0)
+
+    def documents_with_run(self, run: str) -> int:
+        """How many hold a run of words that could be a phrase, whether it is a real one or not."""
+        (column,) = arrays.find(arrays.strings([run]), self._all_runs.terms)
+        return int(self._all_runs.occurrences[:, [column]].count_nonzero()) if column >= 0 else 0
+
+    @cached_property
+    def _all_runs(self) -> TermMatrix:
+        return term_matrix(arrays.strings(self.texts), self.tokenizer)
 
     def documents_with(self, row: int) -> Ints:
         matrix = self.data.matrix.occurrences

@@ -12,10 +12,26 @@ HEADINGS = {
     "chi2": "signed χ²",
     "gain": "IG",
 }
+MEANINGS = {
+    "ig": "the bits that its presence tells about the class",
+    "chi2": "its χ² for each class, averaged with the weights P(C)",
+    "chi2-max": "its χ² for the class that it points to most",
+    "gain-ratio": "its information gain, divided by the entropy of its own presence",
+    "gini": "the Gini impurity that its presence removes",
+    "bns": "the gap between the normal quantiles of its shares in and outside its best class",
+    "odds-ratio": "the log₂ of its odds ratio for its best class",
+    "df": "the number of documents that hold it",
+    "round-robin": "its χ² for the class whose turn took it",
+    "forward": "the gain that it added to the terms chosen before it",
+    "bidirectional": "the gain that it added to the terms chosen before it",
+    "backward": "its own information gain",
+    "compact": "the squared error per document that it removed from a model of the terms chosen before it",
+}
 
 
 def explanation_text(row: Row) -> str:
-    lines = [printable(line) for line in (f"{row['term']}: {row['reason']}", *verdict(row))]
+    opening = [f"{row['term']}: {row['reason']}", lean(row), *verdict(row)]
+    lines = [printable(line) for line in opening if line]
     if row["documents"]:
         table = class_table(row, MOST_CLASSES)
         lines += ["", table.to_text(), *table.notes, "", *map(printable, arithmetic(row)), ""]
@@ -30,9 +46,29 @@ def _passage_lines(passage: Row) -> list[str]:
     return [printable(heading), "    " + printable(passage["before"] + match + passage["after"])]
 
 
+def lean(row: Row) -> str:
+    """What the counts come to, in a plain sentence."""
+    if not row["documents"]:
+        return ""
+    if row["class"] is None:
+        return f"It is in {row['documents']:,} of the {row['all_documents']:,} documents, and points to no class."
+    own = next(entry for entry in row["classes"] if entry["class"] == row["class"])
+    inside = _share(own["with_term"], own["documents"])
+    outside = _share(row["documents"] - own["with_term"], row["all_documents"] - own["documents"])
+    return f"It points to {row['class']}: it is in {inside} documents there, and in {outside} elsewhere."
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,} of {whole:,}"
+
+
 def verdict(row: Row) -> list[str]:
-    cut = f"the last kept term, at rank {row['cut_rank']:,}, scores {readable(row['cut_score'])}"
-    return [] if row["score"] is None else [f"Its {row['method']} score is {readable(row['score'])}; {cut}."]
+    if row["score"] is None:
+        return []
+    return [
+        f"Its {row['method']} score is {readable(row['score'])}: {MEANINGS[row['method']]}.",
+        f"The last kept term, at rank {row['cut_rank']:,}, scores {readable(row['cut_score'])}.",
+    ]
 
 
 def class_table(row: Row, most: int) -> Results:
@@ -42,14 +78,34 @@ def class_table(row: Row, most: int) -> Results:
 
 
 def arithmetic(row: Row) -> list[str]:
+    """The sums that give the score come first. Any others say that they do not."""
+    gain, chi_square = _all_gain_lines(row), _chi_square_lines(row)
+    if row["method"] in ("ig", "backward"):
+        return [*gain, *chi_square]
+    if row["method"] == "chi2":
+        return [*chi_square, _mean_chi_square_line(row)]
+    if row["method"] == "chi2-max":
+        return chi_square
+    return [f"For comparison, its information gain and χ². They are not how {row['method']} ranks.", *gain, *chi_square]
+
+
+def _mean_chi_square_line(row: Row) -> str:
+    classes = row["classes"]
+    is_empirical = row["prior"] == "empirical"
+    weights = [entry["documents"] / row["all_documents"] if is_empirical else 1 / len(classes) for entry in classes]
+    pairs = [(weight, abs(entry["chi2"])) for weight, entry in zip(weights, classes, strict=True)]
+    summands = _first_few([f"{weight:.4f}·{chi2:.4f}" for weight, chi2 in pairs])
+    return f"score   = Σ P(C)·χ² = {summands} = {readable(sum(weight * chi2 for weight, chi2 in pairs))}"
+
+
+def _all_gain_lines(row: Row) -> list[str]:
     if not row["multilabel"]:
-        return [*_gain_lines(row, row["gain"]), *_chi_square_lines(row)]
+        return _gain_lines(row, row["gain"])
     first = row["classes"][0]
     return [
         f"Each label is a yes/no class of its own. For {first['class']}:",
         *_gain_lines(row, first["gain"]),
         f"The mean IG over the {len(row['classes']):,} labels is {row['gain']:.6f} bits.",
-        *_chi_square_lines(row),
     ]
 
 
@@ -94,7 +150,8 @@ def _chi_square_lines(row: Row) -> list[str]:
 
 
 def _entropy_sum(shares: list[float]) -> str:
-    summands = [f"{share:.4f}·log₂ {share:.4f}" for share in shares if share > 0]
-    if len(summands) > MOST_SUMMANDS:
-        summands[MOST_SUMMANDS:] = ["…"]
-    return f"−({' + '.join(summands) or 0})"
+    return f"−({_first_few([f'{share:.4f}·log₂ {share:.4f}' for share in shares if share > 0]) or 0})"
+
+
+def _first_few(summands: list[str]) -> str:
+    return " + ".join(summands if len(summands) <= MOST_SUMMANDS else [*summands[:MOST_SUMMANDS], "…"])
