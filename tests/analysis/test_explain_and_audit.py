@@ -53,6 +53,8 @@ def test_ranks_and_gains_agree_with_the_full_ranking(sample):
         ("teapot", {}, "never seen"),
         ("salt", {"exclude": ["salt"]}, "on the exclude list"),
         ("the", {"method": "compact", "k": 5}, "compact chose 5 others"),
+        ("the", {"fdr": 0.3}, "chance could explain its lean to any class, at fdr=0.3"),
+        ("oven", {"min_words": 2, "tokenizer": Tokenizer(ngrams=2)}, "too few words for min_words=2"),
     ],
 )
 def test_reasons(sample, query, options, reason):
@@ -66,6 +68,59 @@ def test_several_labels_and_passages_that_are_spelled_otherwise():
     assert (
         row["gain"] == approx(row["score"]) == np.mean([oracles.gain([1, 1, 0], own) for own in ([1, 1, 0], [1, 0, 1])])
     )
+
+
+def test_a_word_that_is_also_the_stem_of_another():
+    rows = explain(["government", "governmental"], ["a", "b"], terms="government", tokenizer=Tokenizer(stem="english"))
+    assert [row["term"] for row in rows] == ["govern", "government"]
+
+
+def with_fillers(texts):
+    fillers = [" ".join(f"w{n}x{at}" for at in range(20)) for n in range(40)]
+    return [*texts, *fillers], ["a"] * len(texts) + ["b"] * len(fillers)
+
+
+@pytest.mark.parametrize("stem", [None, "english"])
+@pytest.mark.parametrize("stop_words", [(), "english,chinese"])
+@pytest.mark.parametrize(
+    ("query", "text", "match"),
+    [
+        ("Waste of time", "Honestly, a Waste  of\ntime.", "Waste of time"),
+        ("very funny stories", "Oh, very funny stories!", "very funny stories"),
+        ("不好吃", "米饭，不好吃。", "不好吃"),
+        ("不 好吃", "米饭，不好吃。", "不好吃"),
+        ("b股", "今天，Ｂ股，上涨", "Ｂ股"),
+        ("H股", "今天，H 股，上涨", "H 股"),
+    ],
+)
+def test_a_phrase_is_found_and_marked(query, text, match, stem, stop_words):
+    tokenizer = Tokenizer(phrases=True, stem=stem, stop_words=stop_words)
+    (row,) = explain(*with_fillers([text] * 6), terms=query, tokenizer=tokenizer)
+    assert (row["kept"], row["documents"], row["passages"][0]["match"]) == (True, 6, match)
+
+
+def test_a_user_word_is_found_among_phrases():
+    tokenizer = Tokenizer(phrases=True, stem="english", stop_words="english", user_words=["A股"])
+    (row,) = explain(*with_fillers(["今天，Ａ股，上涨"] * 6), terms="a股", tokenizer=tokenizer)
+    assert (row["kept"], row["passages"][0]["match"]) == (True, "Ａ股")
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("w0x1 w0x2", "it is in 1 document, and a phrase needs 3"),
+        ("waste of", "none ends with of"),
+        ("the waste", "none begins with the"),
+        ("time waste", "no clause holds these words"),
+        ("one two three four five", "it has 5 words"),
+        ("utter waste", "it is in 6 documents, but"),
+        ("米饭太硬", "it is in 1 document"),
+    ],
+)
+def test_a_run_that_is_no_phrase_says_so(query, cause):
+    data = with_fillers(["the utter waste of time"] * 6 + ["米饭太硬"])
+    (row,) = explain(*data, terms=query, tokenizer=Tokenizer(phrases=True, stop_words="english"))
+    assert row["reason"].startswith(f"out: no real phrase, as {cause}")
 
 
 def test_the_command_names_files():
@@ -123,6 +178,21 @@ def test_a_fix_is_tried_before_it_is_suggested(sample, template, fix):
     assert found["fix"].startswith(fix)
     assert "% of the corpus's text" in found["detail"]
     assert ("Subject line" in found["detail"]) == ("headers" in fix)
+
+
+def test_the_library_names_the_parameter_that_removes_every_flagged_term(sample):
+    data, tokenizer = with_cooking_as("{text}\nChef Zed of Paris", sample), Tokenizer(phrases=True, stem="english")
+    findings = audit(*data, tokenizer=tokenizer, exclude=["salt"], include=["chef"])
+    assert "chef zed of pari" in findings.terms
+    assert str(findings).endswith(findings.advice[-1])
+    assert "--" not in str(findings)
+    selector = eval(f"KeywordSelector(tokenizer=tokenizer, include=['chef'], {findings.advice[-1]})")
+    assert set(selector.fit(*data).vocabulary_.terms) & {*findings.terms, "salt"} == {"chef"}
+
+
+def test_a_phrase_that_spans_repeated_lines_is_flagged(sample):
+    data = with_cooking_as("{text}\nChef\nZed", sample)
+    assert "chef zed" in audit(*data, tokenizer=Tokenizer(phrases=True)).terms
 
 
 def test_the_share_that_a_fix_removes(sample):

@@ -51,16 +51,45 @@ def test_every_fix_of_the_audit_works_as_printed(tmp_path, signature, form):
         assert "w0" in kept
 
 
+@pytest.mark.parametrize("signature", SIGNATURES)
+@pytest.mark.parametrize("output", [(), ("-o", "found.txt")])
+def test_the_audit_ends_with_a_whole_command(tmp_path, signature, output):
+    frame = pd.read_csv(CASES / "signature.csv")
+    frame["text"] = [re.sub("\n.*", lambda _: f"\n{signature}", text) for text in frame.text]
+    frame.to_csv(tmp_path / "my corpus.csv", index=False)
+    write_files(tmp_path, {"vocab.json": "mine", "own.txt": "w0"})
+    options = "--token-pattern", r"\S+", "--exclude", "own.txt", *output
+    shell(run("audit", "my corpus.csv", *options, cwd=tmp_path).stderr.splitlines()[-1], tmp_path)
+    assert not {"w0", *signature.lower().split()} & set(textgain.Vocabulary.load(tmp_path / "vocab-2.json").terms)
+    assert (tmp_path / "vocab.json").read_text() == "mine"
+
+
+def test_the_audits_command_carries_the_options_and_names_the_list_just_written(tmp_path):
+    options = "--groups 2 --fdr 0.2 --min-words 2 --phrases --stop-words english,chinese"
+    frame = pd.read_csv(CASES / "signature.csv")
+    frame["text"] = [
+        re.sub("\n.*", "\nZebra Crossing", text) + f"\nnews{at}. {label}x {label}y"
+        for at, (text, label) in enumerate(zip(frame.text, frame.label, strict=True))
+    ]
+    frame.to_csv(tmp_path / "c.csv", index=False)
+    suggested = run("audit", "c.csv", *options.split(), "-o", "f.txt", cwd=tmp_path).stderr.splitlines()[-1]
+    assert sorted(suggested.split()) == sorted(f"textgain select c.csv {options} --exclude f.txt -o vocab.json".split())
+    shell(suggested, tmp_path)
+    assert "zebra" not in " ".join(textgain.Vocabulary.load(tmp_path / "vocab.json").terms)
+
+
 def test_the_audit_excludes_a_field_name_and_keeps_its_text(tmp_path):
     frame = pd.read_csv(CASES / "signature.csv")
     frame["text"] = [re.sub("\n.*", f"\nZEBRA: remark{n} worth{n}", text) for n, text in enumerate(frame.text)]
     frame.to_csv(tmp_path / "c.csv", index=False)
+    write_files(tmp_path, {"flagged.txt": "mine"})
     (fix,) = (row["fix"] for row in rows_of("audit", "c.csv", cwd=tmp_path) if "zebra" in row["terms"])
     writing, adding = re.fullmatch("write the terms with (.*) and add (.*)", fix).groups()
     shell(f"textgain {writing} c.csv", tmp_path)
     kept = shell(f"textgain select c.csv {adding}", tmp_path)
     assert "zebra" not in kept
     assert "remark" in kept
+    assert (tmp_path / "flagged.txt").read_text() == "mine"
 
 
 @pytest.mark.parametrize("name", ["it's $(touch RAN).csv", "line\nbreak.csv", "-dash.csv"])

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.results import Results, Row
+from textgain._utils.results import Results
 from textgain._utils.settings import takes
 from textgain._utils.wording import IS_COMMAND, counted, listed, option
 from textgain.analysis.boilerplate import boilerplate_findings
-from textgain.analysis.findings import COLUMNS, Fix, finding
-from textgain.analysis.fixes import adding, share_of_terms
+from textgain.analysis.findings import COLUMNS, Finding, Fix, finding
+from textgain.analysis.fixes import Remedy, adding, share_of_terms
 from textgain.analysis.markup import markup_findings
 from textgain.analysis.study import Study
 from textgain.analysis.top_terms import TopTerms
@@ -38,10 +38,20 @@ class ClassLength(NamedTuple):
 class Findings(Results):
     """A row a finding, with its evidence and the option that would fix it."""
 
+    remedy: Remedy | None = None
+
     @property
     def terms(self) -> list[str]:
         """Every flagged term: a list to give as `exclude`."""
         return list(dict.fromkeys(term for row in self for term in row["terms"]))
+
+    @property
+    def advice(self) -> list[str]:
+        """Lines that end with the one parameter that removes every flagged term."""
+        return [*self.remedy.advice, f"exclude={self.remedy.exclude!r}"] if self.remedy else []
+
+    def _remarks(self, rows: int | None, total: int) -> list[str]:
+        return [*super()._remarks(rows, total), *self.advice]
 
 
 @takes(*SELECTING)
@@ -75,19 +85,21 @@ def audit_study(study: Study, test: Source | None = None) -> Findings:
             copies.setdefault(key, []).append(at)
     originals = np.zeros(len(study.texts), bool)
     originals[[group[0] for group in copies.values()]] = True
-    top, rows = TopTerms(study), list[Row]()
+    top, found = TopTerms(study), list[Finding]()
     if top.terms:
-        rows += [*markup_findings(top), *boilerplate_findings(top, originals)]
-    rows += [
+        found += [*markup_findings(top), *boilerplate_findings(top, originals)]
+    found += [
         *_duplicates(study, copies),
         *_overlap(study, copies, test_batches),
         *_tiny_classes(study),
         *_lengths(study),
     ]
-    return Findings(rows, COLUMNS, study.vocabulary.notes)
+    findings = Findings((row for row, _ in found), COLUMNS, study.vocabulary.notes)
+    findings.remedy = Remedy.of(study, findings.terms, (fix for _, fix in found))
+    return findings
 
 
-def _duplicates(study: Study, copies: Copies) -> Iterator[Row]:
+def _duplicates(study: Study, copies: Copies) -> Iterator[Finding]:
     repeated = [group for group in copies.values() if len(group) > 1]
     if not repeated:
         return
@@ -103,7 +115,7 @@ def _deduping() -> str:
     return adding(option(dedupe=True), to="read_corpus")
 
 
-def _copies_finding(study: Study, kind: str, groups: list[list[int]], how: str, fix: Fix) -> Row:
+def _copies_finding(study: Study, kind: str, groups: list[list[int]], how: str, fix: Fix) -> Finding:
     largest = max(groups, key=len)
     extra = sum(len(group) - 1 for group in groups)
     places = [f"{study.places[at]} ({listed(classes_of(study.labels[at]))})" for at in _unlike(study, largest)]
@@ -123,7 +135,7 @@ def _unlike(study: Study, group: list[int]) -> list[int]:
     return [first, next((at for at in group if study.labels[at] != study.labels[first]), group[1])]
 
 
-def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Row]:
+def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Finding]:
     leaks: list[tuple[str, int]] = []  # a test document's place, and the training document that it copies
     documents = characters = 0
     for batch in test:
@@ -147,7 +159,7 @@ def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Ro
     )
 
 
-def _tiny_classes(study: Study) -> Iterator[Row]:
+def _tiny_classes(study: Study) -> Iterator[Finding]:
     small = small_classes(study.counts)
     if not small:
         return
@@ -161,7 +173,7 @@ def _tiny_classes(study: Study) -> Iterator[Row]:
     )
 
 
-def _lengths(study: Study) -> Iterator[Row]:
+def _lengths(study: Study) -> Iterator[Finding]:
     lengths = sorted(_class_lengths(study))
     if not lengths:
         return

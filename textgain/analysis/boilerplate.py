@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csr, Mask, Strings
-from textgain._utils.results import Row
+from textgain._utils.arrays import Csc, Csr, Mask, Strings
 from textgain._utils.wording import counted
-from textgain.analysis.findings import Fix, finding
+from textgain.analysis.findings import Finding, Fix, finding
 from textgain.analysis.fixes import exclusion
 from textgain.analysis.top_terms import TopTerms
 from textgain.analysis.trials import HEADERS, Trials
 from textgain.tokenize.cleaning import strip_headers
+from textgain.tokenize.words import has_han
 
 SAME_DOCUMENTS = 0.7  # lines whose documents overlap this much are one block, such as a signature
 MOST_LINES = 4
@@ -59,7 +59,7 @@ class Block:
         return len(own & documents) >= SAME_DOCUMENTS * max(len(own), len(documents))
 
 
-def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Row]:
+def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
     """`originals` marks the first copy of each text: a duplicate document makes no line a repeated one."""
     trials = Trials(top)
     blocks = _blocks(top, _blamed_terms(top, trials.texts, originals))
@@ -84,14 +84,31 @@ def _blamed_terms(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Bl
     in_repeated = (repeated_holders @ repeated_terms > 0).astype(int)
     in_others = by_line[:, others] @ line_terms[others] > 0
     flagged = np.flatnonzero(top.mostly(in_repeated - in_repeated * in_others))
-    if not len(flagged):
-        return
+    worst_lines: dict[int, int] = {}  # each term's, among the repeated ones
+    if len(flagged):
+        # Repeated lines × flagged terms: to how many documents of its class the line brings the term.
+        brought = (repeated_holders.T @ top.support[:, flagged]) * repeated_terms[:, flagged]
+        worst_lines |= zip(flagged.tolist(), brought.tocsc().argmax(0).ravel().tolist(), strict=True)
+    if top.study.tokenizer.longest_term > 1:
+        across_lines = top.support - top.support * (in_repeated + in_others > 0)
+        worst_lines |= _lines_run_into(top, across_lines.tocsc(), repeated_holders, [lines[at] for at in repeated])
+    for term, line in sorted(worst_lines.items()):
+        yield Blamed(term, lines[repeated[line]], set(repeated_holders[:, [line]].indices.tolist()))
 
-    # Repeated lines × flagged terms: to how many documents of its class the line brings the term.
-    brought = (repeated_holders.T @ top.support[:, flagged]) * repeated_terms[:, flagged]
-    worst_lines = repeated[brought.tocsc().argmax(0).ravel()]
-    for term, line in zip(flagged.tolist(), worst_lines.tolist(), strict=True):
-        yield Blamed(term, lines[line], set(by_line[:, [line]].indices.tolist()))
+
+def _lines_run_into(top: TopTerms, across_lines: Csc, holders: Csc, lines: list[str]) -> Iterator[tuple[int, int]]:
+    """For each term that mostly spans a line break, a repeated line that comes with it and holds one of its words."""
+    for term in np.flatnonzero(top.mostly(across_lines)).tolist():
+        together = holders.T @ across_lines[:, [term]].toarray().ravel()
+        companions = np.flatnonzero(2 * together > top.support[:, [term]].sum())
+        for line in companions[np.argsort(-together[companions], kind="stable")].tolist():
+            if any(_is_part(word, top.terms[term]) for word in top.study.tokenizer(lines[line])):
+                yield term, line
+                break
+
+
+def _is_part(word: str, term: str) -> bool:
+    return word in term if has_han(term) else word in term.split(" ")
 
 
 def _lines(texts: Strings) -> tuple[list[str], Csr]:
@@ -124,7 +141,7 @@ def _blocks(top: TopTerms, blamed_terms: Iterator[Blamed]) -> list[Block]:
     return blocks
 
 
-def _header_findings(top: TopTerms, block: Block, trials: Trials) -> Iterator[Row]:
+def _header_findings(top: TopTerms, block: Block, trials: Trials) -> Iterator[Finding]:
     """The terms that go with the headers; then those that would stay, as a name does that replies quote."""
     cured = trials.cured(block.terms, trials.without_headers)
     going = Block(in_header=True, members=[member for member in block.members if member.term in cured])
@@ -135,7 +152,7 @@ def _header_findings(top: TopTerms, block: Block, trials: Trials) -> Iterator[Ro
         yield _finding(top, staying, exclusion(top.study, top.named(staying.terms)))
 
 
-def _finding(top: TopTerms, block: Block, fix: Fix) -> Row:
+def _finding(top: TopTerms, block: Block, fix: Fix) -> Finding:
     where = " in the headers" if block.in_header else ""
     return finding(
         "boilerplate",

@@ -14,16 +14,25 @@ class Fix(NamedTuple):
     share: float  # of the text, which following the advice removes
     of_what: str = "the corpus's text"
     remark: str = ""
+    strip: str = ""  # the value of that setting, if the advice gives one
+
+    @property
+    def amount(self) -> str:
+        return "under 0.1%" if 0 < self.share < 0.001 else f"{self.share:.1%}"
 
     def cost(self) -> str:
-        amount = "under 0.1%" if 0 < self.share < 0.001 else f"{self.share:.1%}"
-        return f"the fix removes {amount} of {self.of_what}{self.remark}"
+        return f"the fix removes {self.amount} of {self.of_what}{self.remark}"
+
+
+class Finding(NamedTuple):
+    row: Row
+    fix: Fix
 
 
 def finding(
     kind: str, *, documents: int, example: str, detail: str, fix: Fix, place: str = "", terms: Iterable[str] = ()
-) -> Row:
-    return {
+) -> Finding:
+    row = {
         "kind": kind,
         "terms": list(terms),
         "documents": documents,
@@ -32,6 +41,7 @@ def finding(
         "detail": f"{detail}; {fix.cost()}",
         "fix": fix.advice,
     }
+    return Finding(row, fix)
 
 
 def _one_short_line(text: str) -> str:

@@ -1,16 +1,19 @@
 """The audit's advice, as this user would write it, and how much text each piece of it costs."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 import numpy as np
 
 from textgain._utils.arrays import Ints, Mask
-from textgain._utils.wording import IS_COMMAND, option
+from textgain._utils.wording import IS_COMMAND, counted, listed, option
 from textgain.analysis.findings import Fix
 from textgain.analysis.study import Study
+from textgain.tokenize.word_lists import read_list
 
-FLAGGED_FILE = "flagged.txt"
+HEADERS_COST = "Subject lines go too, and on 20 Newsgroups that costs about 4 points of accuracy"
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ class Cleaning:
             settings["drop_lines"] = list(self.drop_lines)
         removed = sum(len(study.cleaned_texts[at]) - len(text) for at, text in rewritten.items())
         remark = " (all the headers go, with any Subject line)" if "headers" in self.strip else ""
-        return Fix(adding(option(**settings), to="the Tokenizer"), removed / study.characters, remark=remark)
+        advice = adding(option(**settings), to="the Tokenizer")
+        return Fix(advice, removed / study.characters, remark=remark, strip=",".join(self.strip))
 
 
 def adding(options: str, to: str) -> str:
@@ -47,10 +51,49 @@ def adding(options: str, to: str) -> str:
 def exclusion(study: Study, terms: list[str]) -> Fix:
     """The fix that always works."""
     if IS_COMMAND.get():
-        advice = f"write the terms with audit -o {FLAGGED_FILE} and add {option(exclude=FLAGGED_FILE)}"
+        file = unused_name("flagged", ".txt")
+        advice = f"write the terms with audit -o {file} and add {option(exclude=file)}"
     else:
         advice = f"add {option(exclude=terms)}"
     return Fix(advice, share_of_terms(study, study.rows(terms)))
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One change that removes every flagged term, and no other text."""
+
+    exclude: list[str]  # with the entries that the user excludes already
+    advice: list[str]  # sentences, of which the last leads to the change
+
+    @staticmethod
+    def of(study: Study, flagged: list[str], fixes: Iterable[Fix]) -> "Remedy | None":
+        trimmer = study.selection.trimmer
+        included = set(trimmer.included(study.tokenizer, study.counts))
+        terms = [term for term in flagged if term not in included]
+        if not terms:
+            return None
+        advice = _broader_fixes(fixes)
+        if staying := [term for term in flagged if term in included]:
+            advice.append(f"These stay, as they are on the {option('include')} list: {listed(staying)}.")
+        amount = Fix("", share_of_terms(study, study.rows(terms))).amount
+        advice.append(f"To remove the {counted(len(terms), 'flagged term')} ({amount} of the text):")
+        return Remedy([*read_list(trimmer.exclude, "exclude"), *terms], advice)
+
+
+def _broader_fixes(fixes: Iterable[Fix]) -> list[str]:
+    """Of the fixes that strip the same thing, the one that takes least does nothing else."""
+    least = {fix.strip: fix for fix in sorted(fixes, key=lambda fix: -fix.share) if fix.strip}
+    return [
+        f"A broader fix, {option(strip=strip)}, also stops other terms from the same place,"
+        f" but takes {fix.amount} of the text{f': {HEADERS_COST}' if strip == 'headers' else ''}."
+        for strip, fix in least.items()
+    ]
+
+
+def unused_name(stem: str, suffix: str) -> str:
+    """For a file that our advice would write."""
+    names = chain([stem + suffix], (f"{stem}-{number}{suffix}" for number in count(2)))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def share_of_terms(study: Study, rows: Ints | Mask) -> float:

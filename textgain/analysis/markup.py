@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.results import Row
 from textgain.analysis import fixes
-from textgain.analysis.findings import finding
+from textgain.analysis.findings import Finding, finding
 from textgain.analysis.passages import PassageFinder
 from textgain.analysis.top_terms import TopTerms
 
@@ -15,7 +14,7 @@ from textgain.analysis.top_terms import TopTerms
 MARKUP = {"html": (r"<[a-zA-Z/!]|&#?\w+;", "HTML tags or entities"), "urls": (r"://|www\.", "addresses")}
 
 
-def markup_findings(top: TopTerms) -> Iterator[Row]:
+def markup_findings(top: TopTerms) -> Iterator[Finding]:
     study = top.study
     texts = arrays.strings(study.texts)
     for name, (sign, description) in MARKUP.items():

@@ -7,6 +7,7 @@ from textgain.analysis.audit import audit_study
 from textgain.analysis.study import Study
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
+from textgain.cli.suggestions import remedy_command
 
 
 @click.command("audit", cls=shared.Command)
@@ -22,7 +23,7 @@ def command(
     form: str | None = None,
     **options: object,
 ) -> None:
-    """Nothing is deleted.
+    """Nothing is deleted. It ends with the select command that removes every flagged term.
 
     \b
     Examples:
@@ -41,6 +42,10 @@ def command(
     flagged = counted(len(findings.terms), "flagged term") + (f" in {output}" if output else "")
     notes = [*inputs.reading_notes(source, held_out), *findings.notes]
     printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=notes)
+    if findings.remedy:
+        for sentence in findings.remedy.advice:
+            printing.say(sentence)
+        printing.say("  " + remedy_command(corpus, options, findings.remedy, output))
 
 
 def _paragraph(row: Row) -> str:

@@ -2,33 +2,46 @@
 
 import os
 from collections.abc import Sequence
-from itertools import chain, count
+from contextlib import suppress
 
+from textgain._utils.errors import InputError
 from textgain._utils.settings import settings_of
+from textgain._utils.table_files import json_text
 from textgain._utils.wording import command_words, for_shell
+from textgain.analysis.fixes import Remedy, unused_name
 from textgain.cli.options import Options
 from textgain.corpus.options import ReadOptions
 from textgain.tokenize import Tokenizer
-from textgain.trimming.selection import GroupOptions, MethodOptions
+from textgain.tokenize.word_lists import read_list
+from textgain.trimming.selection import GroupOptions, JudgingOptions, MethodOptions
 from textgain.trimming.trimmer import TrimOptions
 
 
-def select_command(paths: Sequence[str], options: Options) -> str:
-    """The `select` that reads, cuts and chooses as these options say."""
-    known = [
-        name
-        for owner in (GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer)
-        for name in settings_of(owner)
-    ]
+def select_command(paths: Sequence[str], options: Options, *more: str) -> str:
+    """The `select` that reads, cuts and chooses as these options say. `more` is quoted already."""
+    owners: list[type] = [GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer]
+    if options.get("k") == "auto":
+        owners.append(JudgingOptions)
+    known = [name for owner in owners for name in settings_of(owner)]
     words = [for_shell(os.path.join(".", path) if path.startswith("-") and path != "-" else path) for path in paths]
     for name in filter(options.__contains__, known):
         value = options[name]
         if name == "label_file" and isinstance(value, tuple):
             value = value[: len(paths)]  # the others belong to --test
         words += command_words(name, value)
-    return " ".join(["textgain select", *words, "-o", _unused_name()])
+    return " ".join(["textgain select", *words, *more, "-o", unused_name("vocab", ".json")])
 
 
-def _unused_name() -> str:
-    names = chain(["vocab.json"], (f"vocab-{number}.json" for number in count(2)))
-    return next(name for name in names if not os.path.lexists(name))
+def remedy_command(paths: Sequence[str], options: Options, remedy: Remedy, written: str | None = None) -> str:
+    """The `select` that removes every flagged term. It holds the list, unless the file just `written` does."""
+    if written and _lists_all(written, remedy.exclude):
+        return select_command(paths, {**options, "exclude": written})
+    others = {name: value for name, value in options.items() if name != "exclude"}
+    # JSON, because a term in a plain list could pass for a comment, or for two terms.
+    return select_command(paths, others, "--exclude", f"<(printf %s {for_shell(json_text(remedy.exclude))})")
+
+
+def _lists_all(path: str, entries: list[str]) -> bool:
+    with suppress(InputError):
+        return set(read_list(path, "exclude")) == set(entries)
+    return False
