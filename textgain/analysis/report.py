@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+from html import escape
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -12,29 +14,46 @@ from textgain._utils.files import PathLike, check_output, writing
 from textgain._utils.results import Row, readable
 from textgain._utils.settings import takes
 from textgain._utils.table_files import json_text
-from textgain.analysis.audit import audit_study
+from textgain.analysis.audit import Findings, audit_study
 from textgain.analysis.explain import explain_terms
+from textgain.analysis.lookup import lookup_data
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.output import explanation
-from textgain.sources import Source, SourceLike, as_source
+from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
+from textgain.trimming.keyword_table import USUAL_RATE
 from textgain.trimming.selection import SELECTING
 
 # These keep the page to a few megabytes, whatever the corpus.
+MOST_BYTES, LEAST_LOOKUP_BYTES = 4_700_000, 300_000
 MOST_TERMS = 1200
 MOST_FLAGGED_TERMS = 200
-MOST_CLASSES = 40
+MOST_KEYWORDS = 5000  # though every class gets one
+MOST_KEYWORD_PANELS = 900
 MOST_GROUPS = 100
 KEYWORDS_EACH = 10
-HEAT_TERMS = 40
+HEAT_TERMS, HEAT_CLASSES = 40, 40
 CLASSES_EXPLAINED = 8
 CURVE_POINTS = 300
 
 CELLS_AT_A_TIME = 200_000  # of terms × classes, as each term's explanation lists every class
 
+EVIDENCE = ("term", "score", "share_in", "share_out", "ratio", "ratio_low", "ratio_high", "q_value")
+
 Keywords = dict[ClassName, list[Row]]
+
+
+class Report(dict[str, Any]):
+    """The report's data. A notebook shows it as the page."""
+
+    def _repr_html_(self) -> str:
+        # Without allow-same-origin, the page cannot reach the notebook.
+        return (
+            '<iframe sandbox="allow-scripts" title="textgain report" style="width: 100%; height: 720px; border: 0"'
+            f' srcdoc="{escape(page_of(self))}"></iframe>'
+        )
 
 
 @takes(*SELECTING)
@@ -46,8 +65,8 @@ def report(
     test: SourceLike | None = None,
     tokenizer: TokenizerLike = None,
     **options: object,
-) -> Row:
-    """The report's data, also written as a page if a path is given.
+) -> Report:
+    """The report's data, as a dict that a notebook shows as the page. It is also written if a path is given.
 
     Parameters
     ----------
@@ -58,26 +77,32 @@ def report(
     source, held_out = as_source(texts, labels), None if test is None else as_source(test)
     if path is not None:
         check_output(path, [*source.files, *(held_out.files if held_out else ())])
-    data = report_data(Study.of(source, tokenizer, options), held_out)
+    study = Study.of(source, tokenizer, options)
+    findings = audit_study(study, held_out)
+    data = report_data(study, findings, findings.advice)
     if path is not None:
         save_report(data, path)
     return data
 
 
-def report_data(study: Study, test: Source | None) -> Row:
+def report_data(study: Study, findings: Findings, advice: list[str]) -> Report:
+    """The last line of `advice` is the command or the parameter that removes the flagged terms."""
     counts, vocabulary = study.counts, study.vocabulary
     ranking = vocabulary.table()[:MOST_TERMS]
-    largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:MOST_CLASSES])
-    keywords = _keywords(study, largest)
+    largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:HEAT_CLASSES])
+    keywords = _keywords(study)
+    heat = _heat_map(study, keywords, largest)
     groups = study.groups[:MOST_GROUPS]
-    findings = audit_study(study, test)
-    terms_shown = [
-        *(row["term"] for row in ranking),
-        *(row["term"] for rows in keywords.values() for row in rows),
+    best_first = sorted((rank, row["term"]) for rows in keywords.values() for rank, row in enumerate(rows))
+    terms_explained = [
+        *(row["term"] for row in [*ranking, *heat]),
+        *(term for _, term in best_first[:MOST_KEYWORD_PANELS]),
         *(term for row in groups for term in row["leading_terms"]),
         *findings.terms[:MOST_FLAGGED_TERMS],
     ]
-    return {
+    terms_shown = list(dict.fromkeys([*terms_explained, *(term for _, term in best_first), *findings.terms]))
+    spellings = zip(terms_shown, study.spellings.of(terms_shown) or terms_shown, strict=True)
+    data: Row = {
         "title": study.source.name,
         "version": __version__,
         "documents": counts.documents,
@@ -87,41 +112,54 @@ def report_data(study: Study, test: Source | None) -> Row:
         "method": study.selection.method,
         "notes": [*study.source.notes, *vocabulary.notes],
         "classes": [
-            {"name": str(name), "documents": int(counts.class_sizes[at]), "keywords": rows}
-            for at, (name, rows) in zip(largest, keywords.items(), strict=True)
+            {"name": str(name), "documents": size, "keywords": rows}
+            for size, (name, rows) in zip(counts.class_sizes.tolist(), keywords.items(), strict=True)
         ],
         "ranking": ranking,
         "group_count": len(study.groups),
         "groups": groups,
-        "heat": _heat_map(study, keywords, largest),
+        "heat": heat,
+        "heat_classes": [str(counts.classes[at]) for at in largest],
+        "chance_rate": study.selection.trimmer.fdr or USUAL_RATE,
+        "spellings": [(term, spelling) for term, spelling in spellings if spelling != term],
+        "advice": advice,
         "curve": _curve(study),
         "findings": list(findings),
-        "explanations": _panels(study, list(dict.fromkeys(terms_shown))),
+        "explanations": _panels(study, list(dict.fromkeys(terms_explained))),
     }
+    room = max(MOST_BYTES - len(json_text(data).encode()), LEAST_LOOKUP_BYTES)
+    return Report(data, lookup=lookup_data(study, room))
 
 
 def save_report(data: Row, path: PathLike) -> None:
+    with writing(path) as file:
+        file.write(page_of(data))
+
+
+def page_of(data: Row) -> str:
     page, style, script = (
         files("textgain.output").joinpath(f"report.{part}").read_text("utf-8") for part in ("html", "css", "js")
     )
     # The page's policy lets this one script run, and nothing load. With every < escaped, the data cannot end its tag.
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    with writing(path) as file:
-        file.write(page.format(style=style, script=script, digest=digest, data=json_text(data).replace("<", "\\u003c")))
+    return page.format(style=style, script=script, digest=digest, data=json_text(data).replace("<", "\\u003c"))
 
 
-def _keywords(study: Study, classes: Ints) -> Keywords:
-    keywords: Keywords = {study.counts.classes[at]: [] for at in classes}
+def _keywords(study: Study) -> Keywords:
+    keywords: Keywords = {name: [] for name in study.counts.classes}
+    each = min(max(MOST_KEYWORDS // len(keywords), 1), KEYWORDS_EACH)
     for row in study.keywords:
-        if row["class"] in keywords and row["rank"] <= KEYWORDS_EACH:
-            keywords[row["class"]].append({"term": row["term"], "score": row["score"]})
+        if row["rank"] <= each:
+            keywords[row["class"]].append({name: row[name] for name in EVIDENCE})
     return keywords
 
 
 def _heat_map(study: Study, keywords: Keywords, classes: Ints) -> list[Row]:
     """Each class's best words in turn make a diagonal; the top of the ranking would show only the large classes."""
-    terms_each = max(HEAT_TERMS // len(keywords), 1)
-    terms = list(dict.fromkeys(row["term"] for rows in keywords.values() for row in rows[:terms_each]))
+    terms_each = max(HEAT_TERMS // len(classes), 1)
+    terms = list(
+        dict.fromkeys(row["term"] for at in classes for row in keywords[study.counts.classes[at]][:terms_each])
+    )
     with_term = study.counts.of_terms(terms).cells.toarray()[:, classes]
     shares = with_term / np.maximum(study.counts.class_sizes[classes], 1)
     return [{"term": term, "shares": row} for term, row in zip(terms, shares.round(4).tolist(), strict=True)]
@@ -131,7 +169,7 @@ def _curve(study: Study) -> list[tuple[int, float]]:
     """Ranks spaced evenly on a log scale, with their scores: past the cut too, where the method has them."""
     scores = study.vocabulary.scores
     if study.scores is not None:
-        scores = np.sort(study.scores[study.selection.eligible(study.counts)])[::-1]
+        scores = np.sort(study.scores[study.eligible])[::-1]
     ranks = np.unique(np.geomspace(1, max(len(scores), 1), CURVE_POINTS).round().astype(int))
     return [(int(rank), float(scores[rank - 1])) for rank in ranks[: len(scores)]]
 
@@ -148,6 +186,7 @@ def _panel(row: Row) -> Row:
     table = explanation.class_table(row, CLASSES_EXPLAINED)
     return {
         "term": row["term"],
+        "lean": explanation.lean(row),
         "verdict": " ".join([f"{row['reason'][0].upper()}{row['reason'][1:]}.", *explanation.verdict(row)]),
         "table": [table.columns, *([readable(value) for value in entry.values()] for entry in table)],
         "more": "".join(table.notes),

@@ -1,9 +1,11 @@
 import click
 
+from textgain.analysis.audit import audit_study
 from textgain.analysis.report import report_data, save_report
 from textgain.analysis.study import Study
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
+from textgain.cli.suggestions import remedy_command
 
 
 @click.command("report", cls=shared.Command)
@@ -21,5 +23,7 @@ def command(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **
     shared.checked_output(output, (".html", ".htm"), corpus + test, options)
     source, held_out = inputs.with_test(corpus, test, options, labelled=False)
     study = Study(source, selecting.selection_of(source, options))
-    save_report(report_data(study, held_out), output)
+    findings = audit_study(study, held_out)
+    advice = [*findings.remedy.advice, remedy_command(corpus, options, findings.remedy)] if findings.remedy else []
+    save_report(report_data(study, findings, advice), output)
     printing.summarize_selection(study.vocabulary, inputs.reading_notes(source, held_out), output)
