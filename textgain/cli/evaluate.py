@@ -19,6 +19,7 @@ from textgain.trimming.trimmer import TrimOptions
 @shared.form
 @shared.from_settings("Evaluating", JudgingOptions)
 @shared.from_settings("Selecting", GroupOptions, MethodOptions, TrimOptions, without=["method", "k"])
+@selecting.excluding
 @inputs.reading
 @inputs.tokenizing
 def command(

@@ -5,7 +5,7 @@ from textgain._utils.results import ROWS_SHOWN, Results
 from textgain._utils.settings import built_from
 from textgain._utils.table_files import TABLE_SUFFIXES, save_table
 from textgain._utils.wording import counted
-from textgain.cli import inputs, printing
+from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
 from textgain.trimming.keywords import KeywordTrimmer
 
@@ -19,6 +19,7 @@ MOST_SHOWN = 8 * ROWS_SHOWN
 @shared.form
 @shared.scheduler
 @shared.from_settings("Selecting", KeywordTrimmer, without=["include"])
+@selecting.excluding
 @inputs.reading
 @inputs.tokenizing
 def command(
@@ -37,7 +38,7 @@ def command(
     """
     output = shared.checked_output(shared.file_unless_dash(output), TABLE_SUFFIXES, corpus, options)
     shared.checked_output(plot, printing.PLOT_SUFFIXES, corpus, options)
-    trimmer = built_from(KeywordTrimmer, options)
+    trimmer = built_from(KeywordTrimmer, selecting.with_excluded_terms(options))
     with inputs.opened(corpus, scheduler, options) as source:
         tokenizer = inputs.tokenizer_of(source, options)
         table, counts, terms_seen = pipeline.pick_keywords(

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from textgain._utils.errors import InputError
 from textgain._utils.settings import settings_of
-from textgain._utils.table_files import json_text
 from textgain._utils.wording import command_words, for_shell
 from textgain.analysis.fixes import Remedy, unused_name
 from textgain.cli.options import Options
+from textgain.cli.selecting import Excluding
 from textgain.corpus.options import ReadOptions
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import read_list
@@ -17,9 +17,9 @@ from textgain.trimming.selection import GroupOptions, JudgingOptions, MethodOpti
 from textgain.trimming.trimmer import TrimOptions
 
 
-def select_command(paths: Sequence[str], options: Options, *more: str) -> str:
-    """The `select` that reads, cuts and chooses as these options say. `more` is quoted already."""
-    owners: list[type] = [GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer]
+def select_command(paths: Sequence[str], options: Options) -> str:
+    """The `select` that reads, cuts and chooses as these options say."""
+    owners: list[type] = [GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer, Excluding]
     if options.get("k") == "auto":
         owners.append(JudgingOptions)
     known = [name for owner in owners for name in settings_of(owner)]
@@ -29,16 +29,15 @@ def select_command(paths: Sequence[str], options: Options, *more: str) -> str:
         if name == "label_file" and isinstance(value, tuple):
             value = value[: len(paths)]  # the others belong to --test
         words += command_words(name, value)
-    return " ".join(["textgain select", *words, *more, "-o", unused_name("vocab", ".json")])
+    return " ".join(["textgain select", *words, "-o", unused_name("vocab", ".json")])
 
 
 def remedy_command(paths: Sequence[str], options: Options, remedy: Remedy, written: str | None = None) -> str:
     """The `select` that removes every flagged term. It holds the list, unless the file just `written` does."""
+    others = {name: value for name, value in options.items() if name not in ("exclude", "exclude_term")}
     if written and _lists_all(written, remedy.exclude):
-        return select_command(paths, {**options, "exclude": written})
-    others = {name: value for name, value in options.items() if name != "exclude"}
-    # JSON, because a term in a plain list could pass for a comment, or for two terms.
-    return select_command(paths, others, "--exclude", f"<(printf %s {for_shell(json_text(remedy.exclude))})")
+        return select_command(paths, {**others, "exclude": written})
+    return select_command(paths, {**others, "exclude_term": remedy.exclude})
 
 
 def _lists_all(path: str, entries: list[str]) -> bool:
