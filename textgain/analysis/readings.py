@@ -84,7 +84,7 @@ def _flaw(words: list[PhraseWord]) -> str | None:
     if words[0].role < Role.FIRST:
         return f"none begins with {words[0].spelling}, a function word or a dropped one"
     if words[-1].role < Role.ANYWHERE:
-        return f"none ends with {words[-1].spelling}, a function word or a dropped one"
+        return f"none ends with {words[-1].spelling}, which leans on other words or is dropped"
     return None
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from textgain._utils import arrays
 from textgain.scoring import measures
 from textgain.tables.columns import Column
 from textgain.tables.splits import Split
@@ -43,7 +42,8 @@ def _steady_statistic(split: Split, column: Column, target: Target) -> tuple[flo
 def _possible_cuts(column: Column, enough: float) -> int:
     """Counted only until there are enough."""
     for numbers in (column.values[: 4 * int(enough) + 100], column.values):
-        cuts = int(np.count_nonzero(~np.isnan(arrays.distinct(numbers + 0.0)[0]))) - 1
+        ascending = np.sort(numbers)  # with the missing ones last, where they compare as no step
+        cuts = int(np.count_nonzero(ascending[:-1] < ascending[1:]))
         if cuts >= enough:
             break
     return cuts
