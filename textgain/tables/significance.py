@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from textgain._utils import arrays
 from textgain.scoring import measures
 from textgain.tables.columns import Column
 from textgain.tables.splits import Split
 from textgain.tables.targets import Classes, Quantity, Target
+
+MANY_CUTS = 5000
 
 
 def allowing_for_the_search(split: Split, column: Column, target: Target) -> Split:
@@ -21,7 +24,7 @@ def allowing_for_the_search(split: Split, column: Column, target: Target) -> Spl
         return split
     statistic, freedom = _steady_statistic(split, column, target)
     tries = 2 + statistic * math.log(len(column.values))
-    tries = min(tries, _possible_cuts(column, enough=tries))
+    tries = min(tries, _possible_cuts(column))
     if tries <= 1:
         return split
     log_p = max(split.scores["log_p"], float(measures.chi_square_log_p(statistic, freedom)))
@@ -39,11 +42,10 @@ def _steady_statistic(split: Split, column: Column, target: Target) -> tuple[flo
     return (rows - 1) * removed / ranks.values.var(), split.size - 1
 
 
-def _possible_cuts(column: Column, enough: float) -> int:
-    """Counted only until there are enough."""
-    for numbers in (column.values[: 4 * int(enough) + 100], column.values):
-        ascending = np.sort(numbers)  # with the missing ones last, where they compare as no step
-        cuts = int(np.count_nonzero(ascending[:-1] < ascending[1:]))
-        if cuts >= enough:
-            break
+def _possible_cuts(column: Column) -> int:
+    """Past MANY_CUTS, the most that the rows could have: that count matters only to p-values below 1e-50."""
+    for numbers in (column.values[: 4 * MANY_CUTS], column.values):
+        cuts = int(np.count_nonzero(~np.isnan(arrays.distinct(numbers + 0.0)[0]))) - 1
+        if cuts > MANY_CUTS:
+            return len(column.values) - 1
     return cuts
