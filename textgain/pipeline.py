@@ -207,6 +207,8 @@ def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer
 
 def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection, everything: Counted) -> Vocabulary:
     shards = everything.shards
+    if selection.trimmer.k in ("all", None):  # so that an included term takes no other's place
+        k += len(selection.included)
     kept, scores = with_included(gathered.counts, choice, selection, k)
     if not len(kept):
         filters = ", ".join(map(option, selection.trimmer.filters()))

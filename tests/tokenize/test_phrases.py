@@ -123,8 +123,17 @@ def test_groups_of_phrases_are_cross_fitted_on_export(tmp_path):
 def test_options_that_cannot_work_are_refused(sample):
     with pytest.raises(InputError, match="give one"):
         Tokenizer(phrases=True, ngrams=2)
+    with pytest.raises(InputError, match="can be no phrase"):
+        KeywordSelector(tokenizer=PHRASES, include=["the film"]).fit(*sample)
     assert "--phrases" in refusal("keywords", "corpora/english", "--min-words", 2)
     assert all(" " in row["term"] for row in rows_of("keywords", "corpora/english", "--min-words", 2, "--ngrams", 2))
+
+
+def test_a_spelling_never_crosses_the_end_of_a_clause():
+    texts, labels = reviews()
+    corpus = texts + ["running shoes"] * 5 + ["running. shoe"] * 9, labels + ["bad"] * 14
+    rows = class_keywords(*corpus, tokenizer=Tokenizer(phrases=True, stem="english"), min_words=2)
+    assert {row["term"]: row["spelling"] for row in rows}["run shoe"] == "running shoes"
 
 
 def test_the_chinese_stop_list_has_both_scripts_and_keeps_negations():

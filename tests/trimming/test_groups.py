@@ -18,7 +18,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from textgain import InputError, KeywordGroups, Vocabulary, explain, export, load_counts, report, save_counts
+from textgain import InputError, KeywordGroups, Vocabulary, evaluate, explain, export, load_counts, report, save_counts
 
 
 def long_tailed(documents=600, seed=0):
@@ -230,3 +230,18 @@ def test_people_see_the_groups(sample):
     assert (row["group"], f"in group {group} (cooking: " in row["reason"]) == (group, True)
     assert "leading_terms" in run("select", ENGLISH, "--groups", 3, "--format", "table").stdout
     assert {row["class"] for row in report(*sample, n_groups=3)["groups"]} == set(sample[1])
+
+
+def test_included_terms_and_shares_hold_in_every_fold(tmp_path):
+    texts = [f"good u{n} film" for n in range(20)] + [f"bad v{n} film" for n in range(20)]
+    labels = ["a"] * 20 + ["b"] * 20
+    assert KeywordGroups(2, include=["good"], max_df=0.3).fit_transform(texts, labels)[:20].max(1).min() > 1
+    assert np.median(KeywordGroups(2, min_df=0.44).fit_transform(texts, labels).max(1)) > 1
+    assert evaluate(texts, labels, include=["good"], min_df=0.9, max_df=0.95).groups["accuracy"] == 1
+    assert evaluate(texts, labels, fdr=1e-15).options == {"method": "ig", "k": 43}
+
+    groups = KeywordGroups(2, include=["zebra"])
+    rows = groups.fit_transform(texts, labels)
+    assert len(groups.vocabulary_) == 44
+    export(groups.vocabulary_, texts, labels, path=tmp_path / "rows.npz")
+    assert sparse.load_npz(tmp_path / "rows.npz").toarray() == approx(rows)

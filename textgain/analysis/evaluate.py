@@ -41,6 +41,8 @@ class Evaluation(Results):
         special = {verdict.method: verdict for verdict in verdicts if verdict.method not in METHODS}
         curves = [verdict for verdict in verdicts if verdict.method in METHODS]
         all_terms, groups = special[ALL_TERMS], special.get(GROUPS)
+        if groups and not groups.k:  # no term passed the filters
+            groups = None
         candidates = [verdict for verdict in curves if verdict.k] or [groups or all_terms]
         best = advice.recommend(candidates, all_terms, selection.tolerance)
 

@@ -40,7 +40,7 @@ def marked(words: Strings) -> Strings:
 
 def candidate_runs(documents: Texts, tokenizer: Tokenizer) -> Iterator[WordSequence]:
     """For each size, the documents as sequences of their runs, which are spelled with spaces."""
-    clauses = _clauses(documents, tokenizer)
+    clauses = cut_clauses(documents, tokenizer)
     found = list(map(tokenizer.phrase_word, arrays.to_list(clauses.sequence.words)))
     words, spelled_as = arrays.encode(arrays.strings([word.spelling for word in found]))
     roles = np.array([word.role for word in found], np.int8).take(clauses.sequence.ids)
@@ -70,7 +70,7 @@ def candidate_runs(documents: Texts, tokenizer: Tokenizer) -> Iterator[WordSeque
         yield WordSequence(kept_ids, np.searchsorted(places, clauses.offsets), runs)
 
 
-def _clauses(documents: Texts, tokenizer: Tokenizer) -> Clauses:
+def cut_clauses(documents: Texts, tokenizer: Tokenizer) -> Clauses:
     flat: Texts
     if isinstance(documents, list):
         lists = [phrases.clauses(document, tokenizer.has_own_rule) for document in documents_of(documents)]

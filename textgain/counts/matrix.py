@@ -11,7 +11,7 @@ from scipy import sparse
 from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
-from textgain.counts.candidates import candidate_runs, could_be_phrases, joined, marked
+from textgain.counts.candidates import candidate_runs, could_be_phrases, cut_clauses, joined, marked
 from textgain.counts.pieces import WordSequence, cut_characters, cut_words
 from textgain.counts.runs import find_runs
 from textgain.counts.term_counts import Membership, TermCounts
@@ -96,6 +96,10 @@ def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[l
 def written_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     """Before any is dropped or stemmed."""
     return cut_words(_cleaned(documents, tokenizer), tokenizer)
+
+
+def written_clauses(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
+    return cut_clauses(_cleaned(documents, tokenizer), tokenizer).sequence
 
 
 def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:

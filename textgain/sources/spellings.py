@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from textgain._utils import arrays
-from textgain.corpus.batch import Batch
-from textgain.counts.matrix import written_words
+from textgain.corpus.batch import Batch, Texts
+from textgain.counts.matrix import written_clauses, written_words
 from textgain.counts.pieces import WordSequence
 from textgain.counts.runs import find_runs
 from textgain.tokenize import Tokenizer
@@ -24,7 +24,7 @@ class Spellings:
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             if self._tokenizer.stem:
-                self._note(written_words(batch.text_column, self._tokenizer))
+                self._note(batch.text_column)
             yield batch
 
     def of(self, terms: Sequence[str]) -> list[str] | None:
@@ -40,11 +40,12 @@ class Spellings:
             commonest.setdefault(term, spelling)
         return [commonest.get(term, term) for term in terms]
 
-    def _note(self, sequence: WordSequence) -> None:
+    def _note(self, texts: Texts) -> None:
+        sequence = written_words(texts, self._tokenizer)
         times = np.bincount(sequence.ids, minlength=len(sequence.words)).tolist()
         self._words.update(dict(zip(arrays.to_list(sequence.words), times, strict=True)))
         if self._tokenizer.longest_term > 1 and sum(len(held.ids) for held in self._held) < MOST_HELD:
-            self._held.append(sequence)
+            self._held.append(written_clauses(texts, self._tokenizer) if self._tokenizer.phrases else sequence)
 
     def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
         """A term and its spelling, for each place where one of them stands."""

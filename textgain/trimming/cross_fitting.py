@@ -29,7 +29,7 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
     if len(data) == kept.documents:
         counts = data.counts
         has_cut = selection.trimmer.min_score is not None or selection.trimmer.fdr is not None
-        is_choosy = has_cut or len(kept) < int(selection.eligible(counts).sum())
+        is_choosy = has_cut or len(kept) < int((selection.eligible(counts) | selection.is_included(counts)).sum())
     else:  # the other documents are not at hand, so the terms cannot be chosen again
         counts, is_choosy = kept, False
         data = Dataset(TermMatrix(data.matrix.restrict(kept.terms), kept.terms), data.membership)
@@ -45,6 +45,7 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
         presence = arrays.sequences(own.indices, own.indptr, len(terms))
         others = replace(
             counts,
+            documents=counts.documents - len(rows),
             terms=arrays.take(counts.terms, terms),
             cells=counts.cells[terms] - (labels[rows].T.tocsr() @ presence).T.tocsr(),
             frequencies=counts.frequencies[terms] - np.bincount(own.indices, minlength=len(terms)),
@@ -52,7 +53,7 @@ def cross_fitted(data: Dataset, kept: TermCounts, groups: Ints, selection: Selec
         if is_choosy:  # the choice of terms has seen the labels too
             is_kept = np.isin(terms, _chosen(data.take(np.flatnonzero(folds != fold)), selection, len(kept)))
         else:
-            is_kept = selection.trimmer.eligible(others, selection.tokenizer)
+            is_kept = selection.trimmer.eligible(others, selection.tokenizer) | selection.is_included(others)
         profiles = Profiles.of(others.cells, others.frequencies, weights)
         values[rows] = group_values(own, profiles.nearest(centres), profiles.term_weights() * is_kept, len(centres))
 

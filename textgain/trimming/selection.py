@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from textgain._utils import limits
+from textgain._utils import arrays, limits
 from textgain._utils.arrays import Mask
 from textgain._utils.errors import InputError
 from textgain._utils.settings import Choice, Number, Whole, built_from, changed_settings, check_settings, setting
@@ -97,6 +97,13 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
             largest_p = Discoveries.of([tests_of(counts, allowed)]).largest_p(self.trimmer.fdr)
         cells = pointing_cells(counts, allowed, largest_p)
         return np.bincount(counts.cell_terms[cells], minlength=len(counts)) > 0
+
+    def is_included(self, counts: TermCounts) -> Mask:
+        """The terms that are kept whatever the filters say, if they occur."""
+        if not self.trimmer.include:
+            return np.zeros(len(counts), bool)
+        included = arrays.strings(self.trimmer.included(self.tokenizer, counts))
+        return (arrays.find(counts.terms, included) >= 0) & (counts.frequencies > 0)
 
     @property
     def included(self) -> list[str]:

@@ -78,6 +78,11 @@ class Trimmer(TrimOptions):
             )
         self.included(tokenizer)
         for entry in () if tokenizer.token_pattern or tokenizer.splitter else read_list(self.include, "include"):
+            if tokenizer.phrases and not _can_be_term(entry, tokenizer):
+                raise InputError(
+                    f"{option('include')}: {entry!r} can be no phrase, as a phrase has up to four words and no function"
+                    f" word at its ends; shorten it, or use {option('ngrams')}"
+                )
             if not _can_be_term(entry, tokenizer):
                 raise InputError(
                     f"{option('include')}: {entry!r} is cut into {len(tokenizer.cut(entry))} words, so it never"
@@ -155,6 +160,8 @@ def _spelled(entry: str, tokenizer: Tokenizer) -> str:
 
 def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
     words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
+    if tokenizer.phrases and len(words) > 1 and not has_han(entry):
+        return _spelled(entry, tokenizer) in tokenizer(words)
     return 0 < len(words) <= tokenizer.longest_term
 
 

@@ -107,7 +107,7 @@ class Trial:
         self.labels, self.true = data.membership.matrix[fold.learn], data.membership.matrix[fold.judge]
         self.all_labels = whole.membership.over(data.membership.classes)
         self.multilabel = data.membership.multilabel
-        self.eligible = selection.eligible(self.training.counts)
+        self.eligible = selection.eligible(self.training.counts) | selection.is_included(self.training.counts)
         self._tried: dict[bytes, Outcome] = {}
 
     def outcomes(self, method: str, sizes: Sequence[int]) -> list[Outcome]:

@@ -29,7 +29,8 @@ class Recogniser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.known = vocabulary, vocabulary.counts
         self.notes: list[str] = []
-        self._has_every_term = len(vocabulary) >= vocabulary.terms_seen and not vocabulary.tokenizer.phrases
+        holds_all_words = np.count_nonzero(self.known.frequencies) >= vocabulary.terms_seen
+        self._has_every_term = holds_all_words and not vocabulary.tokenizer.phrases
         self._documents, self._frequencies = 0, np.zeros(len(vocabulary), np.int64)
         self._may_be_known = True
 
