@@ -100,6 +100,21 @@ def test_many_classes_are_judged_by_naive_bayes():
     assert (result.groups, result.recommended["accuracy"]) == (None, 1)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"methods": "ig", "classifier": "logistic"}, "too many classes"),
+        ({"methods": "ig", "classifier": GaussianNB()}, "too many for a dense one"),
+        ({"methods": "groups", "n_groups": 2000}, "groups are too many"),
+    ],
+)
+def test_models_past_the_limit_are_refused(sample, monkeypatch, options, message):
+    is_dense = isinstance(options.get("classifier"), GaussianNB)
+    monkeypatch.setattr("textgain._utils.limits.MAX_MODEL_CELLS", 5000 if is_dense else 1000)
+    with pytest.raises(InputError, match=message):
+        evaluate(*sample, **options)
+
+
 @pytest.mark.parametrize("classifier", ["forest", LinearSVC, StandardScaler(), 3])
 def test_what_is_no_classifier_is_refused(sample, classifier):
     with pytest.raises(InputError, match="classifier"):
