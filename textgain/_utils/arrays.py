@@ -159,10 +159,10 @@ def distinct(numbers: NDArray[Number]) -> tuple[NDArray[Number], Ints]:
     return to_numpy(values), positions
 
 
-def renumbered(ids: Ints) -> tuple[int, Ints]:
-    """How many distinct ids there are, and the ids with the gaps between them closed."""
+def renumbered(ids: Ints) -> tuple[Ints, Ints]:
+    """The distinct ids in rising order, and the ids with the gaps between them closed."""
     is_used = np.bincount(ids) > 0
-    return int(is_used.sum()), (np.cumsum(is_used, dtype=np.int32) - 1).take(ids)
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1).take(ids)
 
 
 def filled(numbers: pa.Array, stand_in: int) -> Ints:

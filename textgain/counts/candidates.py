@@ -63,7 +63,7 @@ def candidate_runs(documents: Texts, tokenizer: Tokenizer) -> Iterator[WordSeque
         ends_well = roles[starts + size - 1] == Role.ANYWHERE
         places = starts[ends_well]
         kept, kept_ids = arrays.renumbered(run_ids[ends_well])
-        examples = np.empty(kept, np.intp)
+        examples = np.empty(len(kept), np.intp)
         examples[kept_ids] = places
         parts = [arrays.take(words, ids[examples + at]) for at in range(size)]
         runs = pc.binary_join_element_wise(*parts, arrays.string(" "))

@@ -48,7 +48,7 @@ class Spelling(NamedTuple):
 
 
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
-    if tokenizer.token_pattern or tokenizer.splitter or isinstance(documents, list):
+    if tokenizer.has_own_rule or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
     pieces = _pieces(_with_japanese_marked(documents), tokenizer)
     plain = _plain(pieces.distinct, tokenizer.keep_case)

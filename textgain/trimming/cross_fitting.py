@@ -68,7 +68,7 @@ def _chosen(data: Dataset, selection: Selection, k: int) -> Ints:
 
 
 def _without_empty_columns(matrix: Csr) -> tuple[Csr, Ints]:
-    is_used = np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
-    narrow = arrays.sequences((np.cumsum(is_used) - 1)[matrix.indices], matrix.indptr, int(is_used.sum()))
+    used, columns = arrays.renumbered(matrix.indices)
+    narrow = arrays.sequences(columns, matrix.indptr, len(used))
     narrow.data = matrix.data
-    return narrow, np.flatnonzero(is_used)
+    return narrow, used

@@ -77,7 +77,7 @@ class Trimmer(TrimOptions):
                 f"no term has more than {counted(tokenizer.longest_term, 'word')}; lower {option('min_words')}{longer}"
             )
         self.included(tokenizer)
-        for entry in () if tokenizer.token_pattern or tokenizer.splitter else read_list(self.include, "include"):
+        for entry in () if tokenizer.has_own_rule else read_list(self.include, "include"):
             if tokenizer.phrases and not _can_be_term(entry, tokenizer):
                 raise InputError(
                     f"{option('include')}: {entry!r} can be no phrase, as a phrase has up to four words and no function"

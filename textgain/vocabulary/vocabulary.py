@@ -238,7 +238,7 @@ class Vocabulary:
     @cached_property
     def _foreign_word(self) -> str | None:
         tokenizer = self.tokenizer
-        is_built_in = not (tokenizer.splitter or tokenizer.token_pattern)
+        is_built_in = not tokenizer.has_own_rule
         for term in self.terms if self.counts.from_tokens else ():
             for word in term.split() if tokenizer.longest_term > 1 else [term]:
                 if tokenizer.cut(word) != [word] or (is_built_in and has_han(word)):
