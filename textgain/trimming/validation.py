@@ -92,7 +92,8 @@ def validate(
             elif all(outcome.has_every_term for outcome in of_size):
                 k = max(k, eligible)
             k += unseen if method in METHODS else 0
-            verdicts.setdefault((method, k), Verdict(method, k, list(of_size)))
+            if (method, k) not in verdicts:
+                verdicts[method, k] = Verdict(method, k, list(of_size))
     return list(verdicts.values())
 
 

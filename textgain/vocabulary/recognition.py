@@ -4,6 +4,7 @@ A vocabulary keeps no documents, so they are recognised by their counts.
 """
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,12 @@ MOST_BY_CHANCE = 0.4  # new text repeats a rare term's count with a probability 
 CROSS_FITTED = "{} that the groups were fitted on, so the rows are cross-fitted, and no label leaks into them"
 
 
+class CutBatch(NamedTuple):
+    batch: Batch
+    matrix: TermMatrix
+    kept: Csc  # its occurrences of the vocabulary's terms
+
+
 class Recogniser:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.known = vocabulary, vocabulary.counts
@@ -37,19 +44,20 @@ class Recogniser:
     def values(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Floats]]:
         """Batches are held back only until the corpus proves to be another."""
 
-        def cut(batch: Batch) -> tuple[Batch, TermMatrix]:
-            return batch, term_matrix(batch.text_column, self.vocabulary.tokenizer)
+        def cut(batch: Batch) -> CutBatch:
+            matrix = term_matrix(batch.text_column, self.vocabulary.tokenizer)
+            return CutBatch(batch, matrix, matrix.restrict(self.known.terms))
 
-        held: list[tuple[Batch, TermMatrix]] = []
-        for batch, matrix in thread_map(cut, batches):
-            held.append((batch, matrix))
-            self._add(matrix, matrix.restrict(self.known.terms))
+        held: list[CutBatch] = []
+        for own in thread_map(cut, batches):
+            held.append(own)
+            self._add(own.matrix, own.kept)
             if not self._may_be_known:
                 yield from self._as_new(held)
                 held = []
         if held and (values := self._cross_fitted(held)) is not None:
-            ends = np.cumsum([len(batch) for batch, _ in held])
-            yield from zip((batch for batch, _ in held), np.split(values, ends[:-1]), strict=True)
+            ends = np.cumsum([len(own.batch) for own in held])
+            yield from zip((own.batch for own in held), np.split(values, ends[:-1]), strict=True)
             return
         yield from self._as_new(held)
         if self._repeats_rare_counts():
@@ -75,11 +83,11 @@ class Recogniser:
         if has_new_term or self._documents > self.known.documents or (self._frequencies > self.known.frequencies).any():
             self._may_be_known = False
 
-    def _as_new(self, held: list[tuple[Batch, TermMatrix]]) -> Iterator[tuple[Batch, Floats]]:
-        for batch, matrix in held:
-            yield batch, self.vocabulary.grouped(matrix.restrict(self.known.terms).tocsr())
+    def _as_new(self, held: list[CutBatch]) -> Iterator[tuple[Batch, Floats]]:
+        for own in held:
+            yield own.batch, self.vocabulary.grouped(own.kept.tocsr())
 
-    def _cross_fitted(self, held: list[tuple[Batch, TermMatrix]]) -> Floats | None:
+    def _cross_fitted(self, held: list[CutBatch]) -> Floats | None:
         """None if these are other documents after all."""
         is_used_up = (self._frequencies == self.known.frequencies) & (self._frequencies > 0)
         is_whole = self._documents == self.known.documents
@@ -87,8 +95,8 @@ class Recogniser:
             np.array_equal(self._frequencies, self.known.frequencies) if is_whole else is_used_up.sum() >= TELLING_TERMS
         ):
             return None
-        labels = Labels.concatenate([batch.label_column for batch, _ in held])
-        data = Dataset(TermMatrix.stack([matrix for _, matrix in held]), Membership.of(labels))
+        labels = Labels.concatenate([own.batch.label_column for own in held])
+        data = Dataset(TermMatrix.stack([own.matrix for own in held]), Membership.of(labels))
         if self._labels_fit(data):
             self.notes.append(CROSS_FITTED.format("this is the corpus" if is_whole else "this is a part of the corpus"))
             if is_whole and self.vocabulary.tokenizer.phrases:
