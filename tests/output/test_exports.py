@@ -246,3 +246,14 @@ def test_an_interrupt_leaves_the_old_file_whole(tmp_path, sample, stop):
         process.send_signal(stop)
         assert (process.wait(30), process.stderr.read().strip()) == (130, b"textgain: interrupted")
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"t.jsonl": "old"}
+
+
+def test_an_interrupt_is_a_failure_even_if_nobody_reads_the_message(tmp_path, sample):
+    KeywordSelector().fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    arguments = command("transform", tmp_path / "v.json", "-", "-o", tmp_path / "t.jsonl")
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"salt and pepper\n" * 10**5)  # more than a pipe holds, so the command is reading
+        process.stdin.flush()
+        process.stderr.close()
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(30) == 130

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections import UserDict
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
@@ -45,6 +46,12 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(SUMMARIES.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would print first, and Ctrl-C may have closed that pipe as well
+            raise click.Abort from None
 
 
 @click.group(
@@ -99,5 +106,6 @@ def main() -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(printable(f"textgain: {message}"), file=sys.stderr, flush=True)
+    with suppress(OSError):
+        print(printable(f"textgain: {message}"), file=sys.stderr, flush=True)
     os._exit(status)  # without waiting for batches that threads are still counting

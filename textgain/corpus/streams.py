@@ -3,12 +3,13 @@
 import codecs
 import gzip
 import os
+import select
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from textgain.corpus.options import ReadOptions
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 2**22
 START_BYTES = 2**18  # enough to tell the format and the delimiter
+PIPE_WAIT_SECONDS = 0.1
 LF, CR = b"\n\r"
 # Arrow takes only ASCII as a delimiter. Any other trades places with this character while the file is read.
 STAND_IN_DELIMITER = "\x1f"
@@ -170,8 +172,7 @@ class Stream:
             with _open(self.path) as file:
                 if offset:
                     file.seek(offset)
-                # A long read from a pipe would not notice an interrupt.
-                read = file.read if os.path.isfile(self.path) else file.read1  # type: ignore[union-attr]
+                read = file.read if os.path.isfile(self.path) else partial(_read_pipe, file)
                 while data := read(min(CHUNK_BYTES, self._end - offset)):
                     if not offset:
                         check_start(data, self.name, self.options)
@@ -196,6 +197,14 @@ def _open(path: str) -> AbstractContextManager[BinaryIO | gzip.GzipFile]:
             raise InputError("standard input is closed; give the corpus's path")
         return nullcontext(sys.stdin.buffer)
     return gzip.GzipFile(path) if path.lower().endswith(".gz") else open(path, "rb")
+
+
+def _read_pipe(pipe: BinaryIO | gzip.GzipFile, size: int) -> bytes:
+    """Wait in short spells. An interrupt that comes just before a read would go unseen for as long as it blocks."""
+    with suppress(OSError, ValueError):  # not every stream can be waited on, and on Windows no pipe can
+        while not select.select([pipe], [], [], PIPE_WAIT_SECONDS)[0]:
+            pass
+    return pipe.read1(size)  # type: ignore[union-attr]
 
 
 def _line_start(path: str, numerator: int, denominator: int) -> int:
