@@ -66,6 +66,18 @@ def news(real):
     return read_folders(real / "20news/train", "latin-1")
 
 
+@pytest.fixture
+def use_small_parts(monkeypatch):
+    """Once it is called, a small corpus goes the way of a large one: in many batches, merges and shards."""
+
+    def shrink():
+        monkeypatch.setattr("textgain.corpus.batch.BATCH_SIZE", 100)
+        for name, size in {"WAITING_CELLS": 500, "UNSHARDED_TERMS": 150, "SHARD_TERMS": 50}.items():
+            monkeypatch.setattr(f"textgain.counts.tally.{name}", size)
+
+    return shrink
+
+
 def write_files(root, files):
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)

@@ -17,8 +17,6 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
 from textgain import InputError, KeywordSelector, Tokenizer, count_terms
-from textgain.corpus import batch
-from textgain.counts import tally
 
 
 def terms(texts, labels, **options):
@@ -44,7 +42,7 @@ def test_the_matrix_equals_count_vectorizer(sample, binary, copies):
 
 
 @pytest.mark.parametrize("method", ["ig", "chi2", "chi2-max"])
-def test_batches_threads_and_order_change_nothing(sample, monkeypatch, method):
+def test_batches_threads_and_order_change_nothing(sample, use_small_parts, method):
     def fit(texts, labels, jobs):
         selector = KeywordSelector(k=150, method=method, n_jobs=jobs).fit(texts, labels)
         return selector.vocabulary_.table(), selector.keywords_
@@ -53,9 +51,19 @@ def test_batches_threads_and_order_change_nothing(sample, monkeypatch, method):
     expected = fit(texts, labels, 1)
     pairs = list(zip(texts, labels, strict=True))
     random.Random(0).shuffle(pairs)
-    monkeypatch.setattr(batch, "BATCH_SIZE", 100)
-    monkeypatch.setattr(tally, "WAITING_CELLS", 500)
+    use_small_parts()
     assert fit(*zip(*pairs, strict=True), 3) == expected
+
+
+def test_a_long_list_may_hold_gaps_and_tokens_between_the_sampled_texts(use_small_parts):
+    texts, labels = ["good film", "bad film"] * 2500, ["pos", "neg"] * 2500
+    texts[4000], texts[4001], texts[4003] = None, ["bad", "film"], "bad \ud800 film"
+    counts = count_terms(texts, labels).of_terms(["good", "bad", "film"])
+    assert (counts.documents, counts.frequencies.tolist()) == (5000, [2499, 2500, 4999])
+    texts[4999] = b"bad film"
+    use_small_parts()
+    with pytest.raises(InputError, match="document 4999 is of type bytes"):
+        count_terms(np.array(texts, object), labels)
 
 
 def test_ties_go_by_code_points_whatever_the_classes_are_called():

@@ -20,6 +20,7 @@ from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.phrases import only_real_phrases
 from textgain.counts.tally import LocalShards, Shards, Tally
+from textgain.counts.term_counts import SLICE_CELLS
 from textgain.scoring.significance import Discoveries, Tests, tests_of
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.spellings import Spellings
@@ -56,8 +57,7 @@ class Selected:
         lists: dict[ClassName, list[str]] = {name: [] for name in self.vocabulary.counts.classes}
         if k:
             found = _find_keywords(self.counted.shards, self.selection.tokenizer, self._keyword_trimmer(k))
-            terms = arrays.to_list(arrays.take(found.counts.terms, found.keywords.rows))
-            for owner, term in zip(found.keywords.classes.tolist(), terms, strict=True):
+            for owner, term in zip(found.keywords.classes.tolist(), found.terms(), strict=True):
                 lists[found.counts.classes[owner]].append(term)
         return lists
 
@@ -83,14 +83,18 @@ class Held(NamedTuple):
 
 class Picked(NamedTuple):
     table: KeywordTable
-    counts: TermCounts  # of the keywords
+    counts: TermCounts  # of the keywords, among other terms
     terms_seen: int
 
 
 class Found(NamedTuple):
     keywords: Keywords
-    counts: TermCounts  # of the keywords
+    counts: TermCounts  # of the keywords, among other terms
     terms_seen: int
+
+    def terms(self) -> list[str]:
+        """One for each keyword."""
+        return arrays.to_list(arrays.take(self.counts.terms, self.keywords.rows))
 
 
 class Gathered(NamedTuple):
@@ -168,10 +172,10 @@ def class_keywords(
 def pick_keywords(everything: Counted, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> Picked:
     shards = everything.shards
     discoveries = _discoveries(shards, tokenizer, trimmer)
-    keywords, counts, terms_seen = _find_keywords(shards, tokenizer, trimmer, discoveries)
-    table = keyword_table(counts, keywords, discoveries, everything.spellings.of(arrays.to_list(counts.terms)))
-    table.notes = [*chance_note(table, trimmer), *idle_notes(shards, counts, tokenizer, trimmer)]
-    return Picked(table, counts, terms_seen)
+    found = _find_keywords(shards, tokenizer, trimmer, discoveries)
+    table = keyword_table(found.counts, found.keywords, discoveries, everything.spellings.of(found.terms()))
+    table.notes = [*chance_note(table, trimmer), *idle_notes(shards, found.counts, tokenizer, trimmer)]
+    return Picked(table, found.counts, found.terms_seen)
 
 
 def _find_keywords(
@@ -237,8 +241,13 @@ def _size(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], Mas
 
 
 def _gather(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Gathered:
+    """Counts that include the wanted rows of every shard, and are few enough to rank at once."""
+    is_only_shard = len(shards) == 1
+
     def from_shard(shard: TermCounts) -> Gathered:
         shard.check_classes()
+        if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
+            return Gathered(shard, len(shard))
         parts = [part.take(np.unique(wanted_rows(part))) for part in shard.slices()]
         return Gathered(TermCounts.join(parts), len(shard))
 

@@ -95,10 +95,10 @@ def test_shuffled_labels_give_no_keywords(sample):
         KeywordSelector(fdr=0.05).fit(sample[0], labels)
 
 
-def test_count_files_shards_and_dask_give_the_same(sample, tmp_path, monkeypatch):
+def test_count_files_shards_and_dask_give_the_same(sample, tmp_path, use_small_parts):
     options = {"fdr": 0.2, "tokenizer": Tokenizer(phrases=True)}
     expected, vocabulary = class_keywords(*sample, **options), KeywordSelector(**options).fit(*sample).vocabulary_
-    monkeypatch.setattr("textgain.counts.tally.SHARD_TERMS", 50)
+    use_small_parts()
     save_counts(*sample, path=tmp_path / "counts", tokenizer=options["tokenizer"], n_jobs=3)
     bag = needs_module("dask.bag").from_sequence(list(zip(*sample, strict=True)), npartitions=3)
     with needs_module("dask").config.set(scheduler="threads"):

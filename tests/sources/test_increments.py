@@ -11,7 +11,6 @@ from pytest import approx
 
 from textgain import InputError, KeywordSelector, Tokenizer, count_terms, load_counts, read_corpus, save_counts
 from textgain.corpus import batch
-from textgain.counts import tally
 from textgain.scoring.scores import TERM_SCORES
 
 
@@ -67,10 +66,12 @@ def test_shards_counted_apart_equal_the_whole(sample, tmp_path):
     assert rows_of("keywords", "a.counts", "b.csv", "--ngrams", 2, "-k", 30, cwd=tmp_path) == expected
 
 
-def test_a_file_of_many_shards_in_the_library(tmp_path, monkeypatch):
-    monkeypatch.setattr(tally, "WAITING_CELLS", 10)
-    save_counts(read_corpus(CHINESE), path=tmp_path / "c", tokenizer=Tokenizer(char_ngrams=1))
+def test_a_file_of_many_shards_in_the_library(tmp_path, use_small_parts):
     expected = KeywordSelector(tokenizer=Tokenizer(char_ngrams=1)).fit(read_corpus(CHINESE)).vocabulary_
+    use_small_parts()
+    save_counts(read_corpus(CHINESE), path=tmp_path / "c", tokenizer=Tokenizer(char_ngrams=1))
+    with zipfile.ZipFile(tmp_path / "c") as archive:
+        assert int(archive.comment.split()[0]) > 1
     found = KeywordSelector().fit(load_counts(tmp_path / "c")).vocabulary_
     assert (found.table(), found.tokenizer) == (expected.table(), expected.tokenizer)
 

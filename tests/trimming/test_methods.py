@@ -11,8 +11,6 @@ from sklearn.metrics import f1_score, mutual_info_score
 from sklearn.svm import LinearSVC
 
 from textgain import KeywordSelector, Tokenizer, class_keywords, read_corpus
-from textgain.corpus import batch
-from textgain.counts import tally
 from textgain.trimming.selection import METHODS
 
 
@@ -71,12 +69,11 @@ def test_round_robin():
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_no_method_depends_on_order_batches_or_threads(sample, monkeypatch, method):
+def test_no_method_depends_on_order_batches_or_threads(sample, use_small_parts, method):
     pairs = list(zip(*sample, strict=True)) * 3
     expected = KeywordSelector(k=25, method=method, n_jobs=1).fit(*zip(*pairs, strict=True)).vocabulary_
     random.Random(1).shuffle(pairs)
-    monkeypatch.setattr(batch, "BATCH_SIZE", 100)
-    monkeypatch.setattr(tally, "WAITING_CELLS", 300)
+    use_small_parts()
     selector = KeywordSelector(k=25, method=method, n_jobs=3)
     matrix = selector.fit_transform(*zip(*pairs, strict=True))
     assert (selector.vocabulary_.terms, selector.scores_) == (expected.terms, approx(expected.scores))

@@ -1,7 +1,7 @@
 """Moves between Python, NumPy and Arrow. Arrow's own converters import pandas, which costs 0.2 s."""
 
 from collections.abc import Sequence, Sized
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -50,11 +50,36 @@ def lengths_of(items: Sequence[Sized]) -> Ints:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
-def sequences(ids: Ints, offsets: Ints, width: int) -> Csr:
-    """Rows of ids as a sparse matrix that keeps their order and their repeats."""
-    index = np.int32 if len(ids) < 2**31 else np.int64
-    parts = np.ones(len(ids), np.int32), ids.astype(index, copy=False), offsets.astype(index, copy=False)
+def sequences(ids: Ints, offsets: Ints, width: int, dtype: type[np.integer] = np.int32) -> Csr:
+    """Rows of ids as a sparse matrix of ones, which keeps their order and their repeats."""
+    offsets = as_index(offsets)
+    parts = np.ones(len(ids), dtype), ids.astype(offsets.dtype, copy=False), offsets
     return sparse.csr_array(parts, shape=(len(offsets) - 1, width))
+
+
+def as_index(offsets: Ints) -> Ints:
+    """In 32 bits where they fit. SciPy would otherwise widen all the indices of a matrix to match."""
+    return offsets.astype(np.int32 if offsets[-1] < 2**31 else np.int64, copy=False)
+
+
+def columns_of(ids: Ints, offsets: Ints, width: int) -> Csc:
+    """The matrix of `sequences`, column by column. Transposing is a counting sort, so repeats come side by side."""
+    columns = sequences(ids, offsets, width, np.int8).tocsc()  # moving single bytes takes half the time
+    columns.data = np.ones(len(ids), np.int32)
+    return columns
+
+
+def with_repeats_summed(matrix: Csc) -> Csc:
+    """For a matrix whose rows are sorted within each column. It is changed in place."""
+    matrix.has_sorted_indices, matrix.has_canonical_format = True, False
+    matrix.sum_duplicates()
+    return matrix
+
+
+def summed_columns(matrix: Csr, groups: Ints, width: int) -> Csc:
+    """Add up the columns that are in the same group."""
+    parts = matrix.data, look_up(groups, matrix.indices), matrix.indptr
+    return with_repeats_summed(sparse.csr_array(parts, shape=(matrix.shape[0], width)).tocsc())
 
 
 def one_hot(ids: Ints, width: int) -> Csr:
@@ -81,7 +106,7 @@ def strings(texts: Sequence[str]) -> Strings:
     try:
         encoded = list(map(str.encode, texts))
     except UnicodeEncodeError:
-        encoded = [text.encode(errors="replace") for text in texts]
+        encoded = [str.encode(text, errors="replace") for text in texts]
     return strings_at(b"".join(encoded), offsets_of(lengths_of(encoded)))
 
 
@@ -96,6 +121,7 @@ def to_list(array: Strings) -> list[str]:
     return array.to_pylist()  # type: ignore[return-value]
 
 
+@lru_cache(16)
 def string(text: str) -> pa.Scalar:
     return strings([text])[0]
 

@@ -14,6 +14,8 @@ from textgain._utils.errors import bad_value
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+THREADED_ROWS = 30_000  # with fewer in a column, threads spend more on passing the GIL than they save
+
 _N_JOBS = ContextVar("n_jobs", default=-1)
 
 
@@ -63,3 +65,8 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
             yield running.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def column_map(work: Callable[[Item], Result], columns: Iterable[Item], rows: int) -> list[Result]:
+    """The work on each column of a table with so many rows."""
+    return list(thread_map(work, columns) if rows >= THREADED_ROWS else map(work, columns))

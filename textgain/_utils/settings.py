@@ -10,7 +10,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from functools import wraps
+from functools import cache, wraps
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -151,8 +151,13 @@ def with_default(owner: type, name: str, default: Value, help: str, *, positiona
     return setting(default, settings_of(owner)[name].kind, help, positional=positional)
 
 
-def settings_of(owner: Any) -> dict[str, Setting]:
+def settings_of(owner: object) -> Mapping[str, Setting]:
     """Those of a dataclass, or of an instance of one, in the order in which they are declared."""
+    return _declared(owner if isinstance(owner, type) else type(owner))
+
+
+@cache
+def _declared(owner: type) -> Mapping[str, Setting]:
     return {
         own.name: Setting(own.name, own.default, own.metadata["kind"], own.metadata["help"])
         for own in fields(owner)

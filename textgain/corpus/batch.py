@@ -64,18 +64,14 @@ class Batch:
         if sizes.max() > limits.MAX_DOCUMENT:
             raise limits.too_large(self.place(int(sizes.argmax())))
         size = at_least * batch_size(documents_of(self.text_column[:1])[0])
-        ends = np.cumsum(sizes + DOCUMENT_COST)
-        count = max(round(ends[-1] / size), 1)
-        cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count)
-        for start, end in pairwise(sorted({0, *cuts.tolist(), len(self)})):
-            rows = slice(start, end)
+        for rows in even_runs(sizes + DOCUMENT_COST, size):
             yield Batch(self.text_column[rows], self.label_column.take(rows), self.source, self.spots[rows])
 
 
 def as_texts(documents: list[Document]) -> Texts:
     try:
         return arrays.strings(cast(list[str], documents))
-    except (TypeError, AttributeError):  # some document is a list of tokens
+    except TypeError:  # some document is a list of tokens
         return documents
 
 
@@ -97,6 +93,14 @@ def batch_size(first: Document) -> int:
     start = as_text(first[:60])
     is_chinese = len(start.encode(errors="replace")) > 2 * len(start)
     return BATCH_SIZE // 4 if is_chinese else BATCH_SIZE
+
+
+def even_runs(sizes: Ints, usual: int) -> list[slice]:
+    """Cut some items into runs that are as equal as may be, and of about the usual size."""
+    ends = np.cumsum(sizes)
+    count = max(round(ends[-1] / usual), 1)
+    cuts = np.searchsorted(ends, np.arange(1, count) * ends[-1] / count)
+    return [slice(start, end) for start, end in pairwise(sorted({0, *cuts.tolist(), len(sizes)}))]
 
 
 def slices(items: Iterable[Item], length: int) -> Iterator[list[Item]]:

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from operator import length_hint
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -18,16 +19,15 @@ from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, doc
 from textgain.corpus.inputs import COLUMN_SLICE, STRING_TYPES, LabelsLike, TextsLike, as_arrow, one_column, values_of
 from textgain.corpus.labels import ClassName, Label, Labels, is_missing, label_parts, sorted_classes
 
+SAMPLE_SIZE = 2048  # texts
 SEVERAL = (list, tuple, set, frozenset)  # the kinds of label that name several classes
 
 
 def memory_batches(texts: TextsLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
     """Cut texts into batches. Without labels the batches are unlabelled."""
     texts, start = one_column(texts, "texts"), 0
-    column = as_arrow(texts)
-    chunks = _column_chunks(column) if column is not None and column.type in STRING_TYPES else _list_chunks(texts)
     next_labels = partial(Labels.repeated, None) if labels is None else label_reader(labels)
-    for chunk in chunks:
+    for chunk in _chunks(texts):
         given = next_labels(len(chunk))
         if len(given) < len(chunk):
             raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
@@ -110,6 +110,19 @@ def _label(label: Any, row: int) -> Label:
     return tuple(sorted_classes(names)) if is_several else label
 
 
+def _chunks(texts: TextsLike) -> Iterator[Texts]:
+    column = as_arrow(texts)
+    if column is not None and column.type in STRING_TYPES:
+        return _column_chunks(column)
+    if str(getattr(texts, "dtype", "")) == "object" and hasattr(texts, "tolist"):  # they are Python strings already
+        texts = texts.tolist()
+    return (
+        _list_chunks(texts)
+        if isinstance(texts, list) and texts and isinstance(texts[0], str)
+        else _stream_chunks(texts)
+    )
+
+
 def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
     def texts(start: int, count: int) -> Texts:
         return arrays.as_strings(column[start : start + count].cast(pa.large_string()).combine_chunks())
@@ -121,12 +134,20 @@ def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
         yield from (texts(start, rows) for start in range(0, len(column), rows))
 
 
-def _list_chunks(texts: TextsLike) -> Iterator[Texts]:
-    even_size = None
-    if type(texts) is list and len(texts) > batch.SLICE_LENGTH and set(map(type, texts)) == {str}:
-        even_size = _even_size(_size_of(texts), texts[0])
-    runs = batch.runs_by_size(_checked_slices(texts), _size_of, lambda first: even_size or batch.batch_size(first))
-    return map(as_texts, runs)
+def _list_chunks(texts: list[object]) -> Iterator[Texts]:
+    """Cut by the sizes of a sample, as a pass over many short texts takes about as long as encoding them."""
+    step = len(texts) // SAMPLE_SIZE + 1
+    sizes = step * (np.fromiter(map(length_hint, texts[::step]), np.int64) + batch.DOCUMENT_COST)
+    for run in batch.even_runs(sizes, _even_size(int(sizes.sum()), str(texts[0]))):
+        start, items = step * run.start, texts[step * run.start : step * run.stop]
+        try:
+            yield arrays.strings(cast(list[str], items))
+        except TypeError:
+            yield as_texts([_document(item, row) for row, item in enumerate(items, start)])
+
+
+def _stream_chunks(texts: TextsLike) -> Iterator[Texts]:
+    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of, batch.batch_size))
 
 
 def _size_of(documents: Sequence[Document]) -> int:
@@ -135,9 +156,13 @@ def _size_of(documents: Sequence[Document]) -> int:
 
 def _even_size(total: int, first: Document) -> int:
     """Where the whole size is known, every core can get the same number of batches, and larger ones."""
-    usual, cores = batch.batch_size(first), thread_count()
+    usual = batch.batch_size(first)
+    least = usual // 8
+    if total <= least:
+        return least
+    cores = thread_count()
     rounds = math.ceil(total / (2 * usual * cores))
-    return max(total // (rounds * cores) + 1, usual // 4)
+    return max(total // (rounds * cores) + 1, least)
 
 
 def _checked_slices(texts: TextsLike) -> Iterator[list[Document]]:

@@ -1,8 +1,8 @@
 """Documents to a sparse document-term matrix."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,6 +12,7 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.counts.candidates import candidate_runs, could_be_phrases, cut_clauses, joined, marked
+from textgain.counts.ngrams import ngram_occurrences
 from textgain.counts.pieces import WordSequence, cut_characters, cut_words
 from textgain.counts.runs import find_runs
 from textgain.counts.term_counts import Membership, TermCounts
@@ -65,7 +66,7 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     counted = ~_gaps(sequence.words)
     if tokenizer.char_ngrams:
         counted &= ~np.fromiter(map(tokenizer.among_characters, arrays.to_list(sequence.words)), bool)
-    blocks = [_words(sequence, counted), *_ngrams(sequence, tokenizer.ngrams)]
+    blocks = [_words(sequence, counted), *starmap(TermMatrix, ngram_occurrences(sequence, tokenizer.ngrams))]
     for size in range(1, tokenizer.char_ngrams + 1):
         runs = cut_characters(documents, tokenizer, size)
         if tokenizer.refines:
@@ -137,30 +138,11 @@ def _gaps(words: Strings) -> Mask:
 
 
 def _words(sequence: WordSequence, counted: Mask) -> TermMatrix:
-    occurrences = _tabulate(sequence.ids, sequence.offsets, len(sequence.words))
+    occurrences = arrays.with_repeats_summed(arrays.columns_of(sequence.ids, sequence.offsets, len(sequence.words)))
     if counted.all():
         return TermMatrix(occurrences, sequence.words)
     kept = np.flatnonzero(counted)
     return TermMatrix(occurrences[:, kept], arrays.take(sequence.words, kept))
-
-
-def _ngrams(sequence: WordSequence, longest: int) -> Iterator[TermMatrix]:
-    """Each n-gram is an integer key: the id of its first n − 1 words, and the id of its last word."""
-    if longest == 1:
-        return
-    ids, offsets = sequence.ids, sequence.offsets
-    continues = np.append(~_gaps(sequence.words).take(ids), False)  # whether a word may extend an n-gram
-    ends = np.flatnonzero(continues)  # where the n-grams of the last size end: at first, at every word
-    continues[offsets] = False  # at the start of a document
-    terms, term_ids = sequence.words, ids[ends]
-    for _ in range(longest - 1):
-        extended = np.flatnonzero(continues.take(ends + 1))
-        ends = ends[extended] + 1
-        keys, term_ids = arrays.distinct(arrays.paired(term_ids[extended], ids[ends]))
-        head_ids, tail_ids = arrays.unpaired(keys)
-        heads, tails = arrays.take(terms, head_ids), arrays.take(sequence.words, tail_ids)
-        terms = pc.binary_join_element_wise(heads, tails, arrays.string(" "))
-        yield TermMatrix(_tabulate(term_ids, np.searchsorted(ends, offsets), len(terms)), terms)
 
 
 def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
@@ -182,16 +164,7 @@ def _side_by_side(blocks: Sequence[TermMatrix]) -> TermMatrix:
 def _merged(matrix: TermMatrix) -> TermMatrix:
     """Sum the columns that name the same term."""
     terms, ids = arrays.encode(matrix.terms)
-    return TermMatrix((matrix.occurrences @ arrays.one_hot(ids, len(terms))).tocsc(), terms)
-
-
-def _tabulate(ids: Ints, offsets: Ints, width: int) -> Csc:
-    """How often each document holds each id. Transposing is a counting sort, which puts the repeats side by side."""
-    occurrences = sequences(ids, offsets, width).tocsc()
-    occurrences.has_sorted_indices = True
-    occurrences.has_canonical_format = False
-    occurrences.sum_duplicates()
-    return occurrences
+    return TermMatrix(arrays.summed_columns(matrix.occurrences.tocsr(), ids, len(terms)), terms)
 
 
 def _renumbered(matrix: Csr, columns: Ints, width: int) -> Csr:

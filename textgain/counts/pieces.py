@@ -117,8 +117,8 @@ def _spelling(pieces: Strings, plain: Plain, space: Spacer) -> Spelling:
 
 
 def _as_lines(pieces: Strings) -> str:
-    data, offsets = arrays.string_parts(pieces)
-    return np.insert(data, offsets[1:], LINE_BREAK).tobytes().replace(NUL_STAND_IN, b"\0").decode()
+    data, _ = arrays.string_parts(pc.binary_join_element_wise(pieces, arrays.string(""), arrays.string("\n")))
+    return data.tobytes().replace(NUL_STAND_IN, b"\0").decode()
 
 
 def _split_lines(spaced: str) -> Pieces:

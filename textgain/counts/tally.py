@@ -8,7 +8,7 @@ import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_count, thread_map
+from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
 from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.counts.term_counts import Membership, TermCounts
@@ -16,14 +16,16 @@ from textgain.tokenize import Tokenizer
 
 WAITING_CELLS = 2**20  # how much may wait before it is merged
 UNSHARDED_TERMS = 2**18
-SHARD_TERMS = 2**15  # the fewest that are worth a thread of their own
-MOST_SHARDS = 32
+SHARD_TERMS = 2**16  # about as many as merge within the processor's cache
+MOST_SHARDS = 16
 
 Result = TypeVar("Result")
 
 
 class Shards(Protocol):
     """Counts that are split by term, here or on a cluster. Each shard covers every document."""
+
+    def __len__(self) -> int: ...
 
     def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
         """A function on every shard, where the shard is."""
@@ -38,6 +40,9 @@ class Shards(Protocol):
 @dataclass
 class LocalShards:
     shards: Sequence[TermCounts]
+
+    def __len__(self) -> int:
+        return len(self.shards)
 
     def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
         return list(thread_map(work, self.shards))
@@ -55,7 +60,7 @@ class Tally:
     def __init__(self) -> None:
         self._waiting: list[TermCounts] = []
         self._waiting_cells = 0
-        self._shards: list[list[TermCounts]] = []  # each: its merged counts, then parts not yet merged
+        self._shards: list[list[TermCounts]] = []  # each as parts that are yet to be merged
 
     @property
     def empty(self) -> bool:
@@ -87,10 +92,13 @@ class Tally:
     def shards(self) -> list[TermCounts]:
         if self.empty:
             raise InputError("there are no documents")
+        waiting_terms = sum(map(len, self._waiting))
+        if not self._shards and (len(self._waiting) == 1 or waiting_terms <= UNSHARDED_TERMS):
+            self._waiting = self._waiting if len(self._waiting) == 1 else _merged(self._waiting)
+            return self._waiting[:]
         if self._waiting:
-            new = self._take_waiting()
-            self._deal(new, shards=1 if len(new) < SHARD_TERMS else min(1 + len(new) // SHARD_TERMS, thread_count()))
-        self._shards = list(thread_map(lambda parts: parts if len(parts) == 1 else _merged(parts), self._shards))
+            self._deal(self._take_waiting(), shards=min(waiting_terms // SHARD_TERMS + 1, MOST_SHARDS))
+        self._shards = list(thread_map(_merged, self._shards))
         return [parts[0] for parts in self._shards]
 
     def total(self) -> Shards:
@@ -98,8 +106,9 @@ class Tally:
 
     def _merge_waiting(self) -> None:
         """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
+        may_fit = not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS
         new = self._take_waiting()
-        if not self._shards:
+        if may_fit:
             new = new.merged()
             if max(len(new), new.cells.nnz // 4) <= UNSHARDED_TERMS:
                 self._waiting = [new]
@@ -119,7 +128,7 @@ class Tally:
             parts = self._shards[shard]
             parts.append(new.take(rows[shard]))
             # Merging only once the new parts rival the old keeps the total work linear.
-            if len(parts) == 1 or 2 * sum(map(len, parts[1:])) >= len(parts[0]):
+            if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
                 parts[:] = _merged(parts)
 
         list(thread_map(update, range(len(self._shards))))

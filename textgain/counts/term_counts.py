@@ -126,15 +126,8 @@ class TermCounts:
         terms, ids = arrays.encode(self.terms)
         if len(terms) == len(self.terms):
             return self
-        gather = arrays.one_hot(ids, len(terms)).T
-        shape = len(terms), len(self.classes)
-        if shape[0] * shape[1] <= 2 * self.cells.nnz:
-            rows = np.repeat(ids, np.diff(self.cells.indptr))
-            cells = _summed(sparse.coo_array((self.cells.data, (rows, self.cells.indices)), shape))
-        else:
-            cells = gather.tocsr() @ self.cells
-            cells.sort_indices()
-        return replace(self, terms=terms, cells=cells, frequencies=gather @ self.frequencies)
+        cells = arrays.summed_columns(self.cells.T.tocsr(), ids, len(terms)).T
+        return replace(self, terms=terms, cells=cells, frequencies=arrays.one_hot(ids, len(terms)).T @ self.frequencies)
 
     def __add__(self, other: "TermCounts") -> "TermCounts":
         return TermCounts.stack([self, other]).merged()
@@ -184,7 +177,7 @@ class TermCounts:
             raise InputError("the documents hold no terms; check the text and the tokenizer's options")
 
 
-def _summed(cells: Csr | sparse.coo_array) -> Csr:
+def _summed(cells: Csr) -> Csr:
     """Add up the entries that share a cell. With few classes a dense table is faster than a sparse product."""
     width = cells.shape[1]
     dense = cells.toarray().ravel()

@@ -181,6 +181,9 @@ def _merged(results: Sequence[Sequence[Delayed]]) -> list[Delayed]:
 class RemoteShards:
     shards: Sequence[Delayed]
 
+    def __len__(self) -> int:
+        return len(self.shards)
+
     def run(self, work: Callable[[TermCounts], Result]) -> list[Result]:
         return _computed([dask.delayed(_run_on)(shard, _whole(work)) for shard in self.shards])
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.wording import listed, option
 from textgain.corpus.sheet import Block, Sheet
 from textgain.corpus.spellings import check_spellings, fold
@@ -37,7 +37,7 @@ def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None
         distinct, codes = arrays.encode(arrays.concatenate([_strings(block, at) for block in blocks]))
         return Column(table.names[at], codes, pc.utf8_trim_whitespace(pc.utf8_trim(distinct, "\0")))
 
-    columns = list(thread_map(read, range(len(table.names))))
+    columns = column_map(read, range(len(table.names)), len(table.row_numbers))
     # A trailing delimiter makes a last column with neither a name nor a value.
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]

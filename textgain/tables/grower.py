@@ -7,15 +7,13 @@ import numpy as np
 from textgain._utils import limits
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.wording import no_effect, option
 from textgain.tables.nodes import Node, Tree
 from textgain.tables.options import TreeOptions
 from textgain.tables.problem import Problem
 from textgain.tables.rules import RULES
 from textgain.tables.splits import Split, Splitter
-
-THREADED_ROWS = 20_000
 
 
 def grow(problem: Problem, options: TreeOptions) -> Tree:
@@ -51,7 +49,7 @@ def _best_split(problem: Problem, rows: Ints, options: TreeOptions) -> tuple[int
         split = rule.split(Splitter(problem.columns[at].take(rows), target, min_leaf, [measure]), problem.mdl)
         return split if split and split.scores["smallest"] >= min_leaf else None
 
-    found = thread_map(candidate, problem.usable) if len(rows) > THREADED_ROWS else map(candidate, problem.usable)
+    found = column_map(candidate, problem.usable, len(rows))
     splits = {at: split for at, split in zip(problem.usable, found, strict=True) if split}
     best = rule.pick(splits, target)
     if best is None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.wording import IS_COMMAND, counted, listed, option
 from textgain.tables import numbers
 from textgain.tables.columns import Column
@@ -47,7 +47,8 @@ class NumberReader:
 
     def read(self, columns: dict[int, Column]) -> dict[int, Column]:
         """Those that are numbers. One column's decimal mark settles a doubt in another."""
-        found = dict(zip(columns, thread_map(self._spelled_if_needed, columns.values()), strict=True))
+        most_cells = max((len(column.categories) for column in columns.values()), default=0)  # distinct ones
+        found = dict(zip(columns, column_map(self._spelled_if_needed, columns.values(), most_cells), strict=True))
         shown = {spelled.marks for spelled in found.values() if spelled and len(spelled.marks) == 1}
         shown_mark = shown.pop() if len(shown) == 1 else None
         return {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.wording import counted, listed, option
 from textgain.tables.columns import Column
 from textgain.tables.frames import TableLike, column_of, is_pandas, named_columns
@@ -149,7 +149,7 @@ def _set_apart(table: Table, features: list[int], target: Target, options: Table
         column = table.columns[at]
         return at not in named and (is_identifier(column) or has_too_many_values(column, target))
 
-    return list(thread_map(is_set_apart, features))
+    return column_map(is_set_apart, features, len(target.values))
 
 
 def _apart_notes(columns: list[Column]) -> list[str]:

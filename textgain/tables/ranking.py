@@ -1,13 +1,14 @@
 """Rank a table's columns, or search for a subset of them."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, random_marks
 from textgain._utils.errors import check_choice, check_whole
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
@@ -38,7 +39,7 @@ def rank_columns(table: TableLike, target: TargetLike = None, *, sort: str | Non
     problem = read_problem(table, target, built_from(TableOptions, options))
     goal, measure = problem.target, sort_key(problem, sort, "sort")
 
-    found = list(thread_map(lambda at: _splits_by_rule(problem, at), range(len(problem.columns))))
+    found = column_map(partial(_splits_by_rule, problem), range(len(problem.columns)), len(goal.values))
     picks = {}
     for name, rule in RULES.items():
         splits = {at: found[at][name] for at in problem.usable if name in found[at]}
@@ -132,7 +133,7 @@ def own_split(problem: Problem, at: int) -> Split:
 
 
 def own_splits(problem: Problem) -> list[Split]:
-    return list(thread_map(lambda at: own_split(problem, at), range(len(problem.columns))))
+    return column_map(partial(own_split, problem), range(len(problem.columns)), len(problem.target.values))
 
 
 def ordered(problem: Problem, splits: list[Split], measure: str) -> list[int]:
@@ -180,8 +181,11 @@ class ColumnSubset:
         self.gain = evaluator.gain_of(self.signatures)
 
     def changes(self, features: Ints) -> Floats:
-        gains = thread_map(lambda feature: self.evaluator.gain_of(self._toggled(feature)), features.tolist())
-        return (np.fromiter(gains, float) - self.gain) / self.evaluator.unit
+        def gain(feature: int) -> float:
+            return self.evaluator.gain_of(self._toggled(feature))
+
+        gains = column_map(gain, features.tolist(), len(self.signatures))
+        return (np.array(gains) - self.gain) / self.evaluator.unit
 
     def toggle(self, feature: int) -> None:
         self.signatures = self._toggled(feature)

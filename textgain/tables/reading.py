@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import column_map
 from textgain._utils.wording import listed
 from textgain.corpus.formats import format_of, idle_notes, open_sheet
 from textgain.corpus.formats.columnar import ColumnFile
@@ -67,14 +67,15 @@ def _typed_table(
 ) -> Table:
     if any(isinstance(values, str) or not hasattr(values, "__len__") for _, values in named):
         raise InputError(f"{name}: each column must be a list of values, even for one row")
-    if len({len(values) for _, values in named}) > 1:
+    lengths = {len(values) for _, values in named}
+    if len(lengths) > 1:
         raise InputError(f"{name}: the columns differ in length")
     table = Table.named(name, [str(title) for title, _ in named], options, precedent)
 
     def read(at: int) -> Column:
         return column_of(table.names[at], named[at][1], at in table.categorical)
 
-    table.columns = list(thread_map(read, range(len(named))))
+    table.columns = column_map(read, range(len(named)), max(lengths, default=0))
     table.notes += idle_notes(options, ())
     declared = {at for at, (_, values) in enumerate(named) if is_categorical(values)}
     reader = NumberReader(table, options, Markers(options.missing_markers), precedent=precedent)

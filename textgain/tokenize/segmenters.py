@@ -14,8 +14,8 @@ from textgain._utils.arrays import Ints
 
 SPACE = ord(" ")
 PUNCTUATION = ' ,.:;!?()"、。《》「」『』【】“”‘—'
-# A few thousand words at a time stay in cache, which makes two threads twice as fast as one.
-_SHORT_PART = re.compile(r".{1,10000}[^ \t\n]*", re.DOTALL)
+# Some thousand words at a time stay in cache, which makes two threads twice as fast as one.
+_SHORT_PART = re.compile(r".{1,30000}[^ \t\n]*", re.DOTALL)
 _IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4000) > 0
 
 

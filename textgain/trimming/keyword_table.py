@@ -32,7 +32,7 @@ class KeywordTable(Results):
 def keyword_table(
     counts: TermCounts, keywords: Keywords, discoveries: Discoveries, spellings: list[str] | None
 ) -> KeywordTable:
-    """`spellings` has one for each term of the counts."""
+    """`spellings` has one for each keyword."""
     in_class, documents = counts.cells.data[keywords.cells], counts.frequencies[keywords.rows]
     sizes = counts.class_sizes[keywords.classes]
     ratios = share_ratios(in_class, sizes, documents - in_class, counts.documents - sizes)
@@ -53,7 +53,7 @@ def keyword_table(
         "q_value": discoveries.q_of(p_values).tolist(),
     }
     if spellings is not None:
-        columns["spelling"] = [spellings[row] for row in keywords.rows.tolist()]
+        columns["spelling"] = spellings
     return KeywordTable(Results.of_columns(columns), list(columns))
 
 

@@ -1,0 +1,63 @@
+"""Every run of two to n words in a batch, found by counting sorts, which take a fifth of the time of hashing.
+
+In "to be or to be", the word `to` stands at the positions 0 and 3, `be` at 1 and 4, and `or` at 2. To get the bigrams,
+sort these positions by the word that follows, and otherwise keep their order. Equal bigrams then lie side by side:
+`or to` ends at 3, `to be` at 1 and 4, and `be or` at 2. The same step makes trigrams of those.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+from scipy import sparse
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Csc, Ints, Strings
+from textgain.counts.pieces import WordSequence
+
+
+class Grams(NamedTuple):
+    """The n-grams of one size."""
+
+    terms: Strings
+    ends: Ints  # the positions of their last words, term after term
+    offsets: Ints  # where each term starts among the ends
+
+
+def ngram_occurrences(sequence: WordSequence, longest: int) -> Iterator[tuple[Csc, Strings]]:
+    """For each size from 2 up, how often each document holds each n-gram, and the n-grams."""
+    if longest == 1:
+        return
+    followers, documents = _followers(sequence), arrays.rows_of(sequence.offsets)
+    by_word = arrays.columns_of(sequence.ids, np.arange(len(sequence.ids) + 1), len(sequence.words))
+    grams = Grams(sequence.words, by_word.indices, by_word.indptr)
+    for _ in range(longest - 1):
+        grams = _extended(grams, followers, sequence.words)
+        holders = arrays.sequences(arrays.look_up(documents, grams.ends), grams.offsets, len(sequence.offsets) - 1)
+        yield arrays.with_repeats_summed(holders.T), grams.terms
+
+
+def _followers(sequence: WordSequence) -> Ints:
+    """For each position, the id of the next word; or one past the last id, beside a gap and at a document's end."""
+    is_word = arrays.look_up(arrays.byte_lengths(sequence.words), sequence.ids) > 0
+    goes_on = np.append(is_word, False)
+    goes_on[sequence.offsets] = False
+    return np.where(is_word & goes_on[1:], np.roll(sequence.ids, -1), np.int32(len(sequence.words)))
+
+
+def _extended(grams: Grams, followers: Ints, words: Strings) -> Grams:
+    """Each n-gram is a *head*, which is one of the given ones, and a *tail*, which is a word."""
+    parts = grams.ends + 1, arrays.look_up(followers, grams.ends), arrays.as_index(grams.offsets)
+    by_tail = sparse.csr_array(parts, shape=(len(grams.terms), len(words) + 1)).tocsc()
+    tail_starts = by_tail.indptr[:-1]  # the last column holds those that no word follows
+    heads, ends = by_tail.indices[: tail_starts[-1]], by_tail.data[: tail_starts[-1]]
+
+    starts_a_term = np.empty(len(heads) + 1, bool)
+    starts_a_term[1:-1] = heads[1:] != heads[:-1]
+    starts_a_term[tail_starts] = True
+    offsets = np.flatnonzero(starts_a_term)
+
+    head_terms = arrays.take(grams.terms, heads[offsets[:-1]])
+    tail_words = arrays.take(words, arrays.rows_of(np.searchsorted(offsets, tail_starts)))
+    return Grams(pc.binary_join_element_wise(head_terms, tail_words, arrays.string(" ")), ends, offsets)
