@@ -148,15 +148,24 @@ def _emptied(head: list[Block]) -> Iterator[Block]:
 
 
 def blocks_of(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Iterator[Block]:
-    """For the formats that are parsed a row at a time. Each row comes with its number."""
+    """For the formats that are parsed a row at a time. Each row comes with its number.
 
-    def size_of(some: list[tuple[int, Sequence[Cell]]]) -> int:
-        _, cells = some[-1]  # one row is enough to judge by
-        return len(some) * sum(len(cell or "") + batch.DOCUMENT_COST for cell in cells)
-
-    for run in batch.runs_by_size(batch.slices(rows, batch.SLICE_LENGTH), size_of):
-        columns = zip(*(cells for _, cells in run), strict=True)
-        yield Block(list(map(cells_of, columns)), np.array([number for number, _ in run]))
+    Rows become columns a few at a time, as many small lists would keep Python's garbage collector busy.
+    """
+    slices = batch.slices(rows, batch.SLICE_LENGTH)
+    for first in slices:
+        numbers: list[int] = []
+        columns: list[list[Cell]] = [[] for _ in first[0][1]]
+        room = batch.BATCH_SIZE
+        for some in chain([first], slices):
+            some_numbers, some_rows = zip(*some, strict=True)
+            numbers += some_numbers
+            for column, cells in zip(columns, zip(*some_rows, strict=True), strict=True):
+                column += cells
+            room -= len(some) * sum(len(cell or "") + batch.DOCUMENT_COST for cell in some_rows[-1])  # judged by one
+            if room <= 0:
+                break
+        yield Block(list(map(cells_of, columns)), np.array(numbers))
 
 
 def cells_of(values: Sequence[Any]) -> Cells:

@@ -31,7 +31,10 @@ def could_be_phrases(terms: Strings) -> Mask:
 
 
 def joined(runs: Strings) -> Strings:
-    return pc.replace_substring_regex(runs, phrases.SPACES_AT_HAN, r"\1")
+    """As `phrases.joined`. Most Chinese runs are wholly Han, and need no slow replacement by a pattern."""
+    is_mixed = pc.match_substring_regex(runs, f"[^ {HAN}]")
+    mixed = pc.replace_substring_regex(runs.filter(is_mixed), phrases.SPACES_AT_HAN, r"\1")
+    return pc.replace_with_mask(pc.replace_substring(runs, " ", ""), is_mixed, mixed)
 
 
 def marked(words: Strings) -> Strings:

@@ -25,6 +25,7 @@ from textgain.corpus.streams import STANDARD_INPUT, Share
 from textgain.counts.tally import Shards, Tally, shard_rows
 from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import InFiles, InMemory, Source
+from textgain.sources.worker_memory import reusing_freed_memory
 from textgain.tokenize import Tokenizer
 
 try:
@@ -152,7 +153,7 @@ def _count_partition(partition: object, tokenizer: Tokenizer, width: int) -> lis
 
 
 def _counts_by_shard(batches: Iterable[Batch], tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
-    with threads(1):  # Dask has its own
+    with threads(1), reusing_freed_memory():  # Dask has threads of its own
         tally = Tally().count(batches, tokenizer)
         if tally.empty:
             return [None] * width

@@ -31,7 +31,9 @@ class Spellings:
         """None if there are no stems, or no text was seen. A term that was not seen stays as it is."""
         if not self._words:
             return None
-        seen = Counter({(self._tokenizer.refine(word), word): times for word, times in self._words.items()})
+        wanted, stems = set(terms), map(self._tokenizer.refine, self._words)
+        pairs = zip(stems, self._words, strict=True)
+        seen = Counter({(stem, word): self._words[word] for stem, word in pairs if stem in wanted})
         if runs := [term for term in dict.fromkeys(terms) if " " in term]:
             for sequence in self._held:
                 seen.update(self._written_runs(sequence, runs))

@@ -180,10 +180,13 @@ class Tokenizer:
 
     def refine(self, word: str) -> str:
         """The word's term, or a gap."""
-        bare = without_elision(self.stop_list.without_elisions(word, self.folded), self.stem)
-        if self.drop_reason(word) or self.drop_reason(bare) or (self.chars_only and words.is_han(word)):
+        if self.drop_reason(word) or (self.chars_only and words.is_han(word)):
             return GAP
-        return stemmer(self.stem)(bare) if self.stem else bare
+        if "'" in word:
+            word = without_elision(self.stop_list.without_elisions(word, self.folded), self.stem)
+            if self.drop_reason(word):
+                return GAP
+        return stemmer(self.stem)(word) if self.stem else word
 
     def refine_characters(self, run: str) -> str:
         return GAP if self.drop_reason(run) else run

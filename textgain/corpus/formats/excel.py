@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,29 +34,30 @@ def read(stream: Stream) -> Grid:
             raise InputError(
                 f"{path}: say which sheet to read; add {option('sheet')} with one of: {listed(book.sheet_names)}"
             )
-        rows = _rows(sheets[0]) if sheets else {}
+        rows = _rows(sheets[0]) if sheets else []
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None
     except OSError as error:
         raise unreadable(path, error) from None
-    blocks = blocks_of(row for row in rows.items() if row[0] > (stream.options.skip_rows or 0))
+    blocks = blocks_of(row for row in rows if row[0] > (stream.options.skip_rows or 0))
     return Grid(path, "row", (Slab(block, np.full(len(block.numbers), len(block.columns))) for block in blocks))
 
 
-def _rows(sheet: "CalamineSheet") -> dict[int, list[str]]:
-    """By their numbers. A merged cell fills its range, unless it is alone in its row, as a title is."""
+def _rows(sheet: "CalamineSheet") -> Iterable[tuple[int, list[str]]]:
+    """With their numbers. A merged cell fills its range, unless it is alone in its row, as a title is."""
     top, left = sheet.start or (0, 0)
-    rows = [[value if type(value) is str else _text(value) for value in values] for values in sheet.to_python()]
+    rows = sheet.to_python()
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
         covered, start = rows[first_row - top : last_row - top + 1], first_column - left
         if first_row < top or not covered or not 0 <= start < sheet.width:
             continue  # an empty cell
-        if last_column > first_column and sum(map(bool, covered[0])) < 2:
+        if last_column > first_column and sum(value != "" for value in covered[0]) < 2:
             continue
         end = min(last_column - left + 1, sheet.width)
         for row in covered:
             row[start:end] = [covered[0][start]] * (end - start)
-    return dict(enumerate(rows, top + 1))
+    texts = ([value if type(value) is str else _text(value) for value in values] for values in rows)
+    return enumerate(texts, top + 1)
 
 
 def _text(value: object) -> str:
