@@ -36,7 +36,11 @@ def run(corpora: Corpora, scratch: Path) -> None:
         codes = frame.filter(like="kind").apply(lambda column: column.factorize()[0]).to_numpy()
         times[rows] = seconds(lambda: rank_columns(frame))  # noqa: B023
         peer = seconds(lambda: mutual_info_classif(codes, frame["class"], discrete_features=True))  # noqa: B023
-        faster(f"`rank_columns`, {rows:,} rows, beside gain on ten", times[rows], peer, 5 if rows == 10**6 else None)
+        faster(f"`rank_columns`, {rows:,} rows, beside gain on ten", times[rows], peer, 5 if rows == 10**6 else 1)
+        if rows == 1000:
+            both = np.column_stack([codes, frame.filter(like="number")])
+            peer = seconds(lambda: mutual_info_classif(both, frame["class"], discrete_features=np.arange(10)))  # noqa: B023
+            faster("`rank_columns`, 1,000 rows, beside gain on all twenty", times[rows], peer)
     within("1,000,000 rows beside 4 × the time of 250,000", times[10**6], 4 * times[250_000], 1.25)
 
     frame = table(100_000)

@@ -103,6 +103,8 @@ def strings_at(data: bytes | memoryview | Bytes, offsets: Ints) -> Strings:
 
 def strings(texts: Sequence[str]) -> Strings:
     """A lone surrogate, which JSON and file names can carry, becomes a question mark."""
+    if all(map(str.isascii, texts)):  # a byte a character, so one call can encode them all
+        return strings_at("".join(texts).encode(), offsets_of(lengths_of(texts)))
     try:
         encoded = list(map(str.encode, texts))
     except UnicodeEncodeError:
