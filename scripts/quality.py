@@ -2,11 +2,14 @@
 
     python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The parts are groups, advice, leaks, phrases, chance and compact; all by default. The seed draws the 30% that is
-held out of the corpora that come without a test set.
+The parts are groups, advice, leaks, phrases, chance, compact and fasttext; all by default. The seed draws the 30%
+that is held out of the corpora that come without a test set.
 """
 
 import argparse
+import random
+import subprocess
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -28,7 +31,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from textgain import KeywordGroups, KeywordSelector, Tokenizer, class_keywords, evaluate
+from textgain import KeywordGroups, KeywordSelector, Tokenizer, class_keywords, evaluate, export
 
 SMALL, SHOWN = (25, 50, 100), (25, 50, 100, 200, 1000)
 GRID = (10, 18, 25, 35, 50, 71, 100, 141, 200, 283, 400, 1000)
@@ -204,8 +207,32 @@ def terms_needed(curve: list[float], score: float) -> float:
     return np.exp(np.interp(score, best[at - 1 : at + 1], np.log(GRID[at - 1 : at + 1])))
 
 
+def fasttext(corpora: Corpora, seed: int) -> None:
+    """What it costs to skip `transform`, or the shuffle. Needs the fasttext program."""
+    news = next(splits(corpora, seed))
+    vocabulary = KeywordSelector(5000).fit(*news.train).vocabulary_
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def exported(corpus: Labelled) -> list[str]:
+            export(vocabulary, *corpus, path=Path(scratch, "export.txt"))
+            return Path(scratch, "export.txt").read_text().splitlines()
+
+        def run(command: str, lines: list[str]) -> str:
+            Path(scratch, "lines.txt").write_text("\n".join(lines) + "\n")
+            return subprocess.run(command.split(), cwd=scratch, check=True, capture_output=True, text=True).stdout
+
+        train, test = exported(news.train), exported(news.test)
+        raw_test = [f"__label__{label} {' '.join(text.split())}" for text, label in zip(*news.test, strict=True)]
+        heading("Accuracy of fastText", "Test text through `transform`", "Raw test text")
+        shuffled = random.Random(seed).sample(train, len(train))
+        for name, lines in {"Training lines shuffled": shuffled, "Class by class": train}.items():
+            run("fasttext supervised -input lines.txt -output model -epoch 25 -lr 1 -thread 1", lines)
+            reports = [run("fasttext test model.bin lines.txt", own).split() for own in (test, raw_test)]
+            row(name, *(f"{float(words[words.index('P@1') + 1]):.2f}" for words in reports))
+
+
 PARTS: dict[str, Callable[[Corpora, int], None]] = {
-    part.__name__: part for part in (groups, advice, leaks, phrases, chance, compact)
+    part.__name__: part for part in (groups, advice, leaks, phrases, chance, compact, fasttext)
 }
 
 if __name__ == "__main__":
