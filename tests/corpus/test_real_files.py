@@ -464,3 +464,57 @@ def test_a_late_line_that_arrow_refuses(tmp_path, monkeypatch, odd):
 def test_columns_in_memory(sample, column):
     expected = KeywordSelector().fit(*sample).vocabulary_.table()
     assert KeywordSelector().fit(*map(column, sample)).vocabulary_.table() == expected
+
+
+def workbook(path, rows, merges=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merges:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("rows", "merges"),
+    [
+        ([["text", None, "label"], ["x", None, "a"], ["y", None, "b"]], ["A1:B1", "A2:B2", "A3:B3"]),
+        (
+            [["text", "Author", None, "label"], [None, "name", "age"], ["x", "n", 3, "a"], ["y", "m", 4, "b"]],
+            ["A1:A2", "B1:C1", "D1:D2"],
+        ),
+    ],
+    ids=["wide cells", "a header of two rows"],
+)
+def test_merged_cells_add_no_row_and_no_column(tmp_path, rows, merges):
+    assert pairs(workbook(tmp_path / "c.xlsx", rows, merges)) == [("a", "x"), ("b", "y")]
+
+
+def test_a_cell_merged_across_columns_fills_them_only_in_a_table(tmp_path):
+    rows = [["text", "label", "y"], ["x", "a", "p"], ["same", None, "q"], ["z", "a", "p"], ["x", "same", "q"]]
+    path = workbook(tmp_path / "c.xlsx", rows, ["A3:B3"])
+    assert "row 3: the label is missing" in refusal("select", path)
+    best = rows_of("columns", path)[0]
+    assert (best["column"], best["gain"], best["missing"]) == ("label", 1, 0)
+
+
+def test_a_class_may_be_named_like_what_stands_beside_parts(tmp_path):
+    classes = ["_other", "billing", "license"]
+    files = {f"{name}/a.csv": f"text\n{name}\n" for name in classes}
+    write_files(tmp_path, files | {"_SUCCESS": "", "LICENSE": "free", "_temporary/0/a.csv": "text\nhalf\n"})
+    assert pairs(tmp_path) == [(name, name) for name in classes]
+
+
+def test_a_dash_is_standard_input_even_beside_a_folder_of_that_name(tmp_path):
+    write_files(tmp_path, {"-/a/1.txt": "stale", "-/b/1.txt": "old"})
+    piped = {"input": "text,label\nfresh,a\nnew,b\nfresh,a\nnew,b\n", "cwd": tmp_path}
+    assert [row["term"] for row in rows_of("select", "-", **piped)] == ["fresh", "new"]
+    assert rows_of("columns", "-", **piped)[0]["gain"] == 1
+
+
+@pytest.mark.parametrize("content", ["text\ntime\nmoney\nbad\n", "text,label\nvery good film,\nclass,\nbad,neg\n"])
+def test_texts_are_not_taken_for_oranges_header(tmp_path, content):
+    write_files(tmp_path, {"c.csv": content})
+    texts = [line.split(",")[0] for line in content.splitlines()[1:]]
+    assert read_corpus(tmp_path / "c.csv", labelled=False).texts == texts

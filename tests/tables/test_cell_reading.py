@@ -150,3 +150,38 @@ def test_the_names_that_scikit_learn_expects():
         assert tree.score(X=CLEAN, y=Y) == tree.score(table=CLEAN, target=Y) == 1
     for unnamed in (DecisionTree(), tree.fit(CLEAN.to_numpy(), Y)):
         assert not hasattr(unnamed, "feature_names_in_")
+
+
+def test_a_tree_routes_a_file_and_its_data_frame_alike(tmp_path):
+    (path := tmp_path / "t.csv").write_text("work,y\n" + " Private,a\n State,b\n?,c\n State,b\n" * 3)
+    frame = pd.read_csv(path)
+    for grown_on, applied_to in ((path, frame), (frame, path)):
+        assert DecisionTree().fit(grown_on).predict(applied_to).tolist() == frame["y"].tolist()
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+@pytest.mark.parametrize("name", ["t.xlsx", "t.jsonl"])
+def test_a_stored_number_keeps_its_point_beside_text_with_commas(tmp_path, name, decimal):
+    weights = pd.Series([1.125, 2, 3.375, 4] * 3, dtype=object)
+    frame = pd.DataFrame({"weight": weights, "size": ["1,5", "2,5", "3,5"] * 4, "y": list("aabb") * 3})
+    if name == "t.xlsx":
+        frame.to_excel(tmp_path / name, index=False)
+    else:
+        frame.to_json(tmp_path / name, orient="records", lines=True)
+    assert [row["cut"] for row in rank_columns(tmp_path / name, decimal=decimal)] == [2.6875, 2]
+
+
+def test_a_missing_cell_makes_no_header_and_a_value_that_recurs_no_data(tmp_path):
+    (path := tmp_path / "t.csv").write_text("5.1,NA,a\n4.9,3.0,a\n6.6,2.1,b\n6.0,2.6,b\n")
+    assert [(row["column"], row["missing"]) for row in rank_columns(path)] == [("1", 0), ("2", 1)]
+    path.write_text("Smoker,Sex,Ill\n" + "Smoker,m,yes\nNon-smoker,f,no\nSmoker,f,yes\nNon-smoker,m,no\n" * 3)
+    with pytest.raises(InputError, match="header=True"):
+        rank_columns(path)
+    assert rank_columns(path, header=True)[0]["gain"] == 1
+
+
+def test_letter_case_is_folded_in_any_table(tmp_path):
+    frame = pd.DataFrame({"colour": ["Red", "red", "Blue", "blue"] * 3, "y": ["Yes", "yes", "No", "no"] * 3})
+    frame.to_parquet(tmp_path / "t.parquet")
+    for table in (frame, tmp_path / "t.parquet"):
+        assert (rank_columns(table)[0]["gain"], rank_columns(table, label_case="fold")[0]["gain"]) == (2, 1)

@@ -9,6 +9,7 @@ from textgain._utils.wording import for_shell, listed, option
 from textgain.corpus.decoding import unreadable
 from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
 from textgain.corpus.options import ReadOptions
+from textgain.corpus.streams import STANDARD_INPUT
 
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r"}
 SPLIT_NAME = re.compile(
@@ -17,9 +18,9 @@ SPLIT_NAME = re.compile(
 )
 # As Spark, Dask and Hugging Face name their parts, and what they leave beside them.
 PART_NAME = re.compile(r"part-(\w-)?\d{5}|part\.\d+\.|\d+\.part\b|.*-\d{5}-of-\d{5}")
-BESIDE_PARTS = re.compile(
-    r"_.*|(?i:readme|licen[cs]e)(\.\w+)?|(dataset_infos?|dataset_dict|state)\.json|cache-\w+\.arrow"
-)
+BOOKKEEPING_FOLDERS = {"_temporary", "_delta_log", "_spark_metadata", "_symlink_format_manifest"}
+METADATA_NAME = re.compile(r"(dataset_infos?|dataset_dict|state|_.*)\.json|cache-\w+\.arrow")
+NOTE_NAME = re.compile(r"_.*|(?i:readme|licen[cs]e)(\.\w+)?")  # unless it is a table, as license.csv may be a class
 
 
 class Folder:
@@ -36,7 +37,7 @@ class Folder:
         is_declared = bool(options.input_format or options.line_pattern)
         paths = []
         for path in Folder(self.root).files():
-            if any(map(BESIDE_PARTS.fullmatch, path.split(os.sep))):
+            if _is_beside_parts(path):
                 continue
             if not is_declared and not holds_rows(path, bool(options.text_columns)):
                 return []
@@ -49,7 +50,8 @@ class Folder:
 
     def classified_files(self, labelled: bool) -> Iterator[tuple[str, str | None]]:
         """Each document's path, and the class folder that it lies in."""
-        loose, classes = Folder(self.root)._entries("")
+        top = Folder(self.root)
+        loose, classes = top._entries("")
         if len(classes) < 2 and not labelled:
             yield from ((path, None) for path in self.files())
             return
@@ -59,8 +61,7 @@ class Folder:
                 f" give each class's own folder or file and add {option(label_from='path')}"
             )
         self._check_level(classes)
-        self._entries("")
-        self.left_out += len(loose)
+        self.left_out += top.left_out + len(loose)
         for name in classes:
             found = False
             for path in self._walk(name + os.sep, {os.path.realpath(self.root)}):
@@ -134,6 +135,17 @@ def holds_rows(path: str, has_text_option: bool = False) -> bool:
     name = os.path.basename(path)
     suffix = data_suffix(name)
     return bool(PART_NAME.match(name)) or (suffix in FORMAT_OF_SUFFIX and (suffix != ".json" or has_text_option))
+
+
+def is_folder(path: str) -> bool:
+    return path != STANDARD_INPUT and os.path.isdir(path)
+
+
+def _is_beside_parts(path: str) -> bool:
+    *folders, name = path.split(os.sep)
+    if BOOKKEEPING_FOLDERS.intersection(folders) or METADATA_NAME.fullmatch(name):
+        return True
+    return bool(NOTE_NAME.fullmatch(name)) and not holds_rows(name)
 
 
 def _training_first(names: list[str]) -> str:

@@ -66,7 +66,9 @@ def partition_batches(texts: Any, labelled: bool) -> Iterator[Batch]:
         text, label = _columns(list(dict.fromkeys(key for item in items for key in item)), labelled)
         labels = None if label is None else [item.get(label) for item in items]
         return memory_batches([item.get(text) for item in items], labels)
-    if items and all(isinstance(item, tuple) and len(item) == 2 for item in items):
+    if any(isinstance(item, tuple) for item in items):
+        if not all(isinstance(item, tuple) and len(item) == 2 for item in items):
+            raise InputError("a tuple in a Dask Bag is a (text, label) pair; give ready tokens as a list")
         return memory_batches(*zip(*items, strict=True))
     if items and labelled:
         raise InputError("the Dask collection holds no labels; give them as y, or give (text, label) pairs")

@@ -92,7 +92,7 @@ def _checked(
         if len(ragged := rows[is_ragged[rows]]):
             raise _ragged(grid, slab, int(ragged[0]), width)
         padding = [arrays.strings([""] * len(block.numbers)) for _ in range(width - len(block.columns))]
-        block = Block([*block.columns[:width], *padding], block.numbers)
+        block = block._replace(columns=[*block.columns[:width], *padding])
         if has_header and needed > 1 and len(repeated := _header_rows(block, rows, names)):
             _check_order(grid, block, repeated, names)
             rows, repeats = np.setdiff1d(rows, repeated), repeats + len(repeated)

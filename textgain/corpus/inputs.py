@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from textgain._utils.errors import InputError
@@ -21,14 +22,24 @@ STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 def one_column(column: Any, name: str) -> Any:
     is_collection = isinstance(column, Iterable) or hasattr(column, "__len__")
-    if isinstance(column, str | bytes | Mapping | set) or not is_collection:
+    if (
+        isinstance(column, str | bytes | Mapping | set | frozenset)
+        or not is_collection
+        or getattr(column, "ndim", 1) == 0
+    ):
         raise InputError(f"{name} must be a list or column with one item a document, not one {type(column).__name__}")
     shape: tuple[int, ...] = getattr(column, "shape", ())
     if len(shape) < 2:
         return column
     if shape[1:] != (1,):
         raise InputError(f"{name} must be one column, not {shape[1]}; pick one, or join them first")
-    return column.column(0) if hasattr(column, "column") else getattr(column, "iloc", column)[:, 0]
+    if isinstance(column, pa.Table | pa.RecordBatch):
+        return column.column(0)
+    if hasattr(column, "toarray"):  # a sparse matrix
+        column = column.toarray()
+    if isinstance(column, np.matrix):  # whose columns have two dimensions
+        column = np.asarray(column)
+    return getattr(column, "iloc", column)[:, 0]
 
 
 def as_arrow(column: Any) -> pa.ChunkedArray | None:

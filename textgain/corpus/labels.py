@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask
 from textgain._utils.errors import InputError
-from textgain._utils.wording import option
+from textgain._utils.wording import listed, option
 
 ClassName = Hashable  # a string from a file; in the library, whatever the user's labels are
 Label = Any  # one class, or a tuple of classes; None for unlabelled text
@@ -35,9 +35,13 @@ class Labels:
         """The values as they are stored: a list stays a list, and a null is None."""
         if isinstance(column, pa.DictionaryArray):
             column = column.dictionary.cast(_without_views(column.type.value_type)).take(column.indices)
+        if isinstance(column, pa.RunEndEncodedArray):
+            column = pc.run_end_decode(column)
         keys = column
         if hasattr(column.type, "value_type"):  # Arrow cannot hash lists
-            keys = pc.binary_join(column.cast(pa.large_list(pa.large_string())), arrays.string("\x1f"))
+            lists, mark = column.cast(pa.large_list(pa.large_string())), arrays.string("\x1f")
+            lengths = pc.list_value_length(lists).cast(pa.large_string())  # which tell [] from [""]
+            keys = pc.binary_join_element_wise(lengths, pc.binary_join(lists, mark), mark)
         encoded = keys.dictionary_encode(null_encoding="encode")
         codes = arrays.to_numpy(encoded.indices)
         examples = np.empty(len(encoded.dictionary), np.intp)
@@ -125,7 +129,11 @@ def _is_indicator_row(label: Sequence[object]) -> bool:
 
 def sorted_classes(classes: Iterable[Any]) -> list[Any]:
     """Sums run over classes in this order, so that rounding cannot depend on the order of documents."""
-    return sorted(set(classes), key=lambda name: (isinstance(name, str), name))
+    distinct = set(classes)
+    try:
+        return sorted(distinct, key=lambda name: (isinstance(name, str), name))
+    except TypeError:
+        raise InputError(f"labels such as {listed(map(repr, distinct), 2)} have no order; give them as text") from None
 
 
 def _without_views(kind: pa.DataType) -> pa.DataType:

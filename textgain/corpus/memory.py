@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice
 from operator import length_hint
@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.errors import InputError
@@ -20,7 +21,7 @@ from textgain.corpus.inputs import COLUMN_SLICE, STRING_TYPES, LabelsLike, Texts
 from textgain.corpus.labels import ClassName, Label, Labels, is_missing, label_parts, sorted_classes
 
 SAMPLE_SIZE = 2048  # texts
-SEVERAL = (list, tuple, set, frozenset)  # the kinds of label that name several classes
+SEVERAL = (list, tuple, Set)  # the kinds of label that name several classes
 
 
 def memory_batches(texts: TextsLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
@@ -84,12 +85,11 @@ def _distinct(labels: list[object], start: int) -> Labels:
 
 def _indicator_rows(labels: Any) -> list[tuple[ClassName, ...]]:
     """A row of an indicator matrix becomes the tuple of its classes."""
-    from scipy import sparse
-
     names = list(getattr(labels, "column_names", getattr(labels, "columns", range(labels.shape[1]))))
     is_sparse = hasattr(labels, "tocsr")
     values = labels.tocsr() if is_sparse else np.asarray(labels)
-    if not np.isin(values.data if is_sparse else values, (0, 1)).all():
+    cells = np.asarray(values.data) if is_sparse else values
+    if (cells.dtype == object and any(map(is_missing, cells.flat))) or not np.isin(cells, (0, 1)).all():
         raise InputError("labels with several columns must be an indicator matrix of 0 and 1")
     rows = sparse.csr_array(values.astype(bool))
     rows.eliminate_zeros()

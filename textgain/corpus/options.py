@@ -74,6 +74,8 @@ class DocumentOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(FileOptions, DocumentOptions):
+    fills_across_columns = False  # of a merged cell: a text that spreads over the label's column is no label
+
     def __post_init__(self) -> None:
         check_settings(self)
         if self.delimiter in ("tab", "\\t"):
@@ -87,21 +89,21 @@ class ReadOptions(FileOptions, DocumentOptions):
 
     @property
     def text_columns(self) -> list[ColumnName]:
-        return _as_list(self.text)
+        return as_list(self.text)
 
     @property
     def label_columns(self) -> list[ColumnName]:
-        return _as_list(self.label)
+        return as_list(self.label)
 
     @property
     def label_files(self) -> list[str]:
-        return list(map(os.fspath, _as_list(self.label_file)))
+        return list(map(os.fspath, as_list(self.label_file)))
 
     @property
     def class_names(self) -> list[str]:
         if isinstance(self.classes, str):  # as a line of CSV, so that a quoted name may hold a comma
             return [name.strip() for name in next(csv.reader([self.classes], skipinitialspace=True))]
-        return list(map(str, _as_list(self.classes)))
+        return list(map(str, as_list(self.classes)))
 
     @property
     def keeps_labels_whole(self) -> bool:
@@ -149,7 +151,8 @@ def compiled_pattern(line_pattern: str) -> re.Pattern[str]:
     return pattern
 
 
-def _as_list(given: object) -> list:
+def as_list(given: object) -> list:
+    """Of an option that takes one value or several."""
     if given is None:
         return []
     return list(given) if hasattr(given, "__iter__") and not isinstance(given, str) else [given]

@@ -14,7 +14,7 @@ from textgain.corpus import batch
 from textgain.corpus.streams import WHOLE, Share
 
 Cell: TypeAlias = str | list[str] | None  # of a format that is parsed a row at a time
-# Arrow strings, where a missing cell is empty. Only JSON and Parquet give more: Arrow lists, or nested Python values.
+# Arrow strings, where a missing cell is empty. Some formats give more: Arrow lists, or nested Python values.
 Cells: TypeAlias = pa.Array | list[Any]
 
 SAMPLE_ROWS, SAMPLE_CELLS, SAMPLE_BYTES, FEWEST_SAMPLE_ROWS = 5000, 100_000, 2**22, 200
@@ -24,9 +24,16 @@ NOT_RECORDS = (
 )
 
 
+class StoredNumber(str):
+    """The spelling of a fraction that the file holds as a number. Its point is surely a decimal point."""
+
+    __slots__ = ()
+
+
 class Block(NamedTuple):
     columns: Sequence[Cells]
     numbers: Ints  # of each row: its line, or its place among the records
+    with_stored_numbers: frozenset[int] = frozenset()  # the columns that had any
 
     @property
     def strings(self) -> Sequence[Strings]:
@@ -37,7 +44,7 @@ class Block(NamedTuple):
         """For columns of strings."""
         if len(rows) == len(self.numbers):
             return self
-        return Block([arrays.take(column, rows) for column in self.strings], self.numbers[rows])
+        return self._replace(columns=[arrays.take(column, rows) for column in self.strings], numbers=self.numbers[rows])
 
 
 # Yields the rows of one share of the file, with the columns at these positions, or with all of them for None.
@@ -58,6 +65,7 @@ class Sheet:
     keeps_blank_lines: bool = False  # where a line is one text, a blank one is an empty text
     # What the file declares about its columns:
     types: dict[str, str] = field(default_factory=dict)  # numeric, categorical or text
+    has_exact_cells: bool = False  # the format marks missing cells itself, and lists how each value is spelled
     label: int | None = None
     ignored: set[int] = field(default_factory=set)  # such as a data frame's index
     added: set[int] = field(default_factory=set)  # by `add_column`
@@ -165,12 +173,18 @@ def blocks_of(rows: Iterable[tuple[int, Sequence[Cell]]]) -> Iterator[Block]:
             room -= len(some) * sum(len(cell or "") + batch.DOCUMENT_COST for cell in some_rows[-1])  # judged by one
             if room <= 0:
                 break
-        yield Block(list(map(cells_of, columns)), np.array(numbers))
+        yield block_of(columns, np.array(numbers))
 
 
-def cells_of(values: Sequence[Any]) -> Cells:
-    """Python values as a column: None is an empty cell, and true and false are spelled as in JSON."""
-    kinds = set(map(type, values))
-    if kinds != {str}:
+def block_of(columns: Sequence[Sequence[Any]], numbers: Ints) -> Block:
+    """From columns of Python values."""
+    kinds = [set(map(type, values)) for values in columns]
+    with_stored_numbers = frozenset(at for at, own in enumerate(kinds) if StoredNumber in own)
+    return Block(list(map(_cells_of, columns, kinds)), numbers, with_stored_numbers)
+
+
+def _cells_of(values: Sequence[Any], kinds: set[type]) -> Cells:
+    """None is an empty cell, and true and false are spelled as in JSON."""
+    if not kinds <= {str, StoredNumber}:
         values = ["" if value is None else str(value).lower() if type(value) is bool else value for value in values]
     return list(values) if kinds & {list, dict} else arrays.strings(values)

@@ -17,7 +17,7 @@ from textgain.corpus.batch import Batch
 from textgain.corpus.census import Census
 from textgain.corpus.document_files import DocumentFiles
 from textgain.corpus.documents import read_rows
-from textgain.corpus.folders import Folder
+from textgain.corpus.folders import Folder, is_folder
 from textgain.corpus.formats import DECODING, open_sheet
 from textgain.corpus.formats.recognition import corpus_format
 from textgain.corpus.header import names_columns
@@ -81,13 +81,13 @@ def sources_of(paths: Sequence[str], census: Census, earlier: Columns) -> Iterat
     options = census.options
     labels = path_labels(paths) if options.label_from else [None] * len(paths)
     label_files: Sequence[str | None] = options.label_files or [None for _ in paths]
-    if len(label_files) != len(paths) or (options.label_files and any(map(os.path.isdir, paths))):
+    if len(label_files) != len(paths) or (options.label_files and any(map(is_folder, paths))):
         raise InputError(
             f"give one {option('label_file')} for each file of texts, in the same order; a folder takes none"
         )
     for path, label, label_file in zip(paths, labels, label_files, strict=True):
         file = RowFile(path, options, census.labelled, earlier, label, label_file)
-        if not os.path.isdir(path):
+        if not is_folder(path):
             yield file
             continue
         folder = Folder(path)
@@ -110,7 +110,7 @@ def path_labels(paths: Sequence[str]) -> list[str]:
 
     def spellings(path: str) -> list[str]:
         parts = PurePath(name_of(path) if path == "-" else os.path.abspath(path)).parts
-        stem = parts[-1] if os.path.isdir(path) else PurePath(parts[-1].removesuffix(".gz")).stem
+        stem = parts[-1] if is_folder(path) else PurePath(parts[-1].removesuffix(".gz")).stem
         return [stem, *("/".join(parts[-count:]) for count in range(1, len(parts) + 1))]
 
     choices = list(map(spellings, paths))

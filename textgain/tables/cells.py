@@ -1,5 +1,8 @@
 """A sheet of text to a table: the header, the types and what is missing."""
 
+import re
+from collections import Counter
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -16,7 +19,7 @@ from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.identifiers import is_identifier
 from textgain.tables.markers import MISSING, Markers
-from textgain.tables.number_reader import NumberReader
+from textgain.tables.number_reader import NOT_A_NUMBER, NumberReader
 from textgain.tables.options import TableOptions
 from textgain.tables.precedent import Precedent
 from textgain.tables.table import Table
@@ -25,7 +28,9 @@ from textgain.tables.table import Table
 def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None = None) -> Table:
     blocks = list(sheet.blocks())
     table = Table.named(sheet.name, sheet.names, options, precedent)
-    table.has_real_numbers = sheet.delimiter is None
+    table.stored_numbers = {
+        name for at, name in enumerate(table.names) for block in blocks if at in block.with_stored_numbers
+    }
     table.notes += sheet.notes
     if not sheet.has_names:
         table.notes.append("no header")
@@ -41,8 +46,9 @@ def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None
     # A trailing delimiter makes a last column with neither a name nor a value.
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]
-    is_arff = bool(sheet.types) and sheet.delimiter is None  # which has marked its missing cells itself
-    markers = Markers(options.missing_markers, [""] if is_arff else MISSING)
+    markers = Markers(options.missing_markers, [""] if sheet.has_exact_cells else MISSING)
+    # Whether ? is missing is for the tree to say, as it may have been a category of a data frame.
+    category_markers = replace(markers, usual=[""]) if precedent else markers
     may_be_numbers = [
         at
         for at, column in enumerate(columns)
@@ -51,8 +57,10 @@ def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None
     reader = NumberReader(table, options, markers, sheet.delimiter, precedent)
     numeric = reader.read({at: columns[at] for at in may_be_numbers})
     for at, column in enumerate(columns):
-        column = numeric.get(at) or markers.applied(column, reader.known_mark(column) or ".")
-        table.columns.append(column if is_arff or at in table.dropped else _one_spelling(column, table, options))
+        column = numeric.get(at) or category_markers.applied(column, reader.known_mark(column) or ".")
+        if options.label_case is None and not sheet.has_exact_cells and at not in table.dropped:
+            _check_spellings(column, table)
+        table.columns.append(column)
     table.notes += markers.idle_notes()
     return table
 
@@ -63,30 +71,36 @@ def _strings(block: Block, at: int) -> Strings:
     return arrays.strings(list(map(str, cells))) if isinstance(cells, list) else cast(Strings, cells)
 
 
-def _one_spelling(column: Column, table: Table, options: TableOptions) -> Column:
-    if column.numeric or options.label_case == "keep" or is_identifier(column):
-        return column
-    values = column.categories.to_pylist()
-    if options.label_case == "fold":
-        return Column(column.name, column.values, arrays.strings(list(map(fold, values)))).tidied()
-    check_spellings(values, lambda cell: f"{table.place_of(column, values.index(cell))}, column {column.name}")
-    return column
+def _check_spellings(column: Column, table: Table) -> None:
+    if not column.numeric and not is_identifier(column):
+        values = column.categories.to_pylist()
+        check_spellings(values, lambda cell: f"{table.place_of(column, values.index(cell))}, column {column.name}")
 
 
 def is_header(rows: list[list[str]], options: TableOptions, known_name: str | None, place: str) -> bool:
+    """Each column speaks for a header or against, by whether its first cell is like those below."""
     first, rest = [cell.strip() for cell in rows[0]], [cells for cells in rows[1:200] if cells != rows[0]]
     if known_name is not None and not known_name.isdigit() and fold(known_name) in map(fold, first):
         return True
-    is_data = is_doubtful = False
+    missing = {*MISSING, *map(str, options.missing_markers)}
+    fractions = whole_numbers = recurring = lone = 0
     for at, cell in enumerate(first):
-        below = [cells[at].strip() for cells in rest if len(cells) > at and cells[at].strip() not in MISSING]
-        if numbers.is_number(cell):
-            is_data, is_doubtful = is_data or not cell.isdigit(), True
+        below = [cells[at].strip() for cells in rest if len(cells) > at and cells[at].strip() not in missing]
+        if cell.isdigit():  # which may be a name, such as 2020
+            whole_numbers += 1
+        elif numbers.is_number(cell):
+            fractions += 1
         elif cell in below:
-            is_data = True
-        elif cell not in MISSING and below and all(map(numbers.is_number, below[:10])):
+            recurring += 1
+        elif cell in missing or re.match(NOT_A_NUMBER, cell) or not below:
+            continue
+        elif all(map(numbers.is_number, below[:10])):
             return True  # a word above numbers
-    if is_doubtful and not is_data and options.header is None:
+        elif min(Counter(below).values()) > 1:
+            lone += 1  # the one value of its column that does not recur
+    like_data = fractions + recurring
+    is_doubtful = lone >= like_data if like_data else whole_numbers > 0
+    if is_doubtful and options.header is None:
         way_out = f"add {option(header=True)} or {option(header=False)}"
         raise InputError(f"{place}: cannot tell whether the first row ({listed(first)}) is a header; {way_out}")
-    return not is_data and not is_doubtful
+    return not (like_data or whole_numbers)

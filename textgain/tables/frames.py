@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
-from textgain.corpus.memory import is_missing
+from textgain.corpus.labels import is_missing
 from textgain.tables.columns import Column
 
 if TYPE_CHECKING:

@@ -1,5 +1,6 @@
 """A grown tree, and the way of new rows through it."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +17,7 @@ from textgain.corpus.spellings import fold
 from textgain.tables import drawing
 from textgain.tables.columns import Column, Values
 from textgain.tables.frames import TableLike
+from textgain.tables.markers import MISSING
 from textgain.tables.options import TableOptions
 from textgain.tables.precedent import CellReading, Precedent
 from textgain.tables.reading import load_table
@@ -108,7 +110,17 @@ def _coded_like(trained: Column, given: list[Column], folds_case: bool) -> Value
             for text in (new.cast("large_string"), known.cast("large_string"))
         )
     codes = arrays.find(new, known)
-    if folds_case and new.type in (pa.string(), pa.large_string()):
-        folded = arrays.strings(list(map(fold, new.to_pylist())))
-        codes = np.where(codes < 0, arrays.find(folded, known.cast(pa.large_string())), codes)
+    if new.type in (pa.string(), pa.large_string()) and (codes < 0).any():
+        codes = np.where(codes < 0, _codes_as_in_a_file(new.to_pylist(), known.to_pylist(), folds_case), codes)
     return np.append(np.where(codes < 0, len(known) + 1, codes), [len(known)])[column.values]
+
+
+def _codes_as_in_a_file(new: list[str], known: list[str], folds_case: bool) -> Ints:
+    """A file's cells are trimmed, and its ? is missing, where a data frame's are not. A tree may meet either."""
+
+    def key(cell: str) -> str:
+        cell = unicodedata.normalize("NFC", cell.strip())
+        return fold(cell) if folds_case else cell
+
+    code_of = dict.fromkeys(map(key, MISSING), len(known)) | {key(cell): code for code, cell in enumerate(known)}
+    return np.array([code_of.get(key(cell), -1) for cell in new], int)

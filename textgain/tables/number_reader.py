@@ -42,14 +42,15 @@ class NumberReader:
     table: Table
     options: TableOptions
     markers: Markers
-    delimiter: str | None = None  # of a CSV file. Other sources have real numbers, spelled with a point
+    delimiter: str | None = None  # of a CSV file
     precedent: Precedent | None = None  # where a tree is applied
 
     def read(self, columns: dict[int, Column]) -> dict[int, Column]:
         """Those that are numbers. One column's decimal mark settles a doubt in another."""
         most_cells = max((len(column.categories) for column in columns.values()), default=0)  # distinct ones
         found = dict(zip(columns, column_map(self._spelled_if_needed, columns.values(), most_cells), strict=True))
-        shown = {spelled.marks for spelled in found.values() if spelled and len(spelled.marks) == 1}
+        written = [own for at, own in found.items() if own and columns[at].name not in self.table.stored_numbers]
+        shown = {spelled.marks for spelled in written if len(spelled.marks) == 1}
         shown_mark = shown.pop() if len(shown) == 1 else None
         return {
             at: self._parsed(columns[at], spelled, self.known_mark(columns[at]) or shown_mark)
@@ -58,12 +59,11 @@ class NumberReader:
         }
 
     def known_mark(self, column: Column) -> str | None:
-        """The decimal mark that is given, or else the one that the tree was grown with."""
+        """The decimal mark that is given, or else the one that the tree was grown with. Either is only for text."""
+        if column.name in self.table.stored_numbers:
+            return "."
         earlier = self.precedent.reading if self.precedent else CellReading()
-        # The comma of a CSV file says nothing about a workbook's 1.234.
-        if self.options.decimal or (self.table.has_real_numbers and not earlier.has_real_numbers):
-            return self.options.decimal
-        return earlier.column_marks.get(column.name, earlier.decimal)
+        return self.options.decimal or earlier.column_marks.get(column.name, earlier.decimal)
 
     def was_numeric(self, column: Column) -> bool:
         return self.precedent is not None and column.name in self.precedent.numeric

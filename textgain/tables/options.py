@@ -1,16 +1,15 @@
 """How to read a table's columns, and how to grow a tree."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import TypeAlias
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from textgain._utils import limits
 from textgain._utils.settings import COLUMNS, Choice, Number, Text, Whole, check_settings, setting
-from textgain.corpus.options import ColumnName, ReadOptions
+from textgain.corpus.options import ColumnName, ReadOptions, as_list
 from textgain.tables.numbers import STYLES
 from textgain.tables.rules import RULES
 
@@ -47,19 +46,11 @@ class ColumnOptions:
 class TableOptions(ColumnOptions, ReadOptions):
     """All that reading a table takes."""
 
+    fills_across_columns = True
+
     @property
     def missing_markers(self) -> tuple[Marker, ...]:
-        if self.missing is None:
-            return ()
-        if isinstance(self.missing, str) or not isinstance(self.missing, Collection):
-            return (self.missing,)
-        return tuple(self.missing)
-
-
-def as_tuple(given: ColumnNames | None) -> tuple[ColumnName, ...]:
-    if given is None:
-        return ()
-    return (given,) if isinstance(given, str | int | np.integer) else tuple(given)
+        return tuple(as_list(self.missing))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,6 @@ class CellReading:
     label_case: str | None = None
     decimal: str | None = None  # as it was given
     column_marks: Mapping[str, str] = field(default_factory=dict)  # the decimal mark that each was read with
-    has_real_numbers: bool = False  # as in `Table`
 
 
 @dataclass(frozen=True)

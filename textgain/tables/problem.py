@@ -8,10 +8,11 @@ import numpy as np
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
 from textgain._utils.wording import counted, listed, option
+from textgain.corpus.options import as_list
 from textgain.tables.columns import Column
 from textgain.tables.frames import TableLike, column_of, is_pandas, named_columns
 from textgain.tables.identifiers import has_too_many_values, is_identifier
-from textgain.tables.options import TableOptions, TargetLike, as_tuple
+from textgain.tables.options import TableOptions, TargetLike
 from textgain.tables.precedent import CellReading
 from textgain.tables.reading import load_table
 from textgain.tables.table import Table
@@ -70,7 +71,6 @@ def read_problem(data: TableLike, target: TargetLike, options: TableOptions, can
         label_case=options.label_case,
         decimal=options.decimal,
         column_marks=table.decimal_marks,
-        has_real_numbers=table.has_real_numbers,
     )
     return Problem(columns, identifiers, goal, options.numeric == "mdl", notes, reading)
 
@@ -136,7 +136,7 @@ def _features(table: Table, target: int | None, from_file: bool) -> list[int]:
 
 def _set_apart(table: Table, features: list[int], target: Target, options: TableOptions) -> list[bool]:
     """A column that the user has named never is."""
-    kept_numeric = {table.position(name, "keep_numeric") for name in as_tuple(options.keep_numeric)}
+    kept_numeric = {table.position(name, "keep_numeric") for name in as_list(options.keep_numeric)}
     for at in sorted(kept_numeric - table.categorical):
         if not table.columns[at].numeric:
             raise InputError(

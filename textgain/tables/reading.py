@@ -8,17 +8,21 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textgain._utils import arrays
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
 from textgain._utils.wording import listed
+from textgain.corpus.folders import is_folder
 from textgain.corpus.formats import format_of, idle_notes, open_sheet
 from textgain.corpus.formats.columnar import ColumnFile
 from textgain.corpus.formats.recognition import marked_format
+from textgain.corpus.spellings import fold
 from textgain.corpus.streams import name_of
 from textgain.tables import numbers
 from textgain.tables.cells import is_header, sheet_table
 from textgain.tables.columns import Column
 from textgain.tables.frames import Cells, TableLike, column_of, is_categorical, named_columns, precision_of
+from textgain.tables.identifiers import is_identifier
 from textgain.tables.markers import Markers
 from textgain.tables.number_reader import SOME_NUMBERS, NumberReader
 from textgain.tables.options import TableOptions
@@ -33,10 +37,23 @@ def load_table(
 
     `known_name` is a column's name, by which a header shows. `precedent` is given where a tree is applied.
     """
+    table = _read_table(data, options, known_name, precedent)
+    if options.label_case == "fold":
+        table.columns = list(map(_folded, table.columns))
+    return table
+
+
+def _folded(column: Column) -> Column:
+    if not _is_text(column) or is_identifier(column):
+        return column
+    return replace(column, categories=arrays.strings(list(map(fold, column.categories.to_pylist())))).tidied()
+
+
+def _read_table(data: TableLike, options: TableOptions, known_name: str | None, precedent: Precedent | None) -> Table:
     if not isinstance(data, str | os.PathLike):
         return _typed_table("the table", named_columns(data), options, precedent)
     path = os.fspath(data)
-    if os.path.isdir(path):
+    if is_folder(path):
         raise InputError(f"{path} is a folder; give a table file, or use `textgain select` for folders of text")
     if (declared := format_of(path, options)) in ("parquet", "arrow"):
         return _stored_table(ColumnFile(path, is_parquet=declared == "parquet"), options, precedent)

@@ -8,9 +8,9 @@ import numpy as np
 from textgain._utils.arrays import Ints
 from textgain._utils.wording import counted, option
 from textgain.corpus.names import column_position
-from textgain.corpus.options import ColumnName
+from textgain.corpus.options import ColumnName, as_list
 from textgain.tables.columns import Column
-from textgain.tables.options import TableOptions, as_tuple
+from textgain.tables.options import TableOptions
 from textgain.tables.precedent import Precedent
 
 
@@ -29,16 +29,16 @@ class Table:
     target: int | None = None  # where the file declares one
     ignored: set[int] = field(default_factory=set)  # such as a stored index
     decimal_marks: dict[str, str] = field(default_factory=dict)  # of the columns of numbers that were text
-    has_real_numbers: bool = False  # as JSON and workbooks do, whose numbers reach us spelled with a point
+    stored_numbers: set[str] = field(default_factory=set)  # the columns that a workbook or JSON holds as numbers
 
     @staticmethod
     def named(name: str, titles: list[str], options: TableOptions, precedent: Precedent | None = None) -> "Table":
         """With no columns yet."""
         table = Table(name, unique_names(titles))
-        table.categorical = {table.position(wanted, "categorical") for wanted in as_tuple(options.categorical)}
+        table.categorical = {table.position(wanted, "categorical") for wanted in as_list(options.categorical)}
         if precedent:
             table.categorical = {at for at, own in enumerate(table.names) if own in precedent.categorical}
-        table.dropped = {table.position(wanted, "drop") for wanted in as_tuple(options.drop)}
+        table.dropped = {table.position(wanted, "drop") for wanted in as_list(options.drop)}
         return table
 
     @property

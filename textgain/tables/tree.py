@@ -15,7 +15,7 @@ from sklearn.utils import ClassifierTags, RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from textgain._utils.arrays import Floats
-from textgain._utils.errors import InputError
+from textgain._utils.errors import InputError, bad_value
 from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.tables import drawing
@@ -150,6 +150,8 @@ class DecisionTree(BaseEstimator):
         X : as in `predict`.
         y : the true value of each row.
         """
+        if isinstance(y, str | int):
+            raise bad_value("y", "the true value of each row, not a column's name or number", y)
         metric = r2_score if self._is_regression() else accuracy_score
         return float(metric(y, self.predict(X, **options)))
 

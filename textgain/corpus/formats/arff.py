@@ -27,7 +27,7 @@ def read(stream: Stream) -> Sheet:
         keyword = tokens[0].lower() if tokens else "@relation"
         if keyword == "@data" and types:
             sheet = Sheet.of_blocks(name, "line", list(types), blocks_of(_rows(name, lines, zeros)))
-            sheet.types = types
+            sheet.types, sheet.has_exact_cells = types, True
             return sheet
         try:
             if keyword == "@attribute" and len(tokens) > 2:

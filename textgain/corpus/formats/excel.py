@@ -11,8 +11,10 @@ from textgain._utils import limits
 from textgain._utils.errors import InputError
 from textgain._utils.wording import listed, option
 from textgain.corpus.decoding import unreadable
+from textgain.corpus.formats.merged_cells import Merge, fill_merges
 from textgain.corpus.grid import Grid, Slab
-from textgain.corpus.sheet import blocks_of
+from textgain.corpus.options import ReadOptions
+from textgain.corpus.sheet import StoredNumber, blocks_of
 from textgain.corpus.streams import CHUNK_BYTES, Stream
 
 if TYPE_CHECKING:
@@ -34,35 +36,33 @@ def read(stream: Stream) -> Grid:
             raise InputError(
                 f"{path}: say which sheet to read; add {option('sheet')} with one of: {listed(book.sheet_names)}"
             )
-        rows = _rows(sheets[0]) if sheets else []
+        rows = _rows(sheets[0], stream.options) if sheets else []
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None
     except OSError as error:
         raise unreadable(path, error) from None
-    blocks = blocks_of(row for row in rows if row[0] > (stream.options.skip_rows or 0))
+    blocks = blocks_of(rows)
     return Grid(path, "row", (Slab(block, np.full(len(block.numbers), len(block.columns))) for block in blocks))
 
 
-def _rows(sheet: "CalamineSheet") -> Iterable[tuple[int, list[str]]]:
-    """With their numbers. A merged cell fills its range, unless it is alone in its row, as a title is."""
+def _rows(sheet: "CalamineSheet", options: ReadOptions) -> Iterable[tuple[int, list[str]]]:
+    """With their numbers."""
     top, left = sheet.start or (0, 0)
+    skipped = max((options.skip_rows or 0) - top, 0)
     rows = sheet.to_python()
-    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
-        covered, start = rows[first_row - top : last_row - top + 1], first_column - left
-        if first_row < top or not covered or not 0 <= start < sheet.width:
-            continue  # an empty cell
-        if last_column > first_column and sum(value != "" for value in covered[0]) < 2:
-            continue
-        end = min(last_column - left + 1, sheet.width)
-        for row in covered:
-            row[start:end] = [covered[0][start]] * (end - start)
-    texts = ([value if type(value) is str else _text(value) for value in values] for values in rows)
-    return enumerate(texts, top + 1)
+    merges = [
+        Merge(range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
+        for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ()
+    ]
+    fill_merges(rows, merges, skipped, options)
+    texts = ([value if type(value) is str else _text(value) for value in values] for values in rows[skipped:])
+    return enumerate(texts, top + skipped + 1)
 
 
 def _text(value: object) -> str:
-    # A spreadsheet stores the 1 that it shows as 1.0.
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    return str(int(value)) if value.is_integer() else StoredNumber(value)  # a sheet stores the 1 that it shows as 1.0
 
 
 def _check_size(path: str) -> None:

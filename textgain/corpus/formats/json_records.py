@@ -14,11 +14,11 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain.corpus.formats.quoting import without_escaped
-from textgain.corpus.sheet import NOT_RECORDS, SAMPLE_ROWS, Block, Cells, Sheet, cells_of, sampled
+from textgain.corpus.sheet import NOT_RECORDS, SAMPLE_ROWS, Block, Cells, Sheet, StoredNumber, block_of, sampled
 from textgain.corpus.streams import CR, LF, STANDARD_INPUT, Chunk, Share, Stream
 
 # Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+DECODER = json.JSONDecoder(parse_int=str, parse_float=StoredNumber, parse_constant=lambda _: None)
 ARROW_TYPES: dict[type, pa.DataType] = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 MOST_OTHER_KEYS = 1000
 TYPED_LINES = 200
@@ -174,7 +174,7 @@ def _block(records: list[Any], numbers: Ints, where: str, names: list[str], keys
             known.update(record)
             if len(names) > MOST_OTHER_KEYS + 2 * len(record):
                 raise InputError(f"{where} {number}: the records keep bringing new keys; give them the same ones")
-    return Block([cells_of([record.get(key) for record in records]) for key in keys or names], numbers)
+    return block_of([[record.get(key) for record in records] for key in keys or names], numbers)
 
 
 def _one_object(stream: Stream) -> InputError:
