@@ -1,11 +1,13 @@
 """The library behaves as a scikit-learn library, and keeps its stated limits."""
 
+import enum
 import inspect
 import threading
 
 import joblib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from conftest import ENGLISH, ROOT, python, refusal, run, write_files
 
@@ -141,3 +143,37 @@ def test_each_limit_is_kept(tmp_path, monkeypatch, limit, value, job):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(InputError):
         job(tmp_path)
+
+
+TEXTS, CLASSES = ["good film", "good book", "bad film", "bad book"], [1, 1, 0, 0]
+Mood = enum.Enum("Mood", "GOOD BAD")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: KeywordSelector().fit(frozenset(TEXTS), CLASSES), "not one frozenset"),
+        (lambda: KeywordSelector().fit(np.array("good film", object), CLASSES), "not one ndarray"),
+        (lambda: KeywordSelector().fit(TEXTS, [*Mood, *Mood]), "have no order"),
+        (lambda: KeywordSelector().fit(TEXTS, pa.array([["a"], [""], [], ["b"]])), "document 1 has no label"),
+        (lambda: KeywordSelector(exclude=iter(["bad"])).fit(TEXTS, CLASSES), "is an iterator"),
+        (lambda: KeywordSelector(tokenizer=lambda text: None).fit(TEXTS, CLASSES), "returned None"),
+        (lambda: KeywordSelector(tokenizer=lambda text: [(text, "NN")]).fit(TEXTS, CLASSES), "returned a tuple"),
+        (lambda: textgain.count_terms(TEXTS, CLASSES).of_terms("good"), "a list of terms"),
+        (lambda: textgain.load_counts(["a", "b"]), "the name of a file"),
+        (lambda: textgain.explain(TEXTS, CLASSES, terms=[1]), "terms must be"),
+        (lambda: textgain.export(KeywordSelector(), TEXTS, path="m.npz"), "give a Vocabulary"),
+        (lambda: textgain.report(TEXTS, CLASSES, path=3), "the name of a file"),
+    ],
+)
+def test_a_value_that_is_nearly_right_is_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
+
+
+def test_unusual_containers_and_classes_are_taken_as_they_are():
+    names = list(enum.Enum("Name", {"A": "a", "B": "b"}, type=str))
+    selector = KeywordSelector(2).fit(np.array(TEXTS)[:, None].view(np.matrix), [names[at] for at in CLASSES])
+    assert (selector.classes_.tolist(), selector.vocabulary_.terms) == (names, ["bad", "good"])
+    labels = pa.RunEndEncodedArray.from_arrays([2, 4], ["pos", "neg"])
+    assert KeywordSelector().fit(TEXTS, labels).keywords_ == {"neg": ["bad"], "pos": ["good"]}

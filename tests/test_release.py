@@ -10,7 +10,7 @@ from conftest import CHINESE, ENGLISH, ROOT, needs, read_folders
 from scipy import sparse
 from test_docs import EXAMPLE, clone, shell  # noqa: F401
 
-from textgain import KeywordSelector, Vocabulary, load_counts
+from textgain import KeywordSelector, Vocabulary, chi_square, information_gain, load_counts
 
 RELEASE = "046d0f6"
 TEXTS, LABELS = (
@@ -35,6 +35,7 @@ for name, options in {TOKENIZERS!r}.items():
     selector.vocabulary_.save(name + ".json")
     save_counts(texts, labels, path=name + ".counts", tokenizer=selector.tokenizer)
     sparse.save_npz(name + ".npz", selector.transform(texts))
+Path("scores.pickle").write_bytes(pickle.dumps((information_gain, chi_square)))
 halfway = KeywordSelector(80, binary=False).partial_fit(texts[:40], labels[:40])
 Path("waiting.pickle").write_bytes(pickle.dumps(halfway))
 halfway.keywords_
@@ -98,3 +99,7 @@ def test_the_examples_of_its_manual_run(release, clone, page):  # noqa: F811
     assert examples
     for language, code in examples:
         shell(code) if language == "sh" else exec(code, names)
+
+
+def test_pickled_score_functions(release):
+    assert pickle.loads((release / "scores.pickle").read_bytes()) == (information_gain, chi_square)

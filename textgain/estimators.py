@@ -1,7 +1,9 @@
 """The scikit-learn face of the pipeline."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -28,6 +30,7 @@ from textgain._utils.settings import (
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts import tally
+from textgain.scoring.matrices import chi_square, information_gain
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.count_files import check_same
 from textgain.sources.saved_counts import RunningCounts
@@ -41,6 +44,10 @@ from textgain.vocabulary.vocabulary import Matrix
 
 # A selector that 0.1.0 pickled after partial_fit names these modules, and this one before them.
 sys.modules.update({"textgain.tally": tally, "textgain.methods": selection})
+# A pipeline that 0.1.0 pickled looks for its score function here.
+__all__ = ["KeywordGroups", "KeywordSelector", "chi_square", "information_gain"]
+
+_CHOOSING = Lock()  # a server's threads may all be the first to ask for the terms after `partial_fit`
 
 
 class Fitted(NamedTuple):
@@ -109,7 +116,8 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
     @property
     def classes_(self) -> np.ndarray:
         classes = self.vocabulary_.counts.classes
-        return np.array(classes, dtype=None if len(set(map(type, classes))) == 1 else object)
+        is_plain = set(map(type, classes)) in ({str}, {int}, {float}, {bool})
+        return np.array(classes) if is_plain else np.fromiter(classes, object, len(classes))
 
     def set_params(self, **params: Any) -> Self:
         """Also takes the tokenizer's settings, as in `tokenizer__ngrams=2`, for a grid search."""
@@ -130,6 +138,9 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
 
     def _selection(self, source: Source) -> Selection:
         check_settings(self)
+        for name in ("include", "exclude"):
+            if isinstance(getattr(self, name), Iterator):
+                raise InputError(f"{name} is an iterator, which the first fit would use up; give a list")
         return Selection.of(source.tokenizer(self.tokenizer), vars(self))
 
     def _fitted(self) -> Fitted:
@@ -137,10 +148,11 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
             check_is_fitted(self)
         if isinstance(self.state_, Fitted):
             return self.state_
-        if self.state_.fitted is None:
-            with threads(self.n_jobs):
-                self.state_.fitted = self._with_keywords(pipeline.select(self.state_.counts, self.state_.selection))
-        return self.state_.fitted
+        state = self.state_
+        if state.fitted is None:
+            with _CHOOSING, threads(self.n_jobs):
+                state.fitted = state.fitted or self._with_keywords(pipeline.select(state.counts, state.selection))
+        return state.fitted
 
     def _with_keywords(self, selected: pipeline.Selected) -> Fitted:
         return Fitted(selected.vocabulary, selected.keyword_lists(self.n_keywords))

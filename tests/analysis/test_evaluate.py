@@ -190,3 +190,20 @@ def test_k_auto_is_what_evaluate_recommends_and_shrinks_with_the_tolerance():
         assert "of all 600 terms" in vocabulary.notes[0]
         sizes.append(len(vocabulary))
     assert sizes[0] > sizes[1]
+
+
+def test_the_options_make_the_vocabulary_that_was_judged(sample):
+    given = {"tokenizer": Tokenizer(ngrams=2), "exclude": ["salt"], "prior": "balanced", "min_df": 2}
+    made = KeywordSelector(**evaluate(*sample, methods={"ig"}, k=[15], **given).options).fit(*sample)
+    assert made.vocabulary_.table() == KeywordSelector(15, **given).fit(*sample).vocabulary_.table()
+
+
+def test_all_terms_are_recommended_without_the_filter_that_leaves_none():
+    command = run("evaluate", ENGLISH, "--methods", "ig", "-k", 5, "--min-score", 0.9).stderr.splitlines()[-1]
+    assert "-k 324" in command and "--min-score" not in command
+
+
+def test_no_parameter_of_the_grid_is_ignored(sample):
+    assert any("k had no effect" in note for note in evaluate(*sample, methods="groups", k=5).notes)
+    with pytest.raises(InputError, match="give one of them"):
+        evaluate(*sample, methods="ig", method="chi2")

@@ -10,11 +10,11 @@ from pathlib import Path
 import nltk
 import numpy as np
 import pytest
-from conftest import ENGLISH, command, needs, needs_module, refusal, run, write_files
+from conftest import ENGLISH, command, in_terminal, needs, needs_module, read_folders, refusal, run, write_files
 from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
-from textgain import KeywordSelector, Tokenizer, export, read_corpus
+from textgain import InputError, KeywordSelector, Tokenizer, export, read_corpus, report
 from textgain.corpus import batch
 
 TEXTS = ["class don't 经济 class", "", "a,b {x} 50% back\\slash", "class ?"] * 40
@@ -257,3 +257,26 @@ def test_an_interrupt_is_a_failure_even_if_nobody_reads_the_message(tmp_path, sa
         process.stderr.close()
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 130
+
+
+def test_a_folder_gets_class_folders_where_the_labels_came_from_the_paths(tmp_path):
+    write_files(tmp_path, {"pos/1.txt": "good", "neg/1.txt": "bad"})
+    corpus = read_corpus(tmp_path / "pos", tmp_path / "neg", label_from="path")
+    export(KeywordSelector().fit(corpus).vocabulary_, corpus, path=tmp_path / "out")
+    assert read_folders(tmp_path / "out") == (["bad\n", "good\n"], ["neg", "pos"])
+
+
+def test_no_term_becomes_a_label_or_reaches_a_terminal_raw(tmp_path):
+    write_files(tmp_path, {"c.csv": "text,label\ngood ___label__spam,ham\n\x1b[2Jbad,spam\n"})
+    run("select", tmp_path / "c.csv", "--token-pattern", r"\S+", "-o", tmp_path / "v.json")
+    shown = in_terminal("transform", tmp_path / "v.json", tmp_path / "c.csv", "-o", "-")
+    assert shown.startswith("__label__ham good _label__spam\n__label__spam ") and "\x1b" not in shown
+
+
+def test_a_word_list_or_a_vocabulary_is_never_written_over(tmp_path, sample):
+    stop = write_files(tmp_path, {"stop.txt": "salt"}) / "stop.txt"
+    with pytest.raises(InputError, match="is an input"):
+        report(*sample, path=stop, exclude=stop)
+    KeywordSelector().fit(*sample).vocabulary_.save(tmp_path / "v.json")
+    (tmp_path / "v.json").rename(tmp_path / "o.txt.documents")
+    assert "is an input" in refusal("transform", "o.txt.documents", ENGLISH, "-o", "o.txt", cwd=tmp_path)

@@ -2,6 +2,9 @@ import gc
 import pickle
 import weakref
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,7 +12,16 @@ import writers
 from conftest import CHINESE, ENGLISH, refusal, rows_of, run
 from pytest import approx
 
-from textgain import InputError, KeywordSelector, Tokenizer, count_terms, load_counts, read_corpus, save_counts
+from textgain import (
+    InputError,
+    KeywordSelector,
+    TermCounts,
+    Tokenizer,
+    count_terms,
+    load_counts,
+    read_corpus,
+    save_counts,
+)
 from textgain.corpus import batch
 from textgain.scoring.scores import TERM_SCORES
 
@@ -113,3 +125,32 @@ def test_counts_past_32_bits_stay_exact(sample):
     assert large.of_terms(terms).cells.toarray().tolist() == (small.cells.toarray().astype(object) * 2**33).tolist()
     assert TERM_SCORES["ig"].of(large, "empirical") == approx(TERM_SCORES["ig"].of(small, "empirical"), abs=1e-12)
     assert TERM_SCORES["chi2"].of(large, "empirical") == approx(TERM_SCORES["chi2"].of(small, "empirical") * 2**33)
+
+
+def in_increments(sample):
+    selector = KeywordSelector(30, n_jobs=2)
+    for start in range(0, 36, 6):
+        selector.partial_fit(*(part[start : start + 6] for part in sample))
+    return selector
+
+
+@pytest.mark.parametrize("step", ["stack", "take", "merged"])
+def test_an_interrupted_query_loses_no_counts(sample, monkeypatch, step):
+    expected, selector = KeywordSelector(30).fit(*sample).vocabulary_.table(), in_increments(sample)
+    monkeypatch.setattr("textgain.counts.tally.UNSHARDED_TERMS", 150)
+    monkeypatch.setattr("textgain.counts.tally.SHARD_TERMS", 50)
+    with patch.object(TermCounts, step, side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        selector.get_feature_names_out()
+    assert selector.vocabulary_.table() == expected
+
+
+def test_threads_that_ask_at_once_get_one_vocabulary(sample):
+    selector, start = in_increments(sample), Barrier(4)
+
+    def ask(_):
+        start.wait()
+        return selector.vocabulary_
+
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(ask, range(4))
+    assert first.counts.documents == 36 and all(other is first for other in others)

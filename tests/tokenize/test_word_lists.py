@@ -162,3 +162,11 @@ def test_explain_names_the_included_term_as_the_cause(sample):
     third = KeywordSelector(3).fit(*sample).vocabulary_.terms[2]
     (row,) = explain(*sample, terms=third, k=3, include=["a"])
     assert "its place went to a term on the include list" in row["reason"]
+
+
+def test_repeated_lists_add_up(tmp_path):
+    write_files(tmp_path, {"a.txt": "salt", "b.txt": "oven", "c.txt": "goal"})
+    lists = "--exclude a.txt --exclude b.txt --stop-words english --stop-words c.txt"
+    everything = {row["term"] for row in rows_of("select", ENGLISH, "-k", "all")}
+    kept = {row["term"] for row in rows_of("select", ENGLISH, "-k", "all", *lists.split(), cwd=tmp_path)}
+    assert {"salt", "oven", "goal", "the"} <= everything - kept

@@ -201,7 +201,7 @@ def test_a_changed_training_corpus_is_refused(tmp_path, k):
         (texts + new[:30], labels + truth[:30]),
         (texts[30:] + new[:30], labels[30:] + truth[:30]),
     ]:
-        with pytest.raises(InputError, match="new or changed"):
+        with pytest.raises(InputError, match="new, changed or repeated"):
             export(vocabulary, *changed, path=path)
     with pytest.raises(InputError, match="labels have changed"):
         export(vocabulary, texts, labels[::-1], path=path)
@@ -245,3 +245,27 @@ def test_included_terms_and_shares_hold_in_every_fold(tmp_path):
     assert len(groups.vocabulary_) == 44
     export(groups.vocabulary_, texts, labels, path=tmp_path / "rows.npz")
     assert sparse.load_npz(tmp_path / "rows.npz").toarray() == approx(rows)
+
+
+def test_training_documents_are_known_without_their_rarest_terms_and_when_repeated(tmp_path):
+    texts, labels = long_tailed(2000)
+    labels = random.Random(1).sample(labels, len(labels))
+    vocabulary, matrix = KeywordGroups(8, min_df=3).fit(texts[:1700], labels[:1700]).vocabulary_, tmp_path / "m.npz"
+    export(vocabulary, texts[:300], labels[:300], path=matrix)
+    assert cross_val_score(model(), sparse.load_npz(matrix).toarray(), labels[:300]).mean() < 0.42
+    assert cross_val_score(model(), vocabulary.transform(texts[:300]), labels[:300]).mean() > 0.6
+    with pytest.raises(InputError, match="repeated"):
+        export(vocabulary, texts[:1700] * 2, labels[:1700] * 2, path=matrix)
+    for new in (texts[1700:], labels[1700:]), (texts[1700:1701] * 999, labels[1700:1701] * 999):
+        export(vocabulary, *new, path=matrix)
+        assert sparse.load_npz(matrix).toarray() == approx(vocabulary.transform(new[0]))
+
+
+def test_evaluate_judges_the_groups_of_the_terms_that_reach_a_minimum_score():
+    texts, labels = long_tailed()
+    options = {"n_groups": 6, "min_score": 0.022}
+    judged = evaluate(
+        texts[:400], labels[:400], test=texts[400:], test_labels=labels[400:], methods="groups", **options
+    )
+    values = KeywordGroups(**options).fit(texts[:400], labels[:400]).transform(texts[400:])
+    assert judged.groups["empty"] == approx(np.mean(~values.any(1))) != 0

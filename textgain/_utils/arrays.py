@@ -156,7 +156,7 @@ def to_arrow(numbers: np.ndarray) -> pa.Array:
 def to_numpy(array: pa.Array) -> np.ndarray:
     if array.type == pa.bool_():
         return to_numpy(array.cast(pa.uint8())).view(bool)
-    dtype = np.dtype(str(array.type))
+    dtype = np.dtype("float32" if array.type == pa.float32() else str(array.type))  # Arrow's float is not NumPy's
     if not len(array):
         return np.zeros(0, dtype)
     return np.frombuffer(_memory(array, 1), dtype, len(array), dtype.itemsize * array.offset)

@@ -10,12 +10,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from textgain._utils.errors import InputError
+from textgain._utils.errors import InputError, bad_value
 
 PathLike = str | os.PathLike[str]
 
 
+def check_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise bad_value("path", "the name of a file", path)
+
+
 def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
+    check_path(path)
     suffix = Path(path).suffix.lower()
     if suffix not in allowed:
         raise InputError(f"{path}: the name tells the format to write; end it in {', '.join(filter(None, allowed))}")
@@ -24,6 +30,7 @@ def suffix_of(path: PathLike, allowed: Collection[str]) -> str:
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
     """Refuse, before any work, a path that cannot be written or that would change an input."""
+    check_path(path)
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise InputError(f"{path}: the folder {Path(path).parent} does not exist; create it first")
@@ -75,7 +82,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 target.rmdir()  # an empty folder, which Windows does not replace
             os.replace(scratch, target)
     except OSError as error:
-        raise InputError(f"{path}: cannot write ({error.strerror or error}); nothing was changed") from error
+        raise InputError(f"{path}: cannot write ({error.strerror or error}); it was not changed") from error
 
 
 def is_closed_pipe(error: OSError) -> bool:

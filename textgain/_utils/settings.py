@@ -126,7 +126,11 @@ class Text(Kind):
 
 
 COLUMNS = Text("COLUMN", repeats=True, types=(str, Integral))  # each by its name, or its number from 1
-WORD_LIST = Text("FILE", types=(str, os.PathLike, Iterable))
+WORD_LIST = Text("FILE", repeats=True, types=(str, os.PathLike, Iterable))
+
+
+class SeveralLists(tuple[str, ...]):
+    """The files or names of a WORD_LIST option that was repeated. Any other collection holds the entries themselves."""
 
 
 class Setting(NamedTuple):

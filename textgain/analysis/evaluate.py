@@ -7,15 +7,16 @@ import numpy as np
 
 from textgain._utils.errors import InputError, check_choice, check_whole
 from textgain._utils.results import Results
-from textgain._utils.settings import takes
+from textgain._utils.settings import changed_settings, takes
 from textgain._utils.wording import counted, listed, no_effect, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.options import as_list
 from textgain.counts.dataset import Dataset
 from textgain.counts.tally import LocalShards
 from textgain.pipeline import idle_notes
 from textgain.sources import Source, SourceLike, as_source
-from textgain.tokenize import TokenizerLike
+from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.trimming import advice
 from textgain.trimming.classifiers import described
 from textgain.trimming.folds import Fold, Folds, make_folds
@@ -49,17 +50,34 @@ class Evaluation(Results):
         self.curves = [rows[id(verdict)] for verdict in curves]
         self.groups = rows[id(groups)] if groups else None
         self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
-        self.recommended, self.remarks = rows[id(best)], remarks
+        self.recommended, self.remarks, self._selection = rows[id(best)], remarks, selection
         self.advice = _advice(best, all_terms, selection, on_tfidf)
         self.groups_advice = _as_groups(groups, all_terms) if groups and groups is not best else ""
         self.notes = [*remarks, *filter(None, [self.groups_advice, self.advice])]
 
     @property
-    def options(self) -> dict[str, object]:
+    def choice(self) -> dict[str, object]:
+        """What the evaluation has decided."""
         method, k = self.recommended["method"], self.recommended["k"]
         if method == GROUPS:
             return {"n_groups": k}
         return {"method": Selection.method if method == ALL_TERMS else method, "k": k}
+
+    @property
+    def lifted_filters(self) -> list[str]:
+        """All terms are recommended only where the filters leave none, and then without the filters."""
+        return self._selection.trimmer.filters() if self.recommended["method"] == ALL_TERMS else []
+
+    @property
+    def options(self) -> dict[str, object]:
+        selection, trimmer = self._selection, self._selection.trimmer
+        given = {name: getattr(trimmer, name) for name in trimmer.filters() if name not in self.lifted_filters}
+        given |= {name: getattr(selection, name) for name in changed_settings(selection) if name in ("prior", "pool")}
+        if trimmer.include:
+            given["include"] = trimmer.include
+        if selection.tokenizer != Tokenizer():
+            given["tokenizer"] = selection.tokenizer
+        return given | self.choice
 
 
 class Grid(NamedTuple):
@@ -68,15 +86,15 @@ class Grid(NamedTuple):
 
     @staticmethod
     def of(methods: str | Sequence[str] | None, k: int | Sequence[int] | None) -> "Grid":
-        names = None if methods is None else list(dict.fromkeys(np.ravel(methods).tolist()))
-        sizes = None if k is None else np.ravel(np.array(k, object)).tolist()
+        names = None if methods is None else as_list(methods)
+        sizes = None if k is None else as_list(k)
         if [] in (names, sizes):
             raise InputError("give at least one method and one k")
         for name in names or ():
             check_choice("method", name, [*METHODS, GROUPS])
         for size in sizes or ():
             check_whole("k", size)
-        return Grid(names, sizes and sorted(set(sizes)))
+        return Grid(names and list(dict.fromkeys(map(str, names))), sizes and sorted(set(map(int, sizes))))
 
     def plan(self, selection: Selection, classes: int) -> Plan:
         methods = self.methods or DEFAULT_METHODS
@@ -115,9 +133,11 @@ def evaluate(
     """
     if test is None and test_labels is not None:
         raise InputError("test_labels needs the texts that they belong to, as test")
+    if method is not None and methods is not None:
+        raise InputError("method is another name for methods; give one of them")
     source, held_out = as_source(texts, labels), None if test is None else as_source(test, test_labels)
     selection = Selection.of(source.tokenizer(tokenizer), options)
-    return evaluate_sources(source, held_out, selection, Grid.of(method or methods, k))
+    return evaluate_sources(source, held_out, selection, Grid.of(methods if method is None else method, k))
 
 
 def evaluate_sources(source: Source, test: Source | None, selection: Selection, grid: Grid) -> Evaluation:
@@ -147,6 +167,7 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         f"{sizes}, {folds.description}, judged by {described(judge.classifier)}",
         *folds.notes,
         *judge.notes,
+        *no_effect(["k"] if grid.sizes and grid.methods == [GROUPS] else [], "the groups are made of all terms"),
         *selection.notes([name for name in plan if name in METHODS] or [selection.method]),
         *idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer),
     ]

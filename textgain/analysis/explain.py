@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from textgain._utils.errors import bad_value
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
 from textgain.analysis.passages import PassageFinder
@@ -12,6 +13,7 @@ from textgain.analysis.reasons import standings_of
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of
+from textgain.corpus.options import as_list
 from textgain.counts import TermCounts
 from textgain.output.explanation import explanation_text
 from textgain.scoring.measures import rounded, signed_chi_square
@@ -51,8 +53,10 @@ def explain(
     >>> row["kept"], row["rank"], row["p_present"], row["gain"]
     (False, 4, 0.5, 0.0)
     """
-    study = Study.of(as_source(texts, labels), tokenizer, options)
-    return explain_queries(study, [terms] if isinstance(terms, str) else terms)
+    queries = as_list(terms)
+    if terms is None or not all(isinstance(query, str) for query in queries):
+        raise bad_value("terms", "a string, or a list of them", terms)
+    return explain_queries(Study.of(as_source(texts, labels), tokenizer, options), queries)
 
 
 def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:

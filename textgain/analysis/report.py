@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -76,7 +77,8 @@ def report(
     """
     source, held_out = as_source(texts, labels), None if test is None else as_source(test)
     if path is not None:
-        check_output(path, [*source.files, *(held_out.files if held_out else ())])
+        word_lists = [own for own in options.values() if isinstance(own, str | os.PathLike) and os.path.isfile(own)]
+        check_output(path, [*source.files, *(held_out.files if held_out else ()), *word_lists])
     study = Study.of(source, tokenizer, options)
     findings = audit_study(study, held_out)
     data = report_data(study, findings, findings.advice)

@@ -45,12 +45,13 @@ def command(
     printing.draw(result, plot)
     printing.show(result, form, top=result)
     printing.say("; ".join([*result.remarks, *inputs.reading_notes(source, held_out)]))
-    single_terms = {name: value for name, value in options.items() if name != "n_groups"}
+    left_out = ["n_groups", *result.lifted_filters, *(["exclude_term"] if "exclude" in result.lifted_filters else [])]
+    single_terms = {name: value for name, value in options.items() if name not in left_out}
     if result.groups and result.groups is not result.recommended:
         printing.say(result.groups_advice)
         printing.say("  " + select_command(corpus, {"n_groups": result.groups["k"]} | dict(options)))
     printing.say(result.advice)
-    printing.say("  " + select_command(corpus, single_terms | result.options))
+    printing.say("  " + select_command(corpus, single_terms | result.choice))
 
 
 def _items(lists: tuple[str, ...]) -> list[str]:

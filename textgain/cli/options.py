@@ -11,14 +11,15 @@ from click.core import ParameterSource
 from textgain._utils.errors import InputError
 from textgain._utils.files import check_output, suffix_of
 from textgain._utils.parallel import threads
-from textgain._utils.settings import Flag, Kind, Setting, Threading, settings_of
+from textgain._utils.settings import Flag, Kind, Setting, SeveralLists, Threading, settings_of
 from textgain._utils.wording import flag_of
 
 Options = Mapping[str, object]  # only those that the user typed: the library holds the defaults
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 OWN_HEADING = "Options"
-PATH_OPTIONS = ("label_file", "stop_words", "user_words", "include", "exclude")
+WORD_LISTS = ("stop_words", "user_words", "include", "exclude")
+PATH_OPTIONS = ("label_file", *WORD_LISTS)
 
 
 class Option(click.Option):
@@ -40,6 +41,7 @@ class Command(click.Command):
             for name, value in ctx.params.items()
             if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
         }
+        typed |= {name: SeveralLists(typed[name]) for name in WORD_LISTS if name in typed}
         with threads(typed.pop("n_jobs", None)):
             ctx.invoke(self.callback or print, **typed)
 

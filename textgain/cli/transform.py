@@ -1,6 +1,5 @@
 import click
 
-from textgain._utils.files import check_output
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
 from textgain.cli import options as shared
@@ -35,12 +34,10 @@ def command(
     """
     if counts and tfidf:
         raise click.UsageError("Give --counts or --tfidf, not both.")
-    if output != STANDARD_OUTPUT:
-        check_output(output, [vocabulary_file])
     vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
     blocks = Blocks(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf))
     with printing.until_the_pipe_closes():
-        write_blocks(blocks, output, output_format)
+        write_blocks(blocks, output, output_format, other_inputs=[vocabulary_file])
     columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
     summary = f"{counted(blocks.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"

@@ -55,7 +55,10 @@ class LocalShards:
 
 
 class Tally:
-    """A running total, split by term into shards. Small shards merge in cache, in parallel, in little memory."""
+    """A running total, split by term into shards. Small shards merge in cache, in parallel, in little memory.
+
+    Each step changes it in one assignment, so that an interrupt loses no counts.
+    """
 
     def __init__(self) -> None:
         self._waiting: list[TermCounts] = []
@@ -97,7 +100,7 @@ class Tally:
             self._waiting = self._waiting if len(self._waiting) == 1 else _merged(self._waiting)
             return self._waiting[:]
         if self._waiting:
-            self._deal(self._take_waiting(), shards=min(waiting_terms // SHARD_TERMS + 1, MOST_SHARDS))
+            self._deal_waiting(shards=min(waiting_terms // SHARD_TERMS + 1, MOST_SHARDS))
         self._shards = list(thread_map(_merged, self._shards))
         return [parts[0] for parts in self._shards]
 
@@ -106,32 +109,26 @@ class Tally:
 
     def _merge_waiting(self) -> None:
         """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
-        may_fit = not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS
-        new = self._take_waiting()
-        if may_fit:
-            new = new.merged()
-            if max(len(new), new.cells.nnz // 4) <= UNSHARDED_TERMS:
-                self._waiting = [new]
+        if not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS:
+            self._waiting, self._waiting_cells = _merged(self._waiting), 0
+            if max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) <= UNSHARDED_TERMS:
                 return
-        self._deal(new, shards=MOST_SHARDS)
+        self._deal_waiting(shards=MOST_SHARDS)
+        list(thread_map(_merge_if_due, self._shards))
 
-    def _take_waiting(self) -> TermCounts:
-        waiting, self._waiting, self._waiting_cells = self._waiting, [], 0
-        return TermCounts.stack(waiting)
-
-    def _deal(self, new: TermCounts, shards: int) -> None:
+    def _deal_waiting(self, shards: int) -> None:
         """Into so many shards, unless there are some already."""
-        self._shards = self._shards or [[] for _ in range(shards)]
-        rows = shard_rows(new, len(self._shards))
+        new = TermCounts.stack(self._waiting)
+        old = self._shards or [[] for _ in range(shards)]
+        dealt = thread_map(new.take, shard_rows(new, len(old)))
+        grown = [[*parts, part] for parts, part in zip(old, dealt, strict=True)]
+        self._shards, self._waiting, self._waiting_cells = grown, [], 0
 
-        def update(shard: int) -> None:
-            parts = self._shards[shard]
-            parts.append(new.take(rows[shard]))
-            # Merging only once the new parts rival the old keeps the total work linear.
-            if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
-                parts[:] = _merged(parts)
 
-        list(thread_map(update, range(len(self._shards))))
+def _merge_if_due(parts: list[TermCounts]) -> None:
+    """Merging only once the new parts rival the old keeps the total work linear."""
+    if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
+        parts[:] = _merged(parts)
 
 
 def _merged(parts: list[TermCounts]) -> list[TermCounts]:

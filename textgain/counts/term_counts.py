@@ -150,6 +150,8 @@ class TermCounts:
 
     def of_terms(self, terms: Sequence[str]) -> "TermCounts":
         """The counts of these terms, in their order; zero for a term that never occurs."""
+        if isinstance(terms, str):
+            raise InputError(f"of_terms takes a list of terms, such as {[terms]!r}")
         wanted = arrays.strings(terms)
         cells = sequences(np.zeros(0, np.int32), np.zeros(len(terms) + 1, np.int32), len(self.classes))
         zeros = replace(self, terms=wanted, cells=cells, frequencies=np.zeros(len(terms), np.int32))

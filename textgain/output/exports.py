@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from scipy import sparse
 from textgain._utils.errors import InputError, check_choice
 from textgain._utils.files import PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
+from textgain._utils.results import printable
 from textgain._utils.settings import takes
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
@@ -77,14 +78,18 @@ def export(
     output_format : such as "svm", whatever the name.
     binary, tfidf : what a matrix holds, as in `Vocabulary.transform`.
     """
+    if not isinstance(vocabulary, Vocabulary):
+        raise InputError(
+            f"vocabulary is a {type(vocabulary).__name__}; give a Vocabulary, such as selector.vocabulary_"
+        )
     blocks = Blocks(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf))
     write_blocks(blocks, path, output_format)
     return Exported(blocks.documents, blocks.empty)
 
 
-def write_blocks(blocks: "Blocks", path: PathLike, output_format: str | None) -> None:
-    form, inputs = _format_of(path, output_format, blocks.values), blocks.source.files
-    with _to_standard_output() if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
+def write_blocks(blocks: "Blocks", path: PathLike, output_format: str | None, other_inputs: Sequence[str] = ()) -> None:
+    form, inputs = _format_of(path, output_format, blocks.values), [*blocks.source.files, *other_inputs]
+    with _to_standard_output(form) if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
         if isinstance(form, MatrixFormat):
             form.write(blocks.matrices(), blocks.vocabulary, scratch)
         else:
@@ -159,10 +164,16 @@ def _to_files(path: Path, form: Format, inputs: list[str]) -> Iterator[Path]:
 
 
 @contextmanager
-def _to_standard_output() -> Iterator[Path]:
+def _to_standard_output(form: Format) -> Iterator[Path]:
     """Through a scratch file, so that a late error leaves no half of the output."""
+    is_read_by_people = sys.stdout.isatty() or not hasattr(sys.stdout, "buffer")  # the latter in a notebook
+    if is_read_by_people and form is EXPORTS[".npz"]:
+        raise InputError("npz is binary, so it cannot be shown; redirect the output, or give the name of a file")
     with tempfile.TemporaryDirectory(prefix="textgain-") as folder:
         yield (scratch := Path(folder, "output"))
         with scratch.open("rb") as file:
-            shutil.copyfileobj(file, sys.stdout.buffer)
+            if is_read_by_people:
+                sys.stdout.writelines(printable(line.decode().removesuffix("\n")) + "\n" for line in file)
+            else:
+                shutil.copyfileobj(file, sys.stdout.buffer)
         sys.stdout.flush()

@@ -9,7 +9,7 @@ import numpy as np
 
 from textgain._utils.arrays import Floats
 from textgain._utils.errors import InputError
-from textgain.corpus.memory import is_missing
+from textgain.corpus.labels import is_missing
 from textgain.scoring.measures import ENTROPY, GINI
 
 Values = Iterable[object]  # a list, a dict of counts, an array, or a pandas, Polars or Arrow column

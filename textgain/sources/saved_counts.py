@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from textgain._utils.files import PathLike
+from textgain._utils.files import PathLike, check_path
 from textgain._utils.wording import listed
 from textgain.corpus import Corpus
 from textgain.corpus.layout import Columns
@@ -22,6 +22,8 @@ class SavedCounts(Source):
     holds_documents = False
 
     def __init__(self, paths: Sequence[PathLike]) -> None:
+        for path in paths:
+            check_path(path)
         Corpus.check_distinct(paths)
         self.paths = [os.fspath(path) for path in paths]
         self._first, *others = map(count_files.read_header, self.paths)

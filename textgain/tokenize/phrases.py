@@ -6,6 +6,7 @@ from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from textgain.tokenize.normalize import SURROGATE
 from textgain.tokenize.words import HAN, compiled, has_han
 
 LONGEST_PHRASE = 4  # words
@@ -40,9 +41,8 @@ class PhraseWord(NamedTuple):
 
 def clauses(document: str | Sequence[str], is_spaced: bool) -> Sequence[Sequence[str]]:
     if isinstance(document, str):
-        return re.split(
-            CLAUSE_END, document if is_spaced else compiled(BLANK_AFTER_HAN).sub(r"\1.", document), flags=re.ASCII
-        )
+        text = SURROGATE.sub("?", document)  # as in a batch
+        return re.split(CLAUSE_END, text if is_spaced else compiled(BLANK_AFTER_HAN).sub(r"\1.", text), flags=re.ASCII)
     return [list(tokens) for is_end, tokens in groupby(document, _is_punctuation) if not is_end]
 
 

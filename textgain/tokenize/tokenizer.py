@@ -21,6 +21,7 @@ from textgain._utils.settings import (
 )
 from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
+from textgain.corpus.options import as_list
 from textgain.tokenize import cleaning, function_words, japanese, phrases, segmenters, words
 from textgain.tokenize.normalize import normalize
 from textgain.tokenize.phrases import PhraseWord, Role
@@ -70,7 +71,7 @@ class Tokenizer:
 
     def __post_init__(self) -> None:
         check_settings(self)
-        strip = (self.strip if isinstance(self.strip, str) else ",".join(self.strip)).replace(",", " ").split()
+        strip = ",".join(as_list(self.strip)).replace(",", " ").split()
         for name in strip:
             check_choice("strip", name, cleaning.STRIPPERS)
         # Lists are spelled out and ordered, so that equal settings compare equal and need no file later.
@@ -78,7 +79,7 @@ class Tokenizer:
         store("stop_words", read_stop_words(self.stop_words))
         store("user_words", read_user_words(self.user_words))
         store("strip", tuple(name for name in cleaning.STRIPPERS if name in strip))
-        store("drop_lines", (self.drop_lines,) if isinstance(self.drop_lines, str) else tuple(self.drop_lines))
+        store("drop_lines", tuple(as_list(self.drop_lines)))
         if self.chars_only and not self.char_ngrams:
             raise InputError(f"{option('chars_only')} needs {option('char_ngrams')} N")
         if self.phrases and (self.ngrams > 1 or self.char_ngrams):
@@ -147,9 +148,7 @@ class Tokenizer:
         if not isinstance(document, str):
             found: Iterable[str] = map(self.normalize, document)
         elif self.splitter:
-            found = self.splitter(self.normalize(document))
-            if isinstance(found, str):
-                raise InputError("the tokenizer function returned a string; it must return a list of words")
+            found = _checked_words(self.splitter(self.normalize(document)))
         elif not self._pattern:
             return self.space_words(japanese.marked(document)).split()
         elif self._pattern.groups:
@@ -259,6 +258,17 @@ class Tokenizer:
         return [*(cleaning.STRIPPERS[name] for name in self.strip), *droppers]
 
 
+def _checked_words(found: object) -> list[str]:
+    if isinstance(found, str) or not isinstance(found, Iterable):
+        kind = "a string" if isinstance(found, str) else listed([repr(found)])
+        raise InputError(f"the tokenizer function returned {kind}; it must return a list of words")
+    items = list(found)
+    for own in set(map(type, items)):
+        if not issubclass(own, str):
+            raise InputError(f"the tokenizer function returned a {own.__name__} for a word; each must be a string")
+    return items
+
+
 class NltkTokenizer(Protocol):
     def tokenize(self, text: str, /) -> Iterable[str]: ...
 
@@ -273,6 +283,6 @@ def as_tokenizer(given: TokenizerLike) -> Tokenizer:
     if given is None:
         return Tokenizer()
     splitter = getattr(given, "tokenize", given)
-    if not callable(splitter):
+    if not callable(splitter) or (isinstance(given, type) and hasattr(given, "tokenize")):
         raise InputError(f"tokenizer must be a Tokenizer or a function from text to words; got {given!r}")
     return Tokenizer(splitter=splitter)

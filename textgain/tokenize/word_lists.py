@@ -9,6 +9,7 @@ from pathlib import Path
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError
+from textgain._utils.settings import SeveralLists
 from textgain._utils.wording import listed, option
 from textgain.tokenize.function_words import BUILT_IN
 from textgain.tokenize.words import has_han
@@ -23,6 +24,8 @@ TERM_KEYS = ("term", "terms", "word", "words")  # the names of a table's column 
 
 def read_list(given: WordList, setting: str) -> tuple[str, ...]:
     """The distinct entries, sorted. A string is the path of a UTF-8 file: a list, or a table that textgain wrote."""
+    if isinstance(given, SeveralLists):
+        given = [entry for one in given for entry in read_list(one, setting)]
     if isinstance(given, str | os.PathLike):
         text = _read(given, setting)
         given = _table_terms(text, os.fspath(given), setting) or _entries(text, os.fspath(given))
@@ -33,12 +36,16 @@ def read_list(given: WordList, setting: str) -> tuple[str, ...]:
 
 
 def read_stop_words(given: WordList) -> tuple[str, ...]:
+    if isinstance(given, SeveralLists):
+        given = [word for one in given for word in read_stop_words(one)]
     if isinstance(given, str) and set(names := given.lower().split(",")) <= BUILT_IN.keys():
         return read_list([word for name in names for word in BUILT_IN[name]], "stop_words")
     return read_list(given, "stop_words")
 
 
 def read_user_words(given: WordList) -> tuple[str, ...]:
+    if isinstance(given, SeveralLists):
+        given = [word for one in given for word in read_user_words(one)]
     if isinstance(given, str | os.PathLike):
         given = _lines(_read(given, "user_words"))
     words = []

@@ -139,8 +139,12 @@ class Trial:
         return self._tried[key]
 
     def _of_groups(self) -> Outcome:
-        rows = np.flatnonzero(self.eligible)
-        selection = replace(self.selection, trimmer=replace(self.selection.trimmer, min_score=None))
+        selection = self.selection
+        rows: Ints = np.flatnonzero(self.eligible)
+        if selection.trimmer.min_score is not None:
+            rows = chosen_rows(self.training, choose(self.training, selection, len(rows)), selection, len(rows))
+        if not len(rows):
+            return self._of_terms(rows)
         kept = self.training.counts.take(rows)
         groups = find_groups(kept, selection.n_groups or USUAL_GROUPS)
         known = cross_fitted(self.training, kept, groups, selection)

@@ -18,6 +18,7 @@ from textgain.corpus.labels import Labels
 from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.counts.term_counts import Membership
+from textgain.vocabulary.novelty import Novelty
 from textgain.vocabulary.vocabulary import Vocabulary
 
 TELLING_TERMS = 20  # rare terms whose counts fit exactly: new text hardly ever has so many without a misfit
@@ -39,7 +40,7 @@ class Recogniser:
         holds_all_words = np.count_nonzero(self.known.frequencies) >= vocabulary.terms_seen
         self._has_every_term = holds_all_words and not vocabulary.tokenizer.phrases
         self._documents, self._frequencies = 0, np.zeros(len(vocabulary), np.int64)
-        self._may_be_known = True
+        self._may_be_known, self._novelty = True, Novelty(self.known)
 
     def values(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Floats]]:
         """Batches are held back only until the corpus proves to be another."""
@@ -52,6 +53,7 @@ class Recogniser:
         for own in thread_map(cut, batches):
             held.append(own)
             self._add(own.matrix, own.kept)
+            self._novelty.add(own.kept, Membership.of(own.batch.label_column))
             if not self._may_be_known:
                 yield from self._as_new(held)
                 held = []
@@ -60,11 +62,11 @@ class Recogniser:
             yield from zip((own.batch for own in held), np.split(values, ends[:-1]), strict=True)
             return
         yield from self._as_new(held)
-        if self._repeats_rare_counts():
+        if self._repeats_rare_counts() or self._novelty.is_too_low():
             raise InputError(
-                "many of these documents are those that the groups were fitted on, but others are new or changed, so"
-                " the rows can neither be cross-fitted nor trusted; transform the training documents and the new ones"
-                " apart, or select again from this corpus"
+                "many of these documents are those that the groups were fitted on, but some are new, changed or"
+                " repeated, so the rows can neither be cross-fitted nor trusted; transform the training documents as"
+                " they were, apart from any new ones, or select again from this corpus"
             )
 
     def _repeats_rare_counts(self) -> bool:
@@ -91,9 +93,8 @@ class Recogniser:
         """None if these are other documents after all."""
         is_used_up = (self._frequencies == self.known.frequencies) & (self._frequencies > 0)
         is_whole = self._documents == self.known.documents
-        if not (
-            np.array_equal(self._frequencies, self.known.frequencies) if is_whole else is_used_up.sum() >= TELLING_TERMS
-        ):
+        is_part = is_used_up.sum() >= TELLING_TERMS or self._novelty.is_too_low()
+        if not (np.array_equal(self._frequencies, self.known.frequencies) if is_whole else is_part):
             return None
         labels = Labels.concatenate([own.batch.label_column for own in held])
         data = Dataset(TermMatrix.stack([own.matrix for own in held]), Membership.of(labels))

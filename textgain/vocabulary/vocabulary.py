@@ -13,7 +13,7 @@ from scipy import sparse
 from textgain._utils import arrays
 from textgain._utils.arrays import Csr, Floats, Ints
 from textgain._utils.errors import InputError
-from textgain._utils.files import PathLike, suffix_of
+from textgain._utils.files import PathLike, check_path, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Results
 from textgain._utils.settings import takes
@@ -148,6 +148,7 @@ class Vocabulary:
         """Read a .json vocabulary. Loading runs no code and opens no other file."""
         from textgain.vocabulary.json_file import read_vocabulary
 
+        check_path(path)
         return read_vocabulary(path)
 
     def batches(self, texts: SourceLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
