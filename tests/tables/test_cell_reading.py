@@ -185,3 +185,18 @@ def test_letter_case_is_folded_in_any_table(tmp_path):
     frame.to_parquet(tmp_path / "t.parquet")
     for table in (frame, tmp_path / "t.parquet"):
         assert (rank_columns(table)[0]["gain"], rank_columns(table, label_case="fold")[0]["gain"]) == (2, 1)
+
+
+def test_a_skipped_footer_has_no_say_in_the_types(tmp_path):
+    rows = "floor,y\n" + "1,a\n2,a\n3,b\n" * 4
+    (clean := tmp_path / "clean.csv").write_text(rows)
+    (footed := tmp_path / "footed.csv").write_text(rows + "Source: a survey,\n3,?\n")
+    found = rank_columns(footed, skip_unlabelled=True)
+    assert found == rank_columns(clean) and "2 rows without a target skipped" in found.notes
+
+
+def test_a_line_with_an_author_and_a_date_is_no_header(tmp_path):
+    (path := tmp_path / "t.csv").write_text("Prepared by us,,,May\na,b,c,y\n" + "1,2,3,p\n4,5,6,q\n" * 4)
+    with pytest.raises(InputError, match="skip_rows=1 if the table starts below"):
+        rank_columns(path)
+    assert [row["column"] for row in rank_columns(path, skip_rows=1)] == ["a", "b", "c"]

@@ -1,6 +1,5 @@
 """Stop lists, term lists and dictionaries as people write them, and words that depend on their language."""
 
-import jieba
 import pytest
 from conftest import ENGLISH, rows_of, run, write_files
 from hypothesis import given
@@ -121,8 +120,10 @@ def test_entries_that_can_never_match_are_named(listing):
         Tokenizer(user_words=listing("iPhone 15\n"))
 
 
-@pytest.mark.filterwarnings("ignore")  # jieba leaves its dictionary open
+@pytest.mark.filterwarnings("ignore")  # jieba warns on import, and leaves its dictionary open
 def test_a_chinese_user_word_acts_as_in_jieba():
+    import jieba
+
     oracle = jieba.Tokenizer()
     oracle.add_word("美的")
     for text in ("这是一本完美的书", "美的空调"):

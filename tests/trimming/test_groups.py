@@ -256,6 +256,8 @@ def test_training_documents_are_known_without_their_rarest_terms_and_when_repeat
     assert cross_val_score(model(), vocabulary.transform(texts[:300]), labels[:300]).mean() > 0.6
     with pytest.raises(InputError, match="repeated"):
         export(vocabulary, texts[:1700] * 2, labels[:1700] * 2, path=matrix)
+    with pytest.raises(InputError, match="some are new"):
+        export(vocabulary, texts[900:1800], labels[900:1800], path=matrix)
     for new in (texts[1700:], labels[1700:]), (texts[1700:1701] * 999, labels[1700:1701] * 999):
         export(vocabulary, *new, path=matrix)
         assert sparse.load_npz(matrix).toarray() == approx(vocabulary.transform(new[0]))

@@ -37,6 +37,9 @@ def title_count(rows: list[Row], options: ReadOptions, is_header: HeaderTest, wh
     usual_header = next((at for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]) if has_usual_names(row)), 0)
     if usual_header > count:  # something that looks like data stands above it
         raise _title_or_row(rows[count], where, numbers[count], numbers[usual_header])
+    first_full = _first_full_row(rows)
+    if first_full > count and is_header(rows[first_full:]):  # such as a line with an author and a date
+        raise _title_or_row(rows[count], where, numbers[count], numbers[first_full])
     is_sparse_table = count == len(rows) or count > MOST_TITLE_ROWS
     if not count or is_sparse_table:
         return 0
@@ -48,6 +51,13 @@ def title_count(rows: list[Row], options: ReadOptions, is_header: HeaderTest, wh
     if options.header and are_too_short_for_header:
         return count
     raise _title_or_row(rows[0], where, numbers[0], numbers[count])
+
+
+def _first_full_row(rows: list[Row]) -> int:
+    """The first that fills over half as many cells as most do; or 0, if none is near the top or the table is narrow."""
+    usual_filled = median_high(map(_filled, rows))
+    near_the_top = rows[: MOST_TITLE_ROWS + 1] if usual_filled >= 4 else []
+    return next((at for at, row in enumerate(near_the_top) if 2 * _filled(row) > usual_filled), 0)
 
 
 def _title_like_count(rows: list[Row]) -> int:

@@ -142,7 +142,8 @@ def _keywords(table: list[Row], figure: "Figure") -> None:
     panel_height = 0.22 * max(map(len, panels.values())) + 0.8
     has_doubtful = any(_is_doubtful(row) for rows in panels.values() for row in rows)
     which = f"of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else "by class"
-    figure.set_size_inches(3.6 * across, panel_height * down + 0.4)
+    figure.set_size_inches(3.6 * across, panel_height * down + 0.7)
+    figure.supxlabel("Score", fontsize=10)
     figure.suptitle(f"Keywords {which}" + ("\n(pale: chance could explain it)" if has_doubtful else ""))
     for at, (name, rows) in enumerate(panels.items()):
         axes = figure.add_subplot(down, across, at + 1)

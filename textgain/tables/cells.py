@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
@@ -24,8 +25,12 @@ from textgain.tables.options import TableOptions
 from textgain.tables.precedent import Precedent
 from textgain.tables.table import Table
 
+ColumnFinder = Callable[[Table], int]
 
-def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None = None) -> Table:
+
+def sheet_table(
+    sheet: Sheet, options: TableOptions, precedent: Precedent | None, skips_by: ColumnFinder | None
+) -> Table:
     blocks = list(sheet.blocks())
     table = Table.named(sheet.name, sheet.names, options, precedent)
     table.stored_numbers = {
@@ -46,6 +51,10 @@ def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None
     # A trailing delimiter makes a last column with neither a name nor a value.
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]
+    table.columns = columns
+    if skips_by:
+        _skip_rows_without(table, skips_by(table))
+    columns, table.columns = table.columns, []
     markers = Markers(options.missing_markers, [""] if sheet.has_exact_cells else MISSING)
     # Whether ? is missing is for the tree to say, as it may have been a category of a data frame.
     category_markers = replace(markers, usual=[""]) if precedent else markers
@@ -63,6 +72,15 @@ def sheet_table(sheet: Sheet, options: TableOptions, precedent: Precedent | None
         table.columns.append(column)
     table.notes += markers.idle_notes()
     return table
+
+
+def _skip_rows_without(table: Table, position: int) -> None:
+    """Before the types are decided, in which a footer or a note must have no say."""
+    column = table.columns[position]
+    is_empty = arrays.is_blank(column.categories)[column.values]
+    if is_empty.any() and not is_empty.all():
+        table.skip(is_empty)
+        table.columns = [column.without_unused_categories() for column in table.columns]
 
 
 def _strings(block: Block, at: int) -> Strings:

@@ -69,6 +69,11 @@ class Column:
     def take(self, rows: Ints) -> "Column":
         return replace(self, values=self.values.take(rows))
 
+    def without_unused_categories(self) -> "Column":
+        """For a column with no missing cell."""
+        used, codes = arrays.renumbered(self.values)
+        return Column(self.name, codes, arrays.take(self.categories, used))
+
     def as_categories(self) -> "Column":
         if not self.numeric:
             return self

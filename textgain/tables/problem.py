@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -38,7 +39,10 @@ def read_problem(data: TableLike, target: TargetLike, options: TableOptions, can
     """`can_skip` is whether the caller takes `skip_unlabelled`, so that an error may advise it."""
     from_file = isinstance(data, str | os.PathLike)
     wanted = _name_or_column(target, data)
-    table = load_table(data, options, wanted if isinstance(wanted, str) else None)
+    skips_by = None
+    if options.skip_unlabelled and not isinstance(wanted, Column):
+        skips_by = partial(Table.target_position, wanted=wanted)
+    table = load_table(data, options, wanted if isinstance(wanted, str) else None, skips_by=skips_by)
     if options.dedupe:
         if isinstance(wanted, Column):
             raise InputError("dedupe compares whole rows, so the target must be a column of the table")
@@ -49,6 +53,8 @@ def read_problem(data: TableLike, target: TargetLike, options: TableOptions, can
     position, answers = _find_target(table, wanted)
     if options.skip_unlabelled and answers.missing.any():
         answers = _skip_unlabelled(table, answers)
+    if table.skipped_rows:
+        table.notes.append(f"{counted(table.skipped_rows, 'row')} without a target skipped")
     if target is None and answers.numeric and is_identifier(answers):
         way_out = f"name the {option('target')}"
         raise InputError(f"{table.name}: the last column, {answers.name}, numbers the rows; {way_out}")
@@ -97,12 +103,7 @@ def _find_target(table: Table, wanted: str | int | Column | None) -> tuple[int |
         if len(wanted.values) != table.rows:
             raise InputError(f"the table has {table.rows:,} rows, but the target has {len(wanted.values):,} values")
         return None, wanted
-    if wanted is not None:
-        position = table.position(wanted, "target")
-    elif table.target is not None:
-        position = table.target
-    else:
-        position = max(table.remaining, default=0)
+    position = table.target_position(wanted)
     answers = table.columns[position]
     if position in table.dropped:
         way_out = f"give another {option('target')}"
@@ -111,13 +112,11 @@ def _find_target(table: Table, wanted: str | int | Column | None) -> tuple[int |
 
 
 def _skip_unlabelled(table: Table, answers: Column) -> Column:
-    kept = np.flatnonzero(~answers.missing)
-    if not len(kept):
+    if answers.missing.all():
         way_out = f"give another {option('target')}"
         raise InputError(f"{table.name}: the target {answers.name} is missing in every row; {way_out}")
-    table.notes.append(f"{counted(table.rows - len(kept), 'row')} without a target skipped")
-    table.keep(kept)
-    return answers.take(kept)
+    table.skip(answers.missing)
+    return answers.take(np.flatnonzero(~answers.missing))
 
 
 def _features(table: Table, target: int | None, from_file: bool) -> list[int]:

@@ -19,7 +19,7 @@ from textgain.corpus.formats.recognition import marked_format
 from textgain.corpus.spellings import fold
 from textgain.corpus.streams import name_of
 from textgain.tables import numbers
-from textgain.tables.cells import is_header, sheet_table
+from textgain.tables.cells import ColumnFinder, is_header, sheet_table
 from textgain.tables.columns import Column
 from textgain.tables.frames import Cells, TableLike, column_of, is_categorical, named_columns, precision_of
 from textgain.tables.identifiers import is_identifier
@@ -31,13 +31,18 @@ from textgain.tables.table import Table
 
 
 def load_table(
-    data: TableLike, options: TableOptions, known_name: str | None = None, precedent: Precedent | None = None
+    data: TableLike,
+    options: TableOptions,
+    known_name: str | None = None,
+    precedent: Precedent | None = None,
+    skips_by: ColumnFinder | None = None,
 ) -> Table:
     """`data` is a path, a pandas, Polars or Arrow table, a dict of columns, or a 2-D array.
 
     `known_name` is a column's name, by which a header shows. `precedent` is given where a tree is applied.
+    `skips_by` finds the column whose empty cells mark the rows to leave out.
     """
-    table = _read_table(data, options, known_name, precedent)
+    table = _read_table(data, options, known_name, precedent, skips_by)
     if options.label_case == "fold":
         table.columns = list(map(_folded, table.columns))
     return table
@@ -49,7 +54,13 @@ def _folded(column: Column) -> Column:
     return replace(column, categories=arrays.strings(list(map(fold, column.categories.to_pylist())))).tidied()
 
 
-def _read_table(data: TableLike, options: TableOptions, known_name: str | None, precedent: Precedent | None) -> Table:
+def _read_table(
+    data: TableLike,
+    options: TableOptions,
+    known_name: str | None,
+    precedent: Precedent | None,
+    skips_by: ColumnFinder | None,
+) -> Table:
     if not isinstance(data, str | os.PathLike):
         return _typed_table("the table", named_columns(data), options, precedent)
     path = os.fspath(data)
@@ -62,7 +73,7 @@ def _read_table(data: TableLike, options: TableOptions, known_name: str | None, 
     if sheet.is_empty:
         raise InputError(f"{sheet.name}: the table is empty; it needs rows of data")
     sheet.notes += idle_notes(options, sheet.obeyed)
-    return sheet_table(sheet, options, precedent)
+    return sheet_table(sheet, options, precedent, skips_by)
 
 
 def _stored_table(file: ColumnFile, options: TableOptions, precedent: Precedent | None) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from textgain._utils.arrays import Ints
+from textgain._utils.arrays import Ints, Mask
 from textgain._utils.wording import counted, option
 from textgain.corpus.names import column_position
 from textgain.corpus.options import ColumnName, as_list
@@ -28,6 +28,7 @@ class Table:
     row_numbers: Ints | None = None
     target: int | None = None  # where the file declares one
     ignored: set[int] = field(default_factory=set)  # such as a stored index
+    skipped_rows: int = 0  # as they had no target
     decimal_marks: dict[str, str] = field(default_factory=dict)  # of the columns of numbers that were text
     stored_numbers: set[str] = field(default_factory=set)  # the columns that a workbook or JSON holds as numbers
 
@@ -53,6 +54,15 @@ class Table:
 
     def position(self, wanted: ColumnName, parameter: str) -> int:
         return column_position(wanted, self.names, option(parameter), self.name)
+
+    def target_position(self, wanted: ColumnName | None) -> int:
+        if wanted is not None:
+            return self.position(wanted, "target")
+        return max(self.remaining, default=0) if self.target is None else self.target
+
+    def skip(self, is_skipped: Mask) -> None:
+        self.skipped_rows += int(is_skipped.sum())
+        self.keep(np.flatnonzero(~is_skipped))
 
     def drop_duplicates(self) -> None:
         if compared := [self.columns[at] for at in self.remaining]:

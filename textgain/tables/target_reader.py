@@ -33,7 +33,7 @@ def read_target(column: Column, table: Table, target_type: str | None, from_file
         if not np.abs(column.values).max() < 1e150 or np.ptp(column.values) == 0:
             raise unfit("is constant or infinite")
         return Quantity(column.values)
-    column = _without_unused_categories(column.as_categories())
+    column = column.as_categories().without_unused_categories()
     names, most = column.categories.to_pylist(), limits.MAX_TABLE_CLASSES
     if len(names) < 2:
         raise unfit(f"has only one class ({names[0]})")
@@ -41,14 +41,6 @@ def read_target(column: Column, table: Table, target_type: str | None, from_file
         rows = len(column.values)
         raise unfit(f"has {len(names):,} classes in {rows:,} rows, like an identifier (the limit is {most:,})")
     return Classes(column.values.astype(np.min_scalar_type(len(names))), names)
-
-
-def _without_unused_categories(column: Column) -> Column:
-    is_used = np.bincount(column.values, minlength=len(column.categories)) > 0
-    if is_used.all():
-        return column
-    codes = np.cumsum(is_used) - 1
-    return Column(column.name, codes[column.values], arrays.take(column.categories, np.flatnonzero(is_used)))
 
 
 def _are_classes(whole_numbers: Column) -> bool:

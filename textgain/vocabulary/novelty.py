@@ -11,7 +11,7 @@ from textgain._utils.arrays import Csc
 from textgain.counts.term_counts import Membership, TermCounts
 
 TELLING_SURPRISES = 30  # where so many are due, chance does not keep them away
-FEW = 0.05  # of those that are due
+FEW = 0.4  # of those that are due. That is about the share of the documents that are new
 
 
 class Novelty:
@@ -29,9 +29,11 @@ class Novelty:
         """By Good and Turing's rule, a surprise is as likely as a pair of term and class that was seen only once."""
         known = self._known
         lone = known.cells.copy()
-        lone.data = (lone.data == 1) & (known.frequencies[known.cell_terms] > 1)
+        rarest = known.frequencies[known.frequencies > 0].min(initial=known.documents)  # with one less, it is not kept
+        lone.data = (lone.data == 1) & (known.frequencies[known.cell_terms] > rarest)
         rates = lone.sum(0) / np.maximum(known.cells.sum(0), 1)
         due = float(rates @ self._cells.sum(0))
         surprises = self._cells.sum() - self._cells.multiply(known.cells > 0).sum()
         lone_pairs_met = int(self._cells.multiply(lone).count_nonzero())  # few in one new text, even if it recurs
-        return bool(min(due, lone_pairs_met) >= TELLING_SURPRISES and surprises <= FEW * due)
+        at_most = surprises + 3 * np.sqrt(surprises + 1)  # allowing for chance
+        return bool(min(due, lone_pairs_met) >= TELLING_SURPRISES and at_most <= FEW * due)
