@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.stats import chi2_contingency
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
 
 
@@ -28,3 +29,9 @@ def mean_chi2(present, labels):
 
 def max_chi2(present, labels):
     return max(0, *(signed_chi2(present, np.asarray(labels) == c) for c in np.unique(labels)))
+
+
+def logistic(C):
+    """scikit-learn 1.10 renamed its penalty."""
+    penalty = {"alpha": 1 / C} if "alpha" in LogisticRegression().get_params() else {"C": C}
+    return LogisticRegression(max_iter=1000, **penalty)

@@ -4,9 +4,9 @@ import shlex
 import numpy as np
 import pytest
 from conftest import ENGLISH, refusal, rows_of, run
+from oracles import logistic
 from pytest import approx
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import ComplementNB, GaussianNB, MultinomialNB
@@ -33,7 +33,7 @@ def made_up_corpus(classes, documents, seed=0):
         ("nb", MultinomialNB(), 1e-9),
         ("svm", LinearSVC(), 0.01),  # our solver stops a little short of the optimum
         (None, LinearSVC(), 0.01),
-        ("logistic", LogisticRegression(C=10, max_iter=1000), 0.003),
+        ("logistic", logistic(C=10), 0.003),
         (ComplementNB(), ComplementNB(), 1e-9),
         (GaussianNB(), make_pipeline(FunctionTransformer(lambda X: X.toarray()), GaussianNB()), 1e-9),
     ],
@@ -65,7 +65,7 @@ def test_the_svm_gives_the_same_in_blocks_of_classes(monkeypatch):
 def test_the_groups_row_equals_the_pipeline():
     texts, labels = made_up_corpus(4, 1200)
     result = evaluate(texts[:600], labels[:600], test=texts[600:], test_labels=labels[600:], k=20, n_groups=12)
-    model = make_pipeline(KeywordGroups(12), StandardScaler(), LogisticRegression(C=0.1)).fit(texts[:600], labels[:600])
+    model = make_pipeline(KeywordGroups(12), StandardScaler(), logistic(C=0.1)).fit(texts[:600], labels[:600])
     assert result.groups["k"] == 12
     assert result.groups["accuracy"] == approx(model.score(texts[600:], labels[600:]), abs=0.02)
     assert "12 groups give" in result.notes[-2]

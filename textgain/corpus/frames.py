@@ -30,6 +30,7 @@ def partitions(texts: Any, labels: Any) -> list[Any]:
 
     Two columns are joined first. Apart, each would be shuffled on its own, and the texts would meet other labels.
     """
+    texts, labels = _as_lists(texts), _as_lists(labels)
     if labels is None:
         return list(texts.to_delayed())
     if not is_dask(labels) or labels.npartitions != texts.npartitions or _is_frame(labels) != _is_frame(texts):
@@ -44,6 +45,11 @@ def partitions(texts: Any, labels: Any) -> list[Any]:
     names = list(labels.columns) if labels.ndim > 1 else ["label"]
     columns = {f"label {name}": labels[name] if labels.ndim > 1 else labels for name in names}
     return [part.pipe(_unjoined, names) for part in frame.assign(**columns).to_delayed()]
+
+
+def _as_lists(collection: Any) -> Any:
+    """A Bag's partition may be an iterator. Python 3.14 cannot send one between workers, and Dask then hangs."""
+    return collection.map_partitions(list) if hasattr(type(collection), "pluck") else collection
 
 
 def _is_frame(collection: object) -> bool:

@@ -50,7 +50,7 @@ def as_arrow(column: Any) -> pa.ChunkedArray | None:
         return None
     try:
         column = pa.chunked_array(column)
-    except (pa.ArrowException, TypeError):  # such as categories of mixed types
+    except (pa.ArrowException, TypeError, OSError):  # such as categories of mixed types, or those of an old Polars
         return None
     kind = getattr(column.type, "value_type", column.type)
     is_plain = kind in (*STRING_TYPES, pa.bool_(), pa.float32(), pa.float64()) or pa.types.is_integer(kind)

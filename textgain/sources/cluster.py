@@ -57,10 +57,11 @@ def connected(address: str) -> Iterator[None]:
             f"cannot reach a Dask scheduler at {address}; check the address, or start one with `{START_SCHEDULER}`"
         ) from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except (TimeoutError, distributed.exceptions.WorkerStartTimeoutError):
-            raise _no_workers(client, "has no workers") from None
+        deadline = time.monotonic() + WORKER_SECONDS
+        while not client.nthreads():  # `wait_for_workers` raises another error in each version of Dask
+            if time.monotonic() > deadline:
+                raise _no_workers(client, "has no workers")
+            time.sleep(0.1)
         try:
             yield
         except (CancelledError, OSError, ImportError, RuntimeError, distributed.KilledWorker) as error:

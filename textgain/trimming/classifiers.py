@@ -99,7 +99,10 @@ def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Values, multil
 def _logistic(C: float) -> Model:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=C, max_iter=1000)
+    model = LogisticRegression(max_iter=1000)
+    return (
+        model.set_params(alpha=1 / C) if hasattr(model, "alpha") else model.set_params(C=C)
+    )  # as of scikit-learn 1.10
 
 
 def _predicted(model: Model, known: Values, answers: Ints, unknown: Values) -> Ints:
