@@ -18,9 +18,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csr, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Bytes, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
-from textgain.counts.splitting import SPACE, Pieces, padded, split
+from textgain.counts.splitting import SPACE, Pieces, split
 from textgain.tokenize import Tokenizer, japanese
 
 LINE_BREAK = ord("\n")
@@ -62,11 +62,13 @@ def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSeq
 
 
 def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
-    data, row_starts = arrays.string_parts(pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" ")))
+    each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
     table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
-    # Two bytes at a time; `bytes.translate` would hold the GIL.
-    data = arrays.look_up(table, padded(data).view(np.uint16)).view(np.uint8)
-    return split(data, row_starts)
+
+    def blanked(block: Bytes) -> Bytes:  # two bytes at a time; `bytes.translate` would hold the GIL
+        return arrays.look_up(table, block.view(np.uint16)).view(np.uint8)
+
+    return split(*arrays.string_parts(each_after_a_space), blanked)
 
 
 @lru_cache(16)
@@ -123,7 +125,7 @@ def _split_lines(spaced: str) -> Pieces:
     """The words of each line that a line break ends."""
     data = f"\n{spaced}".encode()
     line_starts = np.flatnonzero(np.frombuffer(data, np.uint8) == LINE_BREAK)
-    return split(padded(np.frombuffer(data.replace(b"\n", b" "), np.uint8)), line_starts)
+    return split(np.frombuffer(data.replace(b"\n", b" "), np.uint8), line_starts)
 
 
 def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:

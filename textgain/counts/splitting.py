@@ -1,5 +1,7 @@
 """Bytes, cut at spaces, to the distinct pieces and each piece's id. It knows nothing of languages."""
 
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from textgain._utils.arrays import Bytes, Ints, Strings
 
 SPACE = ord(" ")
 KEY_BYTES, TABLE_BITS = 8, 18
-NO_KEY = 1  # as a key's highest byte is never 0
+BLOCK_BYTES = 2**20  # cut at a time, so that the arrays in between stay in the processor's cache
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # multiplying by 2⁶⁴/φ spreads a key over the high bits
 
 
@@ -21,60 +23,80 @@ class Pieces(NamedTuple):
     offsets: Ints  # where each row starts among the ids
 
 
-def padded(data: Bytes) -> Bytes:
-    """With spaces to read a whole key at the last piece, and to an even length."""
-    return np.concatenate([data, np.full(KEY_BYTES + len(data) % 2, SPACE, np.uint8)])
+def split(data: Bytes, row_starts: Ints, prepare: Callable[[Bytes], Bytes] = lambda block: block) -> Pieces:
+    """Each row starts with a space. `prepare` changes bytes one for one before the cut, and must leave no NUL."""
+    table = PieceTable(len(data))
+    block_rows = np.searchsorted(row_starts, np.arange(BLOCK_BYTES, len(data), BLOCK_BYTES))
+    offsets = []
+    for first, last in pairwise([0, *block_rows.tolist(), len(row_starts) - 1]):
+        start, end = row_starts[first], row_starts[last]
+        block = prepare(_padded(data[start:end]))
+        edges = _edges(block)
+        starts = edges[:-1:2].copy()
+        offsets.append(table.count + np.searchsorted(starts, row_starts[first:last] - start))
+        table.add(_keys(block, starts, edges[1::2]), arrays.strings_at(block, edges))
+    return Pieces(*table.numbered(), np.concatenate([*offsets, [table.count]]))
 
 
-def split(data: Bytes, row_starts: Ints) -> Pieces:
-    """The data is `padded` and holds no NUL, and each row starts with a space."""
-    edges = _edges(data)
-    starts, ends = edges[:-1:2].copy(), edges[1::2]
-    short_pieces, ids, others = _numbered(_keys(data, starts, ends))
-    pieces_and_gaps = arrays.strings_at(data, edges)
-    other_pieces, other_ids = arrays.encode(arrays.take(pieces_and_gaps, 2 * others))
-    ids[others] = other_ids + len(short_pieces)
-    return Pieces(arrays.concatenate([short_pieces, other_pieces]), ids, np.searchsorted(starts, row_starts))
+class PieceTable:
+    """Numbers pieces. Nine in ten fit one integer, which hashes several times faster than a string.
 
-
-class Numbered(NamedTuple):
-    distinct: Strings
-    ids: Ints
-    others: Ints  # the positions of the pieces that have no id yet
-
-
-def _numbered(keys: Ints) -> Numbered:
-    """Nine pieces in ten fit one integer, their key, which hashes several times faster than a string.
-
-    Each key has one slot in a table, and one of the keys that share a slot gets it. The others, and the long pieces,
-    are left to be hashed as strings.
+    Such a key has one slot in a table, which the first key to come keeps. The pieces that find their slot taken,
+    and the long ones, are hashed as strings at the end.
     """
-    bits = min(len(keys).bit_length() + 1, TABLE_BITS)
-    hashes = keys * GOLDEN
-    hashes >>= np.uint64(64 - bits)
-    slots = hashes.view(np.int64)
-    table = np.zeros(1 << bits, np.uint64)
-    table[slots] = keys
-    table[0] = NO_KEY  # the slot of the long pieces
-    used = np.flatnonzero(table != 0)[1:]
-    slot_ids = np.zeros(len(table), np.int32)
-    slot_ids[used] = np.arange(len(used))
-    others = np.flatnonzero(arrays.look_up(table, slots) != keys)
-    return Numbered(_spelled(table[used]), arrays.look_up(slot_ids, slots), others)
+
+    def __init__(self, size: int) -> None:
+        self.bits = min(max(size.bit_length() - 2, 1), TABLE_BITS)
+        self.keys = np.zeros(1 << self.bits, np.uint64)
+        self.count = 0
+        self.slots: list[Ints] = []
+        self.other_positions: list[Ints] = []
+        self.other_pieces: list[Strings] = []
+
+    def add(self, keys: Ints, spans: Strings) -> None:
+        """`spans` holds the pieces and the gaps between them, by turns."""
+        slots = ((keys * GOLDEN) >> np.uint64(64 - self.bits)).astype(np.int32)
+        is_other = keys == 0  # their slot, 0, stays free
+        unknown = np.flatnonzero(arrays.look_up(self.keys, slots) != keys)
+        new_keys, new_slots = keys[unknown], slots[unknown].astype(np.intp)
+        held = self.keys[new_slots]
+        self.keys[new_slots] = np.where(held == 0, new_keys, held)
+        self.keys[0] = 0
+        is_other[unknown] = self.keys[new_slots] != new_keys
+        others = np.flatnonzero(is_other)
+        self.slots.append(slots)
+        self.other_positions.append(self.count + others)
+        self.other_pieces.append(arrays.take(spans, 2 * others))
+        self.count += len(keys)
+
+    def numbered(self) -> tuple[Strings, Ints]:
+        """The distinct pieces, and the id of each piece that was added."""
+        used = np.flatnonzero(self.keys != 0)
+        slot_ids = np.zeros(len(self.keys), np.int32)
+        slot_ids[used] = np.arange(len(used))
+        ids = arrays.look_up(slot_ids, np.concatenate(self.slots))
+        other_pieces, other_ids = arrays.encode(arrays.concatenate(self.other_pieces))
+        ids[np.concatenate(self.other_positions)] = other_ids + len(used)
+        return arrays.concatenate([_spelled(self.keys[used]), other_pieces]), ids
 
 
-def _edges(data: Bytes) -> Ints:
-    """Where each piece starts and ends, by turns; and last, the end of the data."""
-    is_filled = data != SPACE
-    is_edge = np.zeros(len(data) + 1, bool)
+def _padded(block: Bytes) -> Bytes:
+    """With spaces to read a whole key at the last piece, and to an even length."""
+    return np.concatenate([block, np.full(KEY_BYTES + len(block) % 2, SPACE, np.uint8)])
+
+
+def _edges(block: Bytes) -> Ints:
+    """Where each piece starts and ends, by turns; and last, the end of the block."""
+    is_filled = block != SPACE
+    is_edge = np.zeros(len(block) + 1, bool)
     is_edge[-1] = True
     np.not_equal(is_filled[1:], is_filled[:-1], out=is_edge[1:-1])
     return np.flatnonzero(is_edge)
 
 
-def _keys(data: Bytes, starts: Ints, ends: Ints) -> Ints:
+def _keys(block: Bytes, starts: Ints, ends: Ints) -> Ints:
     """Each piece's bytes as one integer; 0 for a piece that is too long."""
-    at_every_byte: Ints = np.ndarray(len(data) - KEY_BYTES + 1, "<u8", data, strides=(1,))
+    at_every_byte: Ints = np.ndarray(len(block) - KEY_BYTES + 1, "<u8", block, strides=(1,))
     spare_bits = (starts - ends + KEY_BYTES) << 3  # negative for a long piece, which as a shift clears every bit
     return at_every_byte[starts] << spare_bits.view(np.uint64)
 
