@@ -101,7 +101,7 @@ class Tally:
             return self._waiting[:]
         if self._waiting:
             self._deal_waiting(shards=min(waiting_terms // SHARD_TERMS + 1, MOST_SHARDS))
-        self._shards = list(thread_map(_merged, self._shards))
+        list(thread_map(_merge, self._shards))
         return [parts[0] for parts in self._shards]
 
     def total(self) -> Shards:
@@ -128,7 +128,12 @@ class Tally:
 def _merge_if_due(parts: list[TermCounts]) -> None:
     """Merging only once the new parts rival the old keeps the total work linear."""
     if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
-        parts[:] = _merged(parts)
+        _merge(parts)
+
+
+def _merge(parts: list[TermCounts]) -> None:
+    """In place, so that the parts are freed before the next shard merges."""
+    parts[:] = _merged(parts)
 
 
 def _merged(parts: list[TermCounts]) -> list[TermCounts]:
