@@ -76,10 +76,15 @@ def with_repeats_summed(matrix: Csc) -> Csc:
     return matrix
 
 
+def moved_columns(matrix: Csr, targets: Ints, width: int) -> Csr:
+    """With each column at its target. Those that share one are not yet added up."""
+    parts = matrix.data, look_up(targets, matrix.indices), matrix.indptr
+    return sparse.csr_array(parts, shape=(matrix.shape[0], width))
+
+
 def summed_columns(matrix: Csr, groups: Ints, width: int) -> Csc:
     """Add up the columns that are in the same group."""
-    parts = matrix.data, look_up(groups, matrix.indices), matrix.indptr
-    return with_repeats_summed(sparse.csr_array(parts, shape=(matrix.shape[0], width)).tocsc())
+    return with_repeats_summed(moved_columns(matrix, groups, width).tocsc())
 
 
 def one_hot(ids: Ints, width: int) -> Csr:

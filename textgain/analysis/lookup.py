@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow.compute as pc
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Strings
@@ -36,7 +35,7 @@ def _commonest(words: Strings, frequencies: Ints, room: int) -> tuple[Ints, Ints
     """The positions of those that fit, and of the rest."""
     order = np.argsort(-frequencies, kind="stable")
     order = order[~arrays.matches(words, "\t")[order]]
-    sizes = arrays.to_numpy(pc.binary_length(words))[order] + BYTES_BESIDE_EACH
+    sizes = arrays.byte_lengths(words)[order] + BYTES_BESIDE_EACH
     fitting = int(np.searchsorted(np.cumsum(sizes), room))
     return order[:fitting], order[fitting:]
 

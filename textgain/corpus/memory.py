@@ -116,11 +116,9 @@ def _chunks(texts: TextsLike) -> Iterator[Texts]:
         return _column_chunks(column)
     if str(getattr(texts, "dtype", "")) == "object" and hasattr(texts, "tolist"):  # they are Python strings already
         texts = texts.tolist()
-    return (
-        _list_chunks(texts)
-        if isinstance(texts, list) and texts and isinstance(texts[0], str)
-        else _stream_chunks(texts)
-    )
+    if isinstance(texts, list) and texts and isinstance(texts[0], str):
+        return _list_chunks(texts)
+    return _stream_chunks(texts)
 
 
 def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Csc, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.counts.candidates import candidate_runs, could_be_phrases, cut_clauses, joined, marked
 from textgain.counts.ngrams import ngram_occurrences
@@ -53,7 +53,8 @@ class TermMatrix:
         terms, ids = arrays.encode(arrays.concatenate([part.terms for part in parts]))
         starts = arrays.offsets_of([len(part.terms) for part in parts])
         blocks = [
-            _renumbered(part.occurrences.tocsr(), ids[at:], len(terms)) for part, at in zip(parts, starts, strict=False)
+            arrays.moved_columns(part.occurrences.tocsr(), ids[at:], len(terms))
+            for part, at in zip(parts, starts, strict=False)
         ]
         return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms, any(part.from_tokens for part in parts))
 
@@ -165,7 +166,3 @@ def _merged(matrix: TermMatrix) -> TermMatrix:
     """Sum the columns that name the same term."""
     terms, ids = arrays.encode(matrix.terms)
     return TermMatrix(arrays.summed_columns(matrix.occurrences.tocsr(), ids, len(terms)), terms)
-
-
-def _renumbered(matrix: Csr, columns: Ints, width: int) -> Csr:
-    return sparse.csr_array((matrix.data, columns[matrix.indices], matrix.indptr), shape=(matrix.shape[0], width))

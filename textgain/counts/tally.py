@@ -97,7 +97,8 @@ class Tally:
             raise InputError("there are no documents")
         waiting_terms = sum(map(len, self._waiting))
         if not self._shards and (len(self._waiting) == 1 or waiting_terms <= UNSHARDED_TERMS):
-            self._waiting = self._waiting if len(self._waiting) == 1 else _merged(self._waiting)
+            if len(self._waiting) > 1:
+                _merge(self._waiting)
             return self._waiting[:]
         if self._waiting:
             self._deal_waiting(shards=min(waiting_terms // SHARD_TERMS + 1, MOST_SHARDS))

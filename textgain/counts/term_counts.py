@@ -75,8 +75,7 @@ class TermCounts:
         # SciPy multiplies fastest in the layout that the matrix has already.
         multilabel, width = membership.multilabel, len(membership.classes)
         if isinstance(presence, sparse.csc_array) and not multilabel and len(terms) * width <= presence.nnz:
-            classes = arrays.look_up(membership.matrix.indices, presence.indices)
-            cells = _summed(sparse.csr_array((presence.data, classes, presence.indptr), (len(terms), width)))
+            cells = _summed(arrays.moved_columns(presence.T, membership.matrix.indices, width))
         elif isinstance(presence, sparse.csc_array):
             cells = presence.T @ membership.matrix
             cells.sort_indices()

@@ -2,13 +2,12 @@
 
 import io
 import math
-import os
 import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from textgain._utils.errors import InputError, bad_value
+from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, replacing, suffix_of
 from textgain._utils.results import Results, Row, printable
 from textgain._utils.wording import listed, option
@@ -60,8 +59,6 @@ class Chart:
 
     def save(self, path: PathLike) -> None:
         """Write it as .png or .svg."""
-        if not isinstance(path, str | os.PathLike):
-            raise bad_value("path", "the name of a file", path)
         image = _rendered(self._draw, suffix_of(path, SUFFIXES)[1:])
         if image is None:
             raise InputError(

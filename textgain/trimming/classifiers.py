@@ -100,9 +100,9 @@ def _logistic(C: float) -> Model:
     from sklearn.linear_model import LogisticRegression
 
     model = LogisticRegression(max_iter=1000)
-    return (
-        model.set_params(alpha=1 / C) if hasattr(model, "alpha") else model.set_params(C=C)
-    )  # as of scikit-learn 1.10
+    if hasattr(model, "alpha"):  # which takes the place of C as of scikit-learn 1.10
+        return model.set_params(alpha=1 / C)
+    return model.set_params(C=C)
 
 
 def _predicted(model: Model, known: Values, answers: Ints, unknown: Values) -> Ints:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Floats
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
@@ -91,10 +90,8 @@ class Recogniser:
 
     def _cross_fitted(self, held: list[CutBatch]) -> Floats | None:
         """None if these are other documents after all."""
-        is_used_up = (self._frequencies == self.known.frequencies) & (self._frequencies > 0)
         is_whole = self._documents == self.known.documents
-        is_part = is_used_up.sum() >= TELLING_TERMS or self._novelty.is_too_low()
-        if not (np.array_equal(self._frequencies, self.known.frequencies) if is_whole else is_part):
+        if not (np.array_equal(self._frequencies, self.known.frequencies) if is_whole else self._is_part()):
             return None
         labels = Labels.concatenate([own.batch.label_column for own in held])
         data = Dataset(TermMatrix.stack([own.matrix for own in held]), Membership.of(labels))
@@ -110,12 +107,15 @@ class Recogniser:
             raise InputError(f"the groups were fitted on these documents, whose rows must be cross-fitted; {way_out}")
         return None
 
+    def _is_part(self) -> bool:
+        is_used_up = (self._frequencies == self.known.frequencies) & (self._frequencies > 0)
+        return bool(is_used_up.sum() >= TELLING_TERMS) or self._novelty.is_too_low()
+
     def _labels_fit(self, data: Dataset) -> bool:
         names = set(map(str, data.membership.classes))
         if not names or not names <= set(map(str, self.known.classes)):
             return False
         if data.membership.multilabel and not self.known.multilabel:
             return False
-        kept, labels = data.matrix.restrict(self.known.terms), data.membership.over(self.known.classes)
-        left = self.known.cells - arrays.sequences(kept.indices, kept.indptr, len(data)) @ labels
+        left = self.known.cells - self._novelty.cells
         return not left.nnz if len(data) == self.known.documents else not (left.data < 0).any()
