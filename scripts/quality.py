@@ -2,8 +2,8 @@
 
     python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The parts are groups, advice, leaks, phrases, chance, compact and fasttext; all by default. The seed draws the 30%
-that is held out of the corpora that come without a test set.
+The parts are groups, advice, repeats, leaks, phrases, chance, compact and fasttext; all by default. The seed draws
+the 30% that is held out of the corpora that come without a test set.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -70,9 +71,35 @@ def splits(corpora: Corpora, seed: int) -> Iterator[Split]:
     yield Split("Reuters, 24 classes", *(tuple(map(list, zip(*pairs, strict=True))) for pairs in (train, test)))
     yield Split("THUCNews", corpora.load("thucnews-train.tsv"), corpora.load("thucnews-test.tsv"))
     for name, path in (("Movie reviews", "movie_reviews"), ("SMS spam", "sms-spam.tsv"), ("Waimai", "waimai.csv")):
-        texts, labels = corpora.load(path)
-        a, b, c, d = train_test_split(texts, labels, test_size=0.3, random_state=seed, stratify=labels)
-        yield Split(name, (a, c), (b, d))
+        yield drawn(name, corpora.load(path), seed)
+
+
+def drawn(name: str, corpus: Labelled, seed: int) -> Split:
+    """With 30% held out. Classes of under 20 documents are left out."""
+    sizes = Counter(corpus[1])
+    texts, labels = zip(*(pair for pair in zip(*corpus, strict=True) if sizes[pair[1]] >= 20), strict=True)
+    a, b, c, d = train_test_split(list(texts), list(labels), test_size=0.3, random_state=seed, stratify=labels)
+    return Split(name, (a, c), (b, d))
+
+
+def repeating_splits(corpora: Corpora, seed: int) -> Iterator[Split]:
+    for column in ("division", "employee_position_title"):
+        employees = corpora.load("published/employees.csv", text=column, label="department")
+        yield drawn(f"Departments, from `{column}`", employees, seed)
+
+    generator, popularity = np.random.default_rng(seed), np.arange(1, 801) ** -0.9
+    kinds, shops = generator.integers(8, size=800), generator.choice(800, 12_000, p=popularity / popularity.sum())
+    yield drawn("Card payments", ([f"card payment shop{shop}" for shop in shops], kinds[shops].tolist()), seed)
+
+    labels = corpora.root / "published/emotion-labels.txt"
+    tweets = drawn("", corpora.load("published/emotion-text.txt", label_file=labels), seed)
+    yield oversampled("Tweets, all classes but one twice", tweets, lambda label: 1 if label == "0" else 2)
+    yield oversampled("Tweets, one class 20 times", tweets, lambda label: 20 if label == "2" else 1)
+
+
+def oversampled(name: str, split: Split, copies: Callable[[str], int]) -> Split:
+    pairs = [pair for pair in zip(*split.train, strict=True) for _ in range(copies(pair[1]))]
+    return Split(name, ([text for text, _ in pairs], [label for _, label in pairs]), split.test)
 
 
 def all_reuters(corpora: Corpora) -> Split:
@@ -86,6 +113,10 @@ def all_reuters(corpora: Corpora) -> Split:
 
 def dense_model() -> list[BaseEstimator]:
     return [StandardScaler(), LogisticRegression(C=0.1, max_iter=1000)]
+
+
+def boosted_trees() -> BaseEstimator:
+    return HistGradientBoostingClassifier(l2_regularization=1, random_state=0)
 
 
 def heading(*names: str) -> None:
@@ -102,7 +133,7 @@ def groups(corpora: Corpora, seed: int) -> None:
         scores = [
             split.all_terms,
             split.score(KeywordGroups(), *dense_model()),
-            split.score(KeywordGroups(), HistGradientBoostingClassifier(l2_regularization=1, random_state=0)),
+            split.score(KeywordGroups(), boosted_trees()),
             split.score(*tfidf, TruncatedSVD(50, random_state=0), *dense_model()),
         ]
         row(split.name, *(f"{score:.3f}" for score in scores))
@@ -113,21 +144,27 @@ def groups(corpora: Corpora, seed: int) -> None:
 def advice(corpora: Corpora, seed: int) -> None:
     heading("Macro-F1 (terms)", "All terms", "Recommended", "`-k auto`")
     for split in [*splits(corpora, seed), all_reuters(corpora)]:
-        selectors = (
-            KeywordSelector(**evaluate(*split.train).options, binary=False),
-            KeywordSelector("auto", binary=False),
-        )
-        cells = [f"{split.with_tfidf(selector):.3f} ({len(selector.vocabulary_):,})" for selector in selectors]
-        row(split.name, f"{split.all_terms:.3f}", *cells)
+        row(split.name, f"{split.all_terms:.3f}", *advised(split))
+
+
+def advised(split: Split) -> list[str]:
+    selectors = KeywordSelector(**evaluate(*split.train).options, binary=False), KeywordSelector("auto", binary=False)
+    return [f"{split.with_tfidf(selector):.3f} ({len(selector.vocabulary_):,})" for selector in selectors]
+
+
+def repeats(corpora: Corpora, seed: int) -> None:
+    heading("Macro-F1 (terms)", "All terms", "Groups, boosted trees", "Recommended", "`-k auto`")
+    for split in repeating_splits(corpora, seed):
+        with_groups = split.score(KeywordGroups(), boosted_trees())
+        row(split.name, f"{split.all_terms:.3f}", f"{with_groups:.3f}", *advised(split))
 
 
 def leaks(corpora: Corpora, seed: int) -> None:
     """What a classifier can learn about shuffled labels from the training matrix."""
-    heading("Accuracy, shuffled labels", "Largest class", "`fit_transform`", "`fit`, then `transform`")
-    for split in splits(corpora, seed):
+    heading("Accuracy, shuffled labels", "Largest class", "All terms in groups", "1,000 terms in groups")
+    for split in [*splits(corpora, seed), *islice(repeating_splits(corpora, seed), 3)]:
         texts, labels = split.train[0], np.random.default_rng(seed).permutation(split.train[1])
-        fitted = KeywordGroups()
-        matrices = fitted.fit_transform(texts, labels), fitted.transform(texts)
+        matrices = (KeywordGroups(k=k).fit(texts, labels).transform(texts) for k in ("all", 1000))
         scores = [cross_val_score(make_pipeline(*dense_model()), matrix, labels).mean() for matrix in matrices]
         row(split.name, *(f"{score:.3f}" for score in [max(Counter(labels).values()) / len(labels), *scores]))
 
@@ -232,7 +269,7 @@ def fasttext(corpora: Corpora, seed: int) -> None:
 
 
 PARTS: dict[str, Callable[[Corpora, int], None]] = {
-    part.__name__: part for part in (groups, advice, leaks, phrases, chance, compact, fasttext)
+    part.__name__: part for part in (groups, advice, repeats, leaks, phrases, chance, compact, fasttext)
 }
 
 if __name__ == "__main__":

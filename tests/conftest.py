@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -64,6 +65,12 @@ def sample():
 @pytest.fixture(scope="session")
 def news(real):
     return read_folders(real / "20news/train", "latin-1")
+
+
+def payments(seed=0):
+    """Short texts that repeat: a few shops are common and most are rare. Only the shop tells the class."""
+    shops = random.Random(seed).choices(range(300), [rank**-0.9 for rank in range(1, 301)], k=3000)
+    return [f"card payment shop{shop}" for shop in shops], ["abcd"[shop % 4] for shop in shops]
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from conftest import CHINESE, python, read_folders
+import skops.io
+from conftest import CHINESE, python, read_folders, refusal, run
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -16,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
-from textgain import InputError, KeywordSelector, Tokenizer, count_terms
+from textgain import InputError, KeywordGroups, KeywordSelector, Tokenizer, count_terms
 
 
 def terms(texts, labels, **options):
@@ -210,3 +211,36 @@ def test_a_real_pipeline_classifies_well_and_pickles_small(news, real):
     model = make_pipeline(KeywordSelector(k=1000), LinearSVC(C=0.1)).fit(*news)
     assert model.score(*read_folders(real / "20news/test", "latin-1")) > 0.68
     assert len(pickle.dumps(model[0])) < 200_000
+
+
+@pytest.mark.parametrize("kind", [KeywordSelector, KeywordGroups])
+@pytest.mark.parametrize("fit", ["fit", "partial_fit"])
+def test_a_fitted_estimator_survives_skops(sample, tmp_path, kind, fit):
+    """MLflow stores models so. Another process loads it, as a fault here is a crash."""
+    estimator = getattr(kind(k=200, tokenizer=Tokenizer(stop_words="english", ngrams=2)), fit)(*sample)
+    total = estimator.transform(sample[0]).sum()
+    skops.io.dump([estimator, sample[0]], path := tmp_path / "model.skops")
+    said = python(
+        f"import skops.io as io; path = {str(path)!r}\n"
+        "estimator, texts = io.load(path, trusted=io.get_untrusted_types(file=path))\n"
+        "print(estimator.transform(texts).sum())"
+    )
+    assert float(said) == total
+
+
+@pytest.mark.parametrize("cents", [0, 0.99])
+def test_prices_are_refused_as_labels(tmp_path, cents):
+    prices = np.random.default_rng(0).lognormal(4, 0.8, 3000).round() + cents
+    texts = [f"wine number {n % 50}" for n in range(3000)]
+    with pytest.raises(InputError, match="qcut"):
+        KeywordGroups().fit(texts, prices if cents else prices.astype(int))
+    pd.DataFrame({"text": texts, "price": prices}).to_csv(path := tmp_path / "wine.csv", index=False)
+    assert "--label-type classes" in refusal("select", path, "--label", "price")
+    assert f"{len(set(prices))} classes" in run("select", path, "--label", "price", "--label-type", "classes").stderr
+    assert len(KeywordSelector().fit(texts, pd.qcut(prices, 5, labels=False)).classes_) == 5
+
+
+@pytest.mark.parametrize("codes", [range(300), range(1000, 9000, 25), np.arange(1, 11) / 2])
+def test_codes_and_ratings_are_classes(codes):
+    labels = list(codes) * 2
+    assert len(KeywordSelector().fit([f"w{label}" for label in labels], labels).classes_) == len(codes)

@@ -1,4 +1,4 @@
-"""What the first release stored still opens, and what its manual showed still runs. It comes from the git history."""
+"""What each release stored still opens, and what its manual showed still runs. They come from the git history."""
 
 import pickle
 import subprocess
@@ -6,13 +6,13 @@ import sys
 
 import pandas as pd
 import pytest
-from conftest import CHINESE, ENGLISH, ROOT, needs, read_folders
+from conftest import CHINESE, ENGLISH, ROOT, needs, read_folders, run
 from scipy import sparse
 from test_docs import EXAMPLE, clone, shell  # noqa: F401
 
 from textgain import KeywordSelector, Vocabulary, chi_square, information_gain, load_counts
 
-RELEASE = "046d0f6"
+RELEASES = {"0.1.0": "046d0f6", "0.2.0": "970370d"}
 TEXTS, LABELS = (
     english + chinese for english, chinese in zip(read_folders(ENGLISH), read_folders(CHINESE), strict=True)
 )
@@ -44,18 +44,25 @@ Path("looked-at.pickle").write_bytes(pickle.dumps(halfway))
 table = pandas.read_csv("corpora/watermelon.csv")
 X, y = table.iloc[:, :-1], table.iloc[:, -1]
 columns, tree = ColumnSelector(3).fit(X, y), DecisionTree("cart").fit(X, y)
-Path("tables.pickle").write_bytes(pickle.dumps((columns, columns.transform(X).tolist(), tree, tree.to_text())))
+chosen = pandas.DataFrame(columns.transform(X)).to_numpy().tolist()
+Path("tables.pickle").write_bytes(pickle.dumps((columns, chosen, tree, tree.to_text())))
+
+if "KeywordGroups" in dir():
+    groups = KeywordGroups(6, tokenizer=Tokenizer(phrases=True)).fit(texts[::2], labels[::2])
+    groups.vocabulary_.save("groups.json")
+    halfway = KeywordGroups(6, tokenizer=groups.tokenizer).partial_fit(texts[::4], labels[::4])
+    Path("groups.pickle").write_bytes(pickle.dumps((groups, halfway, groups.transform(texts[1::2]))))
 """
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    archive = subprocess.run(["git", "archive", RELEASES[request.param]], cwd=ROOT, capture_output=True)
     needs(archive.returncode == 0, "the git history")
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
     (folder / "corpus.pickle").write_bytes(pickle.dumps((TEXTS, LABELS)))
-    check = "import textgain; assert textgain.__version__ == '0.1.0'"  # the working folder comes first on the path
+    check = f"import textgain; assert textgain.__version__ == {request.param!r}"  # the working folder comes first
     subprocess.run([sys.executable, "-c", check + STORE], cwd=folder, check=True)
     return folder
 
@@ -81,6 +88,17 @@ def test_a_pickled_partial_fit_goes_on(release, name):
     assert selector.vocabulary_.counts.documents == 40
     matrix = selector.partial_fit(TEXTS[40:], LABELS[40:]).transform(TEXTS)
     assert (matrix != sparse.load_npz(release / "plain.npz")).nnz == 0
+
+
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
+def test_stored_groups_give_the_same_rows_and_say_what_they_cannot_know(release, tmp_path):
+    groups, halfway, rows = pickle.loads((release / "groups.pickle").read_bytes())
+    halfway.partial_fit(TEXTS[2::4], LABELS[2::4])
+    groups.vocabulary_.save(tmp_path / "again.zip")
+    for stored in (groups, halfway, Vocabulary.load(release / "groups.json"), Vocabulary.load(tmp_path / "again.zip")):
+        with pytest.warns(UserWarning, match="cannot know their training documents"):
+            assert stored.transform(TEXTS[1::2]) == pytest.approx(rows)
+    assert "cannot know" in run("transform", release / "groups.json", ENGLISH, "-o", tmp_path / "m.npz").stderr
 
 
 def test_a_pickled_column_selector_and_tree(release):

@@ -83,12 +83,27 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
             self.state_: Fitted | Increments = self._with_keywords(pipeline.select(source, self._selection(source)))
         return self
 
+    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Matrix:
+        """The same as `fit` and then `transform`, in one pass over the texts."""
+        with threads(self.n_jobs):
+            source = as_source(X, y)
+            selected = pipeline.select(source, self._selection(source), keep_matrices=True)
+            self.state_ = self._with_keywords(selected)
+            if not selected.matrices:
+                return self.transform(X)
+            return self.vocabulary_.restrict(selected.matrices, self.vocabulary_.values_for(**self._values()))
+
+    def transform(self, X: SourceLike) -> Matrix:
+        """A row for each document: a CSR matrix of the terms in rank order, or an array of the groups."""
+        return self.vocabulary_.transform(X, **self._values(), n_jobs=self.n_jobs)
+
     def partial_fit(self, X: SourceLike, y: LabelsLike | None = None, classes: object = None) -> Self:
         """Add documents to the counts, which are kept. New classes may come at any time, so `classes` is not needed."""
         source = as_source(X, y)
         chosen = self._selection(source)
         chosen.check_counts_suffice()
-        state = getattr(self, "state_", Increments(RunningCounts(tally.Tally()), chosen))
+        no_counts = RunningCounts(tally.Tally(), by_fold=chosen.n_groups is not None)
+        state = getattr(self, "state_", Increments(no_counts, chosen))
         if not isinstance(state, Increments):
             raise InputError("partial_fit cannot follow fit, which keeps no counts; use partial_fit from the start")
         check_same(state.selection.tokenizer, chosen.tokenizer, ("the earlier calls", "this one"))
@@ -135,6 +150,10 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _values(self) -> dict[str, bool]:
+        """What the matrix holds."""
+        return {"binary": True, "tfidf": False}
 
     def _selection(self, source: Source) -> Selection:
         check_settings(self)
@@ -183,19 +202,8 @@ class KeywordSelector(KeywordEstimator):
     binary: bool = setting(True, Flag(), "Whether the matrix holds presence (0 and 1), or how often each term occurs.")
     tfidf: bool = setting(False, Flag(), "Whether it holds TF-IDF values instead, which linear models do best on.")
 
-    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Matrix:
-        """As `fit` and then `transform`, in one pass over the texts."""
-        with threads(self.n_jobs):
-            source = as_source(X, y)
-            selected = pipeline.select(source, self._selection(source), keep_matrices=True)
-            self.state_ = self._with_keywords(selected)
-            if not selected.matrices:
-                return self.transform(X)
-            return self.vocabulary_.restrict(selected.matrices, self.vocabulary_.values_for(self.binary, self.tfidf))
-
-    def transform(self, X: SourceLike) -> Matrix:
-        """A CSR matrix of shape (n_documents, n_terms), with the columns in rank order."""
-        return self.vocabulary_.transform(X, binary=self.binary, tfidf=self.tfidf, n_jobs=self.n_jobs)
+    def _values(self) -> dict[str, bool]:
+        return {"binary": self.binary, "tfidf": self.tfidf}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """0.1.0 kept what was fitted in attributes of its own."""
@@ -213,6 +221,9 @@ class KeywordSelector(KeywordEstimator):
 class KeywordGroups(KeywordEstimator):
     """Turn texts into a few dense columns, each shared by the terms that have a like P(C|t).
 
+    It knows the documents that it was fitted on, and cross-fits their rows whenever they come. So no row gives its
+    own label away, and `fit(X, y).transform(X)` equals `fit_transform(X, y)`.
+
     Parameters
     ----------
     {parameters}
@@ -229,23 +240,6 @@ class KeywordGroups(KeywordEstimator):
 
     k: Size = with_default(TrimOptions, "k", "all", "How many terms take part: a count, a share, all, or auto.")
     n_groups: int = with_default(GroupOptions, "n_groups", USUAL_GROUPS, "How many columns.", positional=True)
-
-    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Floats:
-        """Fit, and give the training rows cross-fitted, as scikit-learn's `TargetEncoder` does.
-
-        Train on these rows. `fit(X, y).transform(X)` differs: it lets rare terms give the labels away.
-        """
-        with threads(self.n_jobs):
-            source = as_source(X, y)
-            chosen = self._selection(source)
-            held = pipeline.Held.of(source.batches(), chosen)
-            self.state_ = self._with_keywords(pipeline.select_from_matrix(held, chosen))
-            self.vocabulary_.columns = source.columns
-            return self.vocabulary_.cross_fitted(held.data)
-
-    def transform(self, X: SourceLike) -> Matrix:
-        """An array of shape (n_documents, n_groups), for documents that were not fitted on."""
-        return self.vocabulary_.transform(X, n_jobs=self.n_jobs)
 
     @property
     def groups_(self) -> Results:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints, Mask
+from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.settings import built_from, takes
@@ -17,6 +19,7 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
+from textgain.counts.folds import is_by_fold, pooled
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.phrases import only_real_phrases
 from textgain.counts.tally import LocalShards, Shards, Tally
@@ -28,6 +31,7 @@ from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.tokenize.words import HAN
 from textgain.trimming import Trimmer
 from textgain.trimming.advice import automatic_size
+from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
 from textgain.trimming.groups import find_groups
 from textgain.trimming.keyword_table import KeywordTable, chance_note, keyword_table
 from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords
@@ -39,6 +43,7 @@ from textgain.vocabulary import Vocabulary
 class Counted(NamedTuple):
     shards: Shards  # the counts of all the terms
     spellings: Spellings
+    by_fold: Shards | None = None  # the same, for groups
 
 
 @dataclass
@@ -102,14 +107,24 @@ class Gathered(NamedTuple):
     terms_seen: int
 
 
-def count(source: Source, tokenizer: Tokenizer, trimmer: Trimmer, matrices: list[TermMatrix] | None = None) -> Counted:
+def count(
+    source: Source,
+    tokenizer: Tokenizer,
+    trimmer: Trimmer,
+    by_fold: bool = False,
+    matrices: list[TermMatrix] | None = None,
+) -> Counted:
     trimmer.check_against(tokenizer)
     spellings = Spellings(tokenizer)
     if source.holds_documents:
-        shards = Tally().count(spellings.noting(source.batches()), tokenizer, matrices).total()
+        shards = Tally().count(spellings.noting(source.batches()), tokenizer, by_fold, matrices).total()
     else:
-        shards = source.count(tokenizer)
-    return Counted(only_real_phrases(shards, trimmer.included(tokenizer)) if tokenizer.phrases else shards, spellings)
+        shards = source.count(tokenizer, by_fold)
+    if tokenizer.phrases:
+        shards = only_real_phrases(shards, trimmer.included(tokenizer))
+    if by_fold and all(shards.run(is_by_fold)):  # what `partial_fit` counted under 0.2.0 is not
+        return Counted(shards.mapped(pooled), spellings, shards)
+    return Counted(shards, spellings)
 
 
 def select(source: Source, selection: Selection, keep_matrices: bool = False) -> Selected:
@@ -117,23 +132,45 @@ def select(source: Source, selection: Selection, keep_matrices: bool = False) ->
     if not source.holds_documents:
         selection.check_counts_suffice()
     if selection.needs_matrix:
-        selected = select_from_matrix(Held.of(source.batches(), selection), selection)
+        held = Held.of(source.batches(), selection)
+        selected = select_from_matrix(held, selection)
+        selected.matrices, vocabulary = [held.data.matrix], selected.vocabulary
+        if vocabulary.groups is not None:
+            vocabulary.cross_fit = cross_fit_dataset(held.data, vocabulary.counts, vocabulary.groups, selection)
     else:
         matrices: list[TermMatrix] = []
-        everything = count(source, selection.tokenizer, selection.trimmer, matrices if keep_matrices else None)
+        by_fold = selection.n_groups is not None
+        everything = count(source, selection.tokenizer, selection.trimmer, by_fold, matrices if keep_matrices else None)
         selected = Selected(_from_shards(everything, selection), selection, everything, matrices)
     selected.vocabulary.columns = source.columns
     return selected
 
 
 def _from_shards(everything: Counted, selection: Selection) -> Vocabulary:
+    gathered, choice, k = _rank_shards(everything.shards, selection)
+    vocabulary, by_fold = _vocabulary(gathered, choice, k, selection, everything), everything.by_fold
+    if by_fold is None or vocabulary.groups is None:
+        return vocabulary
+
+    def chosen_without(fold: int) -> Strings:
+        others = by_fold.mapped(partial(pooled, without=fold))
+        if not all(others.run(attrgetter("has_contrast"))):
+            return arrays.strings([])
+        gathered, choice, k = _rank_shards(others, selection, len(vocabulary))
+        return with_included(gathered.counts, choice, selection, k)[0].terms
+
+    vocabulary.cross_fit = cross_fit(by_fold, vocabulary.counts, vocabulary.groups, selection, chosen_without)
+    return vocabulary
+
+
+def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> tuple[Gathered, Choice, int]:
     """Each shard sends its best terms, and those are ranked again."""
-    shards, tokenizer, trimmer = everything.shards, selection.tokenizer, selection.trimmer
+    tokenizer, trimmer = selection.tokenizer, selection.trimmer
     if trimmer.fdr is not None:
         selection = replace(selection, largest_p=_discoveries(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
-    k = _size(shards, trimmer, selection.eligible)
-    gathered = _gather(shards, lambda shard: shortlist(shard, selection, k))
-    return _vocabulary(gathered, rank(gathered.counts, selection, k), k, selection, everything)
+    size = k or _size(shards, trimmer, selection.eligible)
+    gathered = _gather(shards, lambda shard: shortlist(shard, selection, size))
+    return gathered, rank(gathered.counts, selection, size), size
 
 
 def select_from_matrix(held: Held, selection: Selection) -> Selected:
@@ -147,7 +184,7 @@ def select_from_matrix(held: Held, selection: Selection) -> Selected:
     choice = choose(data, selection, k)
     choice = choice._replace(notes=(*notes, *choice.notes))
     vocabulary = _vocabulary(Gathered(counts, len(counts)), choice, k, selection, everything)
-    return Selected(vocabulary, selection, everything, [data.matrix])
+    return Selected(vocabulary, selection, everything)
 
 
 @takes(KeywordTrimmer, without=["include"])
@@ -248,7 +285,7 @@ def _gather(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Gather
         shard.check_classes()
         if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
             return Gathered(shard, len(shard))
-        parts = [part.take(np.unique(wanted_rows(part))) for part in shard.slices()]
+        parts = [part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()]
         return Gathered(TermCounts.join(parts), len(shard))
 
     parts = shards.run(from_shard)

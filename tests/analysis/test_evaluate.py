@@ -3,7 +3,7 @@ import shlex
 
 import numpy as np
 import pytest
-from conftest import ENGLISH, refusal, rows_of, run
+from conftest import ENGLISH, payments, refusal, rows_of, run
 from oracles import logistic
 from pytest import approx
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -31,8 +31,8 @@ def made_up_corpus(classes, documents, seed=0):
     ("classifier", "model", "slack"),
     [
         ("nb", MultinomialNB(), 1e-9),
-        ("svm", LinearSVC(), 0.01),  # our solver stops a little short of the optimum
-        (None, LinearSVC(), 0.01),
+        ("svm", LinearSVC(), 0.002),
+        (None, LinearSVC(), 0.002),
         ("logistic", logistic(C=10), 0.003),
         (ComplementNB(), ComplementNB(), 1e-9),
         (GaussianNB(), make_pipeline(FunctionTransformer(lambda X: X.toarray()), GaussianNB()), 1e-9),
@@ -55,11 +55,22 @@ def test_a_test_set_equals_the_scikit_learn_pipeline(classifier, model, slack, c
     assert rows[-1]["accuracy"] == np.mean(np.array(test[1]) == np.bincount(train[1]).argmax())
 
 
-def test_the_svm_gives_the_same_in_blocks_of_classes(monkeypatch):
-    corpus = made_up_corpus(7, 700)
-    whole = evaluate(*corpus, methods="ig", k=300)[0]["macro_f1"]
-    monkeypatch.setattr("textgain.trimming.svm.BLOCK_CELLS", 1500)
-    assert evaluate(*corpus, methods="ig", k=300)[0]["macro_f1"] == approx(whole, abs=0.015)
+def test_a_rare_class_is_judged_as_by_linear_svc():
+    texts, labels = made_up_corpus(2, 8000)
+    labels = [int(n % 100 == 0) for n in range(8000)]
+    texts = [
+        f"{text} rare{n % 7}" if label else text for n, (text, label) in enumerate(zip(texts, labels, strict=True))
+    ]
+    train, test = (texts[:4000], labels[:4000]), (texts[4000:], labels[4000:])
+    row = evaluate(*train, test=test[0], test_labels=test[1], methods="ig", k=30)[0]
+    guesses = make_pipeline(KeywordSelector(30, tfidf=True), LinearSVC()).fit(*train).predict(test[0])
+    assert row["macro_f1"] == approx(f1_score(test[1], guesses, average="macro"))
+    assert row["macro_f1"] > 0.7
+
+
+def test_the_model_that_judges_the_groups_is_named(sample):
+    said = evaluate(*sample, methods="groups", classifier="nb").notes[0]
+    assert "groups judged by logistic regression, terms by naive Bayes" in said
 
 
 def test_the_groups_row_equals_the_pipeline():
@@ -143,8 +154,45 @@ def test_shuffled_labels_evaluate_to_chance_even_with_every_document_twice():
     labels = random.Random(0).sample(labels, 2000)
     result = evaluate(texts * 2, labels * 2, methods=["ig", "compact", "groups"], k=[50, 200])
     for row in result:
-        assert row["accuracy"] == approx(0.5, abs=0.04), row
+        assert row["accuracy_unseen"] == approx(0.5, abs=0.04), row
+    assert "hardly above" in result.notes[-1]
+
+
+def test_shuffled_labels_evaluate_to_chance_where_texts_repeat():
+    texts, _ = payments()
+    result = evaluate(texts, random.Random(7).choices("ab", k=len(texts)), methods=["ig", "groups"], k=[50, 200])
+    assert all(row["accuracy"] == approx(0.5, abs=0.04) for row in result)
     assert "nothing beats chance" in result.notes[-1]
+
+
+def test_texts_that_repeat_are_judged_as_they_come_and_as_never_seen():
+    (texts, labels), (new, truth) = payments(), payments(seed=1)
+    result = evaluate(texts, labels)
+    assert result.recommended["macro_f1"] > 0.95 and result.groups["macro_f1"] > 0.85
+    assert result.recommended["accuracy_unseen"] < 0.5
+    assert "only the texts that it has seen" in result.notes[-1]
+    for options in (result.options, {"k": "auto"}):
+        model = make_pipeline(KeywordSelector(**options, tfidf=True), LinearSVC()).fit(texts, labels)
+        assert model.score(new, truth) > 0.95
+
+    tested = evaluate(texts, labels, test=new, test_labels=truth, methods="ig").baselines[0]
+    guesses = make_pipeline(KeywordSelector("all", tfidf=True), LinearSVC()).fit(texts, labels).predict(new)
+    is_right = dict(zip(new, guesses == truth, strict=True))
+    assert tested["accuracy"] == approx(np.mean(guesses == truth))
+    assert tested["accuracy_unseen"] == approx(np.mean([is_right[text] for text in set(new) - set(texts)]))
+
+
+def test_the_advice_is_safe_on_new_texts_when_a_few_copies_fill_the_corpus():
+    texts, labels = made_up_corpus(3, 600)
+    result = evaluate(texts + ["yes", "no", "maybe"] * 9000, labels + [0, 1, 2] * 9000, methods="ig", tolerance=0.03)
+    all_terms = result.baselines[0]
+    assert result.curves[0]["macro_f1"] > all_terms["macro_f1"] - 0.03
+    assert result.recommended["k"] > result.curves[0]["k"]
+    assert result.recommended["macro_f1_unseen"] >= all_terms["macro_f1_unseen"] - 0.03
+
+
+def test_without_copies_there_is_one_figure(sample):
+    assert evaluate(*sample, k=5).columns == ["method", "k", "macro_f1", "accuracy", "spread", "empty"]
 
 
 def test_small_classes_are_reported_and_order_changes_nothing(sample):

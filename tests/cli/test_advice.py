@@ -73,7 +73,7 @@ def test_the_audits_command_carries_the_options_and_names_the_list_just_written(
     ]
     frame.to_csv(tmp_path / "c.csv", index=False)
     suggested = run("audit", "c.csv", *options.split(), "-o", "f.txt", cwd=tmp_path).stderr.splitlines()[-1]
-    assert sorted(suggested.split()) == sorted(f"textgain select c.csv {options} --exclude f.txt -o vocab.json".split())
+    assert sorted(suggested.split()) == sorted(f"textgain select c.csv {options} --exclude f.txt -o vocab.zip".split())
     shell(suggested, tmp_path)
     assert "zebra" not in " ".join(textgain.Vocabulary.load(tmp_path / "vocab.json").terms)
 

@@ -37,6 +37,7 @@ def test_npz(vocabulary, tmp_path, binary):
         assert stored["documents"][-1] == "document 159"
 
 
+@pytest.mark.filterwarnings("ignore:classes that the vocabulary lacks")
 @pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
 def test_svmlight(vocabulary, tmp_path, labels):
     export(vocabulary, TEXTS, labels, path=(path := tmp_path / "m.svm"), binary=False)
@@ -49,6 +50,15 @@ def test_svmlight(vocabulary, tmp_path, labels):
     else:
         assert [[names[int(n)] for n in own] if labels is SEVERAL else names[int(own)] for own in numbers] == labels
     assert (tmp_path / "m.svm.documents").read_text().splitlines()[159:] == ["document 159"]
+
+
+@pytest.mark.parametrize(("known", "given"), [(["1", "0"], ["1.0", "0.0"]), (["1.0", "0.0"], ["1", "0"])])
+def test_a_label_that_was_saved_as_a_float_is_the_vocabularys_class(tmp_path, known, given):
+    KeywordSelector().fit(["good", "bad"], known).vocabulary_.save(tmp_path / "v.json")
+    write_files(tmp_path, {"new.csv": f"text,label\ngood,{given[0]}\nbad,{given[1]}\nfair,7\n"})
+    said = run("transform", "v.json", "new.csv", "-o", "m.svm", cwd=tmp_path).stderr
+    assert load_svmlight_file(tmp_path / "m.svm")[1].tolist() == [1, 0, 7]
+    assert "warning: classes that the vocabulary lacks: 7\n" in said
 
 
 @pytest.fixture
@@ -144,6 +154,7 @@ public class Read {
 """
 
 
+@pytest.mark.filterwarnings("ignore:classes that the vocabulary lacks")
 @pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
 def test_real_weka_reads_the_arff(vocabulary, tmp_path, labels):
     jar = Path("/usr/share/java/weka.jar")

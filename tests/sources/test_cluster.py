@@ -19,7 +19,7 @@ import writers
 from conftest import ENGLISH, command, refusal, rows_of, run
 from distributed import Client, LocalCluster
 
-from textgain import InputError, KeywordSelector, read_corpus
+from textgain import InputError, KeywordGroups, KeywordSelector, Vocabulary, read_corpus
 from textgain.corpus.census import Census
 from textgain.sources import cluster
 
@@ -41,6 +41,12 @@ def scheduler(client):
 def files(news, tmp_path_factory):
     folder = tmp_path_factory.mktemp("news")
     return {suffix: writers.save(folder / f"news.{suffix}", *news) for suffix in ("jsonl", "parquet")}
+
+
+def test_groups_from_a_cluster_know_their_documents(scheduler, files, news, tmp_path):
+    run("select", files["jsonl"], "--groups", 20, "-k", 3000, *scheduler, "-o", tmp_path / "groups.zip")
+    rows = Vocabulary.load(tmp_path / "groups.zip").transform(news[0])
+    assert abs(rows - KeywordGroups(20, k=3000).fit_transform(*news)).max() < 1e-9
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "parquet", "folder"])

@@ -7,18 +7,36 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ENGLISH, needs_module, refusal, rows_of, run
+from conftest import ENGLISH, needs_module, payments, rows_of, run
 from oracles import logistic
 from pytest import approx
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.datasets import load_svmlight_file
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
-from textgain import InputError, KeywordGroups, Vocabulary, evaluate, explain, export, load_counts, report, save_counts
+from textgain import (
+    InputError,
+    KeywordGroups,
+    KeywordSelector,
+    Tokenizer,
+    Vocabulary,
+    evaluate,
+    explain,
+    export,
+    load_counts,
+    report,
+    save_counts,
+)
+from textgain._utils.arrays import strings
+from textgain.counts.folds import folds_of
+from textgain.counts.matrix import term_matrix
+from textgain.trimming.groups import ClassWeights, Profiles
 
 
 def long_tailed(documents=600, seed=0):
@@ -78,7 +96,8 @@ def test_shuffled_labels_cannot_be_learnt_from_the_training_rows(options):
     labels = random.Random(1).sample(labels, len(labels))
     groups = KeywordGroups(10, **options)
     assert cross_val_score(model(), groups.fit_transform(texts, labels), labels).mean() == approx(1 / 3, abs=0.07)
-    assert cross_val_score(model(), groups.transform(texts), labels).mean() > 0.45
+    altered = [f"{text} unheard" for text in texts]  # which are new documents, so this shows what was kept out
+    assert cross_val_score(model(), groups.transform(altered), labels).mean() > 0.45
 
 
 def test_true_labels_are_learnt():
@@ -86,26 +105,33 @@ def test_true_labels_are_learnt():
     assert fitted.score(*long_tailed(seed=1)) > 0.85
 
 
-def test_order_and_source_change_nothing(tmp_path):
-    texts, labels = long_tailed()
-    groups = KeywordGroups(8)
+@pytest.mark.parametrize("k", ["all", 200])
+def test_order_and_source_change_nothing(use_small_parts, k):
+    texts, labels = (own + repeated[:300] for own, repeated in zip(long_tailed(), payments(), strict=True))
+    groups = KeywordGroups(8, k=k)
     rows = groups.fit_transform(texts, labels)
     backwards = clone(groups)
     assert backwards.fit_transform(texts[::-1], labels[::-1])[::-1] == approx(rows)
 
-    save_counts(texts[:200], labels[:200], path=tmp_path / "one")
-    save_counts(texts[200:], labels[200:], path=tmp_path / "two")
     frame = needs_module("dask.dataframe").from_pandas(pd.DataFrame({"text": texts, "label": labels}), npartitions=3)
     others = [
         backwards,
-        clone(groups).fit(load_counts(tmp_path / "one", tmp_path / "two")),
         clone(groups).partial_fit(texts[300:], labels[300:]).partial_fit(texts[:300], labels[:300]),
         clone(groups).fit(frame["text"], frame["label"]),
         pickle.loads(pickle.dumps(groups)),
     ]
     for other in others:
         assert other.vocabulary_.table() == groups.vocabulary_.table()
+        assert other.transform(texts) == approx(rows)
     assert clone(groups).fit_transform(frame["text"], frame["label"]) == approx(rows)
+    use_small_parts()
+    assert clone(groups).fit_transform(texts, labels) == approx(rows)
+
+
+def test_count_files_give_no_groups(tmp_path, sample):
+    save_counts(*sample, path=tmp_path / "counts")
+    with pytest.raises(InputError, match="give the documents themselves"):
+        KeywordGroups().fit(load_counts(tmp_path / "counts"))
 
 
 @pytest.mark.parametrize("k", ["all", 100])
@@ -148,66 +174,135 @@ def test_the_file_holds_plain_lists(tmp_path, sample):
     path = tmp_path / "groups.json"
     run("select", ENGLISH, "--groups", 6, "-o", path)
     stored, fitted = json.loads(path.read_text()), KeywordGroups(6).fit(*sample)
-    assert (stored["version"], len(stored["groups"])) == (2, 6)
+    assert (stored["version"], len(stored["groups"])) == (3, 6)
     assert [group[0] for group in stored["groups"]] == [
         next(row["term"] for row in fitted.vocabulary_.table() if row["group"] == number) for number in range(1, 7)
     ]
     assert Vocabulary.load(path).transform(sample[0]) == approx(fitted.transform(sample[0]))
-    for damage in ({"groups": stored["groups"][1:]}, {"selection": stored["selection"] | {"exclude": "list.txt"}}):
+    for damage in [
+        {"groups": stored["groups"][1:]},
+        {"fingerprints": stored["fingerprints"][::-1]},
+        {"folds": stored["folds"][1:]},
+        {"folds": [{"terms": [10**6], "groups": [0], "weights": [1]}] * 10},
+        {"folds": [{"terms": [0], "groups": [0], "weights": [-1]}] * 10},
+    ]:
         path.write_text(json.dumps(stored | damage))
         with pytest.raises(InputError, match="damaged"):
             Vocabulary.load(path)
 
 
-@pytest.mark.parametrize("k", ["all", 200])
-def test_the_command_cross_fits_the_corpus_that_it_was_fitted_on(tmp_path, k):
-    (texts, labels), new = long_tailed(), long_tailed(50, seed=1)
-    vocabulary, matrix = tmp_path / "groups.json", tmp_path / "matrix.npz"
-    run("select", write_csv(tmp_path / "train.csv", texts, labels), "--groups", 7, "-k", k, "-o", vocabulary)
-    groups = KeywordGroups(7, k=k)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"k": 200},
+        {"min_df": 2, "exclude": ["a1"]},
+        {"fdr": 0.5, "include": ["zebra", "b2"]},
+        {"k": 30, "method": "compact", "tokenizer": Tokenizer(phrases=True)},
+        {"k": 300, "method": "round-robin", "tokenizer": Tokenizer(ngrams=2)},
+        {"tokenizer": Tokenizer(phrases=True)},
+    ],
+)
+def test_a_row_depends_on_its_document_alone(tmp_path, options):
+    (texts, labels), (new, _) = long_tailed(300), long_tailed(50, seed=1)
+    texts[:2] = "这家店不好吃 a1 b2", ""
+    groups = KeywordGroups(7, **options)
     rows = groups.fit_transform(texts, labels)
+    assert np.array_equal(clone(groups).fit(texts, labels).transform(texts), rows)
+    assert np.array_equal(np.vstack([groups.transform([text]) for text in texts[:20]]), rows[:20])
+    expected = np.vstack([groups.transform(new), rows[::-5], rows[:3]])
+    for name in ("groups.json", "groups.zip"):
+        groups.vocabulary_.save(tmp_path / name)
+        assert np.array_equal(Vocabulary.load(tmp_path / name).transform(new + texts[::-5] + texts[:3]), expected)
+
+
+@pytest.mark.parametrize("k", ["all", 150])
+def test_a_training_row_is_made_of_the_other_folds_alone(k):
+    """Each group's sum is split anew, but their total follows from the terms and weights of the other nine folds."""
+    texts, labels = long_tailed()
+    groups = KeywordGroups(5, k=k)
+    rows = groups.fit_transform(texts, labels)
+    is_held_out = folds_of(term_matrix(strings(texts), Tokenizer()).fingerprints()) == 3
+    others = [text for text, out in zip(texts, is_held_out, strict=True) if not out], np.array(labels)[~is_held_out]
+    counts = KeywordSelector(k).fit(*others).vocabulary_.counts
+    weights = Profiles.of(counts.cells, counts.frequencies, ClassWeights.of(groups.vocabulary_.counts)).term_weights()
+    weight_of = dict(zip(counts.terms.to_pylist(), weights, strict=True))
+    for at in np.flatnonzero(is_held_out):
+        parts = [(1 + np.log(n)) * weight_of.get(term, 0) for term, n in Counter(texts[at].split()).items()]
+        assert np.square(rows[at]).sum() == approx(sum(parts))
+
+
+def test_a_fingerprint_never_changes():
+    """Vocabulary files hold them. This follows docs/formats.md."""
+
+    def scrambled(x):
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+        return x ^ x >> 31
+
+    def hashed(term):
+        chunks = [term.encode()[at : at + 8].rjust(8, b"\0") for at in range(0, len(term.encode()), 8)]
+        parts = [scrambled((scrambled(int.from_bytes(own, "little")) + at) % 2**64) for at, own in enumerate(chunks)]
+        return scrambled(sum(parts) % 2**64)
+
+    texts = ["a b a", "exactly8 pneumonoultramicroscopic 体育", ""]
+    expected = [sum(map(hashed, set(text.split()))) % 2**64 for text in texts]
+    assert term_matrix(strings(texts), Tokenizer()).fingerprints().tolist() == expected
+
+
+@pytest.mark.parametrize("options", [["-k", 1000], ["--exclude-term", "a1"], ["--phrases"], ["--min-df", 2]])
+def test_the_command_keeps_shuffled_labels_out_of_any_part(tmp_path, options):
+    texts, labels = long_tailed(2000)
+    labels = random.Random(1).sample(labels, len(labels))
+    vocabulary, matrix = tmp_path / "groups.zip", tmp_path / "matrix.npz"
+    train = write_csv(tmp_path / "train.csv", texts[:1500], labels[:1500])
+    run("select", train, "--groups", 20, *options, "-o", vocabulary)
 
     def transform(*corpus):
-        said = run("transform", vocabulary, write_csv(tmp_path / "given.csv", *corpus), "-o", matrix).stderr
-        return said, sparse.load_npz(matrix).toarray()
+        run("transform", vocabulary, write_csv(tmp_path / "given.csv", *corpus), "-o", matrix)
+        return sparse.load_npz(matrix).toarray()
 
-    said, written = transform(texts[::-1], labels[::-1])
-    assert "cross-fitted" in said
-    assert written[::-1] == approx(rows)
-    assert np.load(matrix)["terms"].tolist() == groups.get_feature_names_out().tolist()
-    for corpus in (new, new[:1], (new[0][:1], new[1][:1])):
-        said, written = transform(*corpus)
-        assert "cross-fitted" not in said
-        assert written == approx(groups.transform(corpus[0]))
-    assert "--label" in refusal("transform", vocabulary, write_csv(tmp_path / "bare.csv", texts), "-o", matrix)
+    mixed = transform(texts[1000:], labels[1000:])
+    assert np.array_equal(transform(texts[1000:1500]), mixed[:500])
+    assert cross_val_score(model(), mixed[:500], labels[1000:1500]).mean() < 0.41
 
 
-def test_a_part_of_the_training_corpus_is_cross_fitted(tmp_path):
-    texts, labels = long_tailed(900)
-    labels = random.Random(1).sample(labels, len(labels))
-    vocabulary, matrix = tmp_path / "groups.json", tmp_path / "matrix.npz"
-    KeywordGroups(8).fit(texts[:800], labels[:800]).vocabulary_.save(vocabulary)
-    part = run("transform", vocabulary, write_csv(tmp_path / "part.csv", texts[:500], labels[:500]), "-o", matrix)
-    assert "a part of the corpus" in part.stderr
-    assert cross_val_score(model(), sparse.load_npz(matrix).toarray(), labels[:500]).mean() < 0.41
+def test_next_months_file_gives_a_matrix(tmp_path):
+    def month(seed):
+        texts, labels = long_tailed(300, seed)
+        return [f"Report for cust{n}: {text}" for n, text in enumerate(texts)], labels
+
+    groups = KeywordGroups(5).fit(*month(0))
+    export(groups.vocabulary_, *month(1), path=tmp_path / "rows.npz")
+    assert np.array_equal(sparse.load_npz(tmp_path / "rows.npz").toarray(), groups.transform(month(1)[0]))
 
 
-@pytest.mark.parametrize("k", ["all", 300])
-def test_a_changed_training_corpus_is_refused(tmp_path, k):
-    (texts, labels), (new, truth) = long_tailed(), long_tailed(1200, seed=1)
-    vocabulary, path = KeywordGroups(8, k=k).fit(texts, labels).vocabulary_, tmp_path / "matrix.npz"
-    for changed in [
-        (["a1 b2 c3 zebra", *texts[1:]], labels),
-        (texts + new[:30], labels + truth[:30]),
-        (texts[30:] + new[:30], labels[30:] + truth[:30]),
-    ]:
-        with pytest.raises(InputError, match="new, changed or repeated"):
-            export(vocabulary, *changed, path=path)
-    with pytest.raises(InputError, match="labels have changed"):
-        export(vocabulary, texts, labels[::-1], path=path)
-    assert not path.exists()
-    for size in (1, 20, 300, 600, 1200):
-        assert export(vocabulary, new[:size], truth[:size], path=path).documents == size
+@pytest.mark.parametrize("k", ["all", 200])
+def test_short_texts_that_repeat_tell_their_class(k):
+    fitted = make_pipeline(KeywordGroups(12, k=k), DecisionTreeClassifier(random_state=0)).fit(*payments())
+    assert fitted.score(*payments(seed=1)) > 0.9
+
+
+def test_a_few_texts_that_all_come_often_tell_their_class():
+    texts, labels = [f"title{n}" for n in range(60)] * 20, [n % 3 for n in range(60)] * 20
+    assert make_pipeline(KeywordGroups(6), model()).fit(texts, labels).score(texts, labels) == 1
+
+
+def test_copies_with_random_labels_give_nothing_away():
+    texts, labels = payments()[0], random.Random(7).choices("ab", k=3000)
+    rows = KeywordGroups(10).fit_transform(texts, labels)
+    assert cross_val_score(model(), rows, labels).mean() == approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("copies", [{"a": 2, "b": 2, "c": 2}, {"a": 1, "b": 2, "c": 2}, {"a": 1, "b": 1, "c": 30}])
+def test_oversampling_does_little_harm(copies):
+    def score(texts, labels):
+        trees = HistGradientBoostingClassifier(max_iter=30, random_state=0)
+        return make_pipeline(KeywordGroups(10), trees).fit(texts, labels).score(*long_tailed(seed=1))
+
+    texts, labels = long_tailed()
+    oversampled = [pair for pair in zip(texts, labels, strict=True) for _ in range(copies[pair[1]])]
+    assert score(*map(list, zip(*oversampled, strict=True))) > score(texts, labels) - 0.06
 
 
 def test_exports_that_hold_a_matrix_take_groups(tmp_path, sample):
@@ -245,22 +340,6 @@ def test_included_terms_and_shares_hold_in_every_fold(tmp_path):
     assert len(groups.vocabulary_) == 44
     export(groups.vocabulary_, texts, labels, path=tmp_path / "rows.npz")
     assert sparse.load_npz(tmp_path / "rows.npz").toarray() == approx(rows)
-
-
-def test_training_documents_are_known_without_their_rarest_terms_and_when_repeated(tmp_path):
-    texts, labels = long_tailed(2000)
-    labels = random.Random(1).sample(labels, len(labels))
-    vocabulary, matrix = KeywordGroups(8, min_df=3).fit(texts[:1700], labels[:1700]).vocabulary_, tmp_path / "m.npz"
-    export(vocabulary, texts[:300], labels[:300], path=matrix)
-    assert cross_val_score(model(), sparse.load_npz(matrix).toarray(), labels[:300]).mean() < 0.42
-    assert cross_val_score(model(), vocabulary.transform(texts[:300]), labels[:300]).mean() > 0.6
-    with pytest.raises(InputError, match="repeated"):
-        export(vocabulary, texts[:1700] * 2, labels[:1700] * 2, path=matrix)
-    with pytest.raises(InputError, match="some are new"):
-        export(vocabulary, texts[900:1800], labels[900:1800], path=matrix)
-    for new in (texts[1700:], labels[1700:]), (texts[1700:1701] * 999, labels[1700:1701] * 999):
-        export(vocabulary, *new, path=matrix)
-        assert sparse.load_npz(matrix).toarray() == approx(vocabulary.transform(new[0]))
 
 
 def test_evaluate_judges_the_groups_of_the_terms_that_reach_a_minimum_score():

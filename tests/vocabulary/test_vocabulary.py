@@ -2,9 +2,9 @@ import csv
 import json
 
 import pytest
-from conftest import ROOT, python
+from conftest import ENGLISH, ROOT, python, run
 
-from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary, count_terms, load_counts
+from textgain import InputError, KeywordGroups, KeywordSelector, Tokenizer, Vocabulary, count_terms, load_counts
 
 
 @pytest.fixture
@@ -85,3 +85,28 @@ def test_files_of_every_released_version_open_whole(sample):
     assert (vocabulary.counts.cells != expected.counts.cells).nnz == 0
     counts = count_terms(load_counts(ROOT / "tests/saved/counts-1.counts")).of_terms(["red", "red wine", "白酒"])
     assert (counts.classes, counts.cells.toarray().tolist()) == (["a", "b"], [[2, 0], [1, 0], [0, 1]])
+
+
+def test_the_compact_file_holds_all_that_json_does(sample, tmp_path):
+    run("select", ENGLISH, "--stem", "english", "--ngrams", 2, "-k", 80, "-o", tmp_path / "v.zip")
+    run("select", ENGLISH, "--stem", "english", "--ngrams", 2, "-k", 80, "-o", tmp_path / "v.json")
+    Vocabulary.load(tmp_path / "v.zip").save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == (tmp_path / "v.json").read_text()
+    assert "36 documents × 80 terms" in run("transform", tmp_path / "v.zip", ENGLISH, "-o", tmp_path / "m.npz").stderr
+    from_zip, from_json = (KeywordSelector(exclude=tmp_path / name).fit(*sample) for name in ("v.zip", "v.json"))
+    assert from_zip.vocabulary_.terms == from_json.vocabulary_.terms != KeywordSelector().fit(*sample).vocabulary_.terms
+
+
+def test_a_damaged_compact_file_gets_one_line_or_is_whole(sample, tmp_path):
+    groups = KeywordGroups(4).fit(*sample)
+    groups.vocabulary_.save(path := tmp_path / "v.zip")
+    whole, refused = path.read_bytes(), 0
+    for at in range(0, len(whole), 97):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        try:
+            rows = Vocabulary.load(path).transform(sample[0])
+        except InputError:
+            refused += 1
+        else:
+            assert (rows == groups.transform(sample[0])).all()
+    assert refused > 100

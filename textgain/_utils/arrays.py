@@ -217,6 +217,27 @@ def random_marks(count: int) -> Ints:
     return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
 
 
+def hashes(array: Strings) -> Ints:
+    """A 64-bit number for each string that is not empty. Vocabulary files rest on it, so it must never change."""
+    data, offsets = string_parts(array)
+    firsts = offsets_of((np.diff(offsets) + 7) // 8)  # of each string's chunks of eight bytes
+    owners = rows_of(firsts)
+    positions = np.arange(len(owners)) - firsts[owners]
+    starts = offsets[owners] + 8 * positions
+    padded = np.append(data, np.zeros(8, np.uint8))
+    at_every_byte: Ints = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
+    spare_bits = 8 * np.maximum(starts + 8 - offsets[1:][owners], 0)
+    chunks = at_every_byte[starts] << spare_bits.view(np.uint64)
+    return _scrambled(np.add.reduceat(_scrambled(_scrambled(chunks) + positions.view(np.uint64)), firsts[:-1]))
+
+
+def _scrambled(numbers: Ints) -> Ints:
+    """The last step of SplitMix64, after which each bit depends on all the others."""
+    numbers = (numbers ^ numbers >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    numbers = (numbers ^ numbers >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return numbers ^ numbers >> np.uint64(31)
+
+
 # The stubs do not know that NumPy's arrays and Arrow's buffers are each other's kind of memory.
 def _buffers(*parts: object) -> list[pa.Buffer | None]:
     return [None, *map(pa.py_buffer, cast(tuple[bytes], parts))]  # first the nulls, of which there are none

@@ -18,13 +18,12 @@ from textgain.pipeline import idle_notes
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.trimming import advice
-from textgain.trimming.classifiers import described
-from textgain.trimming.folds import Fold, Folds, make_folds
+from textgain.trimming.classifiers import described, described_for_groups
+from textgain.trimming.folds import held_out, make_folds
 from textgain.trimming.selection import METHODS, SELECTING, Selection
 from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
-COLUMNS = ("method", "k", "macro_f1", "accuracy", "spread", "empty")
 
 
 class Evaluation(Results):
@@ -37,7 +36,7 @@ class Evaluation(Results):
     """
 
     def __init__(self, verdicts: list[Verdict], selection: Selection, remarks: list[str], on_tfidf: bool) -> None:
-        super().__init__((verdict.row() for verdict in verdicts), COLUMNS)
+        super().__init__((verdict.row() for verdict in verdicts), list(verdicts[0].row()))
         rows = {id(verdict): row for verdict, row in zip(verdicts, self, strict=True)}
         special = {verdict.method: verdict for verdict in verdicts if verdict.method not in METHODS}
         curves = [verdict for verdict in verdicts if verdict.method in METHODS]
@@ -135,9 +134,9 @@ def evaluate(
         raise InputError("test_labels needs the texts that they belong to, as test")
     if method is not None and methods is not None:
         raise InputError("method is another name for methods; give one of them")
-    source, held_out = as_source(texts, labels), None if test is None else as_source(test, test_labels)
+    source, tested = as_source(texts, labels), None if test is None else as_source(test, test_labels)
     selection = Selection.of(source.tokenizer(tokenizer), options)
-    return evaluate_sources(source, held_out, selection, Grid.of(methods if method is None else method, k))
+    return evaluate_sources(source, tested, selection, Grid.of(methods if method is None else method, k))
 
 
 def evaluate_sources(source: Source, test: Source | None, selection: Selection, grid: Grid) -> Evaluation:
@@ -157,37 +156,33 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
     if test is None:
         folds = make_folds(data, selection.folds)
     else:
-        fold = Fold(np.arange(learning), np.arange(learning, len(data)))
+        folds = held_out(data, learning)
         idle = no_effect(["folds"] * (selection.folds is not None), "the test documents judge")
-        folds = Folds([fold], counted(len(fold.judge), "test document"), [*_test_notes(data, training), *idle])
+        folds = folds._replace(notes=[*_unseen_classes(data, training), *folds.notes, *idle])
     classes = len(training.counts.classes)
-    judge, plan = advice.judge_of(selection, classes), grid.plan(selection, classes)
+    judge, plan = advice.judge_of(selection, training.counts), grid.plan(selection, classes)
     sizes = f"{counted(learning, 'document')}, {counted(classes, 'class')}"
+    judges = f"judged by {described(judge.classifier)}"
+    if GROUPS in plan:
+        judges = f"groups judged by {described_for_groups(judge.classifier)}, terms by {described(judge.classifier)}"
     remarks = [
-        f"{sizes}, {folds.description}, judged by {described(judge.classifier)}",
+        f"{sizes}, {folds.description}, {judges}",
         *folds.notes,
         *judge.notes,
         *no_effect(["k"] if grid.sizes and grid.methods == [GROUPS] else [], "the groups are made of all terms"),
         *selection.notes([name for name in plan if name in METHODS] or [selection.method]),
         *idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer),
     ]
-    verdicts = validate(data, folds.folds, selection, judge.classifier, plan)
+    verdicts = validate(data, folds, selection, judge.classifier, plan)
     return Evaluation(verdicts, selection, remarks, on_tfidf=judge.classifier != "nb")
 
 
-def _test_notes(data: Dataset, training: Dataset) -> list[str]:
+def _unseen_classes(data: Dataset, training: Dataset) -> list[str]:
     tested = data.take(np.arange(len(training), len(data)))
     unseen = [name for name in tested.membership.classes if name not in set(training.membership.classes)]
     if len(unseen) == len(tested.membership.classes):
         raise InputError("the test documents share no class with the training documents; check their labels")
-    keys = data.fingerprints()
-    copies = int(np.count_nonzero(np.isin(keys[len(training) :], keys[: len(training)]) & (keys[len(training) :] != 0)))
-    notes = [f"only in the test documents, and so never guessed: {listed(unseen)}"] if unseen else []
-    return notes + (
-        [f"{counted(copies, 'test document')} with the very terms of a training document; see {option('dedupe')}"]
-        if copies
-        else []
-    )
+    return [f"only in the test documents, and so never guessed: {listed(unseen)}"] if unseen else []
 
 
 def _advice(best: Verdict, all_terms: Verdict, selection: Selection, on_tfidf: bool) -> str:

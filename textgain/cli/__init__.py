@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import warnings
 from collections import UserDict
 from contextlib import suppress
 from importlib import import_module
@@ -83,6 +84,7 @@ def main() -> NoReturn:
     if isinstance(stream := sys.stdout, TextIOWrapper):
         stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     IS_COMMAND.set(True)
+    warnings.showwarning = lambda message, *_, **__: print(printable(f"warning: {message}"), file=sys.stderr)
     try:
         textgain.main(prog_name="textgain", standalone_mode=False)
         sys.stdout.flush()

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import click
 
+from textgain._utils.archives import COUNTS_HEADER, has_header
 from textgain._utils.errors import InputError
 from textgain._utils.settings import built_from, settings_of
 from textgain._utils.wording import no_effect
 from textgain.cli.options import Options, from_settings, jobs, together
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.formats import idle_notes, is_count_file
+from textgain.corpus.formats import idle_notes
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import DocumentOptions, FileOptions, ReadOptions
 from textgain.sources.saved_counts import CountsAndCorpus
@@ -74,7 +75,7 @@ def tokenizer_of(source: Source, options: Options) -> Tokenizer:
 @contextmanager
 def opened(paths: Sequence[str], scheduler: str | None, options: Options) -> Iterator[Source]:
     """Documents, count files or both. On a cluster, the counts last as long as the context."""
-    count_files = list(filter(is_count_file, paths))
+    count_files = [path for path in paths if has_header(path, COUNTS_HEADER)]
     corpus = open_corpus([path for path in paths if path not in count_files], options)
     if count_files:
         if scheduler or corpus.options.dedupe or corpus.options.classes or corpus.options.label_case == "fold":

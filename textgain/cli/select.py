@@ -8,7 +8,7 @@ from textgain.vocabulary.vocabulary import SUFFIXES
 
 @click.command("select", cls=shared.Command)
 @shared.corpus
-@shared.output("Write .json (to apply later), .txt, .csv or .tsv.")
+@shared.output("Write .json or a compact .zip, to apply later; or .txt, .csv or .tsv.")
 @shared.plot
 @shared.form
 @shared.scheduler
@@ -24,7 +24,7 @@ def command(
     """\b
     Examples:
       textgain select corpora/english -k 100 -o vocab.json
-      textgain select corpora/english --groups 6 -o groups.json
+      textgain select corpora/english --groups 6 -o groups.zip
       textgain select 20news/train --encoding latin-1 --ngrams 2 -k 5%
     """
     output = shared.checked_output(shared.file_unless_dash(output), SUFFIXES, corpus, options)

@@ -29,7 +29,8 @@ def select_command(paths: Sequence[str], options: Options) -> str:
         if name == "label_file" and isinstance(value, tuple):
             value = value[: len(paths)]  # the others belong to --test
         words += command_words(name, value)
-    return " ".join(["textgain select", *words, "-o", unused_name("vocab", ".json")])
+    suffix = ".zip" if "n_groups" in options else ".json"  # groups hold every term, which is much for JSON
+    return " ".join(["textgain select", *words, "-o", unused_name("vocab", suffix)])
 
 
 def remedy_command(paths: Sequence[str], options: Options, remedy: Remedy, written: str | None = None) -> str:

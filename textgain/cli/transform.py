@@ -9,7 +9,7 @@ from textgain.vocabulary import Vocabulary
 
 
 @click.command("transform", cls=shared.Command)
-@click.argument("vocabulary_file", metavar="VOCAB.json")
+@click.argument("vocabulary_file", metavar="VOCABULARY")
 @shared.corpus
 @shared.output(".npz, .svm, .arff, .jsonl, .txt (fastText), a new folder, or -.", required=True)
 @click.option(
@@ -41,4 +41,4 @@ def command(
     columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
     summary = f"{counted(blocks.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say("; ".join([summary, f"{blocks.empty:,} came out empty", *blocks.notes, *documents.notes]))
+    printing.say("; ".join([summary, f"{blocks.empty:,} came out empty", *documents.notes]))

@@ -16,7 +16,7 @@ from textgain.corpus.formats import FORMAT_OPTIONS, idle_notes
 from textgain.corpus.labels import Label, classes_of, label_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.spellings import check_separators, check_spellings, fold
+from textgain.corpus.spellings import check_not_amounts, check_separators, check_spellings, fold
 
 FEWEST_FOR_IDENTIFIER = 20
 
@@ -98,6 +98,8 @@ class Census:
                 f" encoding is wrong; give the {option('encoding')} that they were saved in, such as cp1252, gb18030 or"
                 " big5"
             )
+        if self.labelled and self.has_label_cells and not (self.counts["several"] or self.options.label_type):
+            check_not_amounts(self.classes, name, f"add {option(label_type='classes')}")
         are_unique = len(self.classes) >= 0.9 * documents and documents >= FEWEST_FOR_IDENTIFIER
         if self.labelled and self.has_label_cells and are_unique and not self.counts["several"]:
             raise InputError(

@@ -1,5 +1,6 @@
 """Labels as a column. They repeat, so each distinct one is read and checked once."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -112,6 +113,12 @@ def label_parts(label: object, place: str, is_cell: bool) -> list[object]:
             way_out = "list the names of the document's classes instead"
         raise InputError(f"{place}: the label is a row of 0 and 1; {way_out}")
     return [None if is_missing(part) or part == "" else part for part in parts]
+
+
+def whole_number(name: ClassName) -> int | None:
+    """The number that a class spells, as 3 and 3.0 do. A code such as 007 spells none."""
+    found = re.fullmatch(r"(0|-?[1-9][0-9]{0,8})(\.0+)?", str(name))
+    return int(found[1]) if found else None
 
 
 def is_missing(value: object) -> bool:

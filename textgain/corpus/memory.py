@@ -106,7 +106,10 @@ def _label(label: Any, row: int) -> Label:
     if None in names:
         raise InputError(f"document {row} has no label; label it or leave it out")
     if isinstance(label, float) and not (2 * label).is_integer():  # half steps are ratings, such as 3.5 stars
-        raise InputError(f"document {row} has the continuous label {label}; terms are scored against classes")
+        raise InputError(
+            f"document {row} has the continuous label {label}; put the labels in a few bands first, as"
+            " pandas.qcut(amounts, 5, labels=False) does"
+        )
     return tuple(sorted_classes(names)) if is_several else label
 
 

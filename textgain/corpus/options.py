@@ -67,6 +67,7 @@ class DocumentOptions:
     )
     line_pattern: str | None = setting(None, Text("REGEX"), "Matches a whole line, with the groups text and label.")
     label_separator: str | None = setting(None, Text("TEXT|none"), "What separates several labels in one cell.")
+    label_type: str | None = setting(None, Choice(("classes",)), "Take each number for a class, however many differ.")
     classes: str | Sequence[str | int] = setting(
         (), replace(COLUMNS, metavar="A,B"), "Only the documents of these classes."
     )

@@ -1,6 +1,7 @@
 """Labels whose spelling leaves a doubt about which classes are meant."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from unicodedata import normalize
 
 from textgain._utils.errors import InputError
@@ -8,6 +9,8 @@ from textgain._utils.wording import option
 
 LIST_MARKS = ",;|，；、"  # one known class beside these is enough for a doubt
 WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so every part must be a class
+NUMBER = re.compile(r"[-+]?[$€£¥]?\d[\d.,]*")
+MOST_LEVELS, MOST_WHOLE_NUMBERS = 20, 100  # different numbers that are classes without a doubt
 
 
 def fold(label: str) -> str:
@@ -41,3 +44,19 @@ def check_separators(places: Mapping[str, str]) -> None:
                     f" {option(label_separator=mark)} to split such labels, or {option(label_separator='none')} to keep"
                     " them as they are"
                 )
+
+
+def check_not_amounts(classes: Collection[str], place: str, to_keep_them: str) -> None:
+    """Refuse many different numbers, such as prices, unless they are codes: counted from 0 or 1, or all as long."""
+    if len(classes) <= MOST_LEVELS or not all(map(NUMBER.fullmatch, classes)):
+        return
+    digits = [name.removesuffix(".0").removeprefix("-") for name in classes]
+    if all(map(str.isdecimal, digits)):
+        numbers = list(map(float, digits))
+        are_counted = min(numbers) <= 1 and max(numbers) < 1.25 * len(numbers)
+        if len(classes) <= MOST_WHOLE_NUMBERS or are_counted or len(set(map(len, digits))) == 1:
+            return
+    raise InputError(
+        f"{place}: {len(classes):,} different numbers look like amounts, not classes; put them in a few bands first,"
+        f" as pandas.qcut(amounts, 5, labels=False) does, or {to_keep_them} if each is a class"
+    )

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
-from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Ints, random_marks
+from textgain._utils.arrays import Csc, Ints
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
@@ -27,20 +25,18 @@ class Dataset:
 
     @staticmethod
     def of(batches: Iterable[Batch], tokenizer: Tokenizer, included: Sequence[str] = ()) -> "Dataset":
-        parts, labels = [], list[Labels]()
-        for part, own in thread_map(
-            lambda batch: (term_matrix(batch.text_column, tokenizer), batch.label_column), batches
-        ):
-            parts.append(part)
-            labels.append(own)
-        if not parts:
-            raise InputError("there are no documents")
-        data = Dataset(TermMatrix.stack(parts), Membership.of(Labels.concatenate(labels)))
-        return data.only_real_phrases(included) if tokenizer.phrases else data
+        def cut(batch: Batch) -> tuple[TermMatrix, Labels]:
+            return term_matrix(batch.text_column, tokenizer), batch.label_column
 
-    def only_real_phrases(self, included: Sequence[str]) -> "Dataset":
-        wanted = real_phrases(LocalShards([self.counts]), included)
-        return Dataset(self.matrix.take(surviving(self.matrix.terms, wanted)), self.membership)
+        if not (parts := list(thread_map(cut, batches))):
+            raise InputError("there are no documents")
+        matrix = TermMatrix.stack([own for own, _ in parts])
+        membership = Membership.of(Labels.concatenate([labels for _, labels in parts]))
+        if tokenizer.phrases:
+            matrix.fingerprints()  # of all the candidates, as a vocabulary will meet them
+            wanted = real_phrases(LocalShards([matrix.counts(membership)]), included)
+            matrix = matrix.take(surviving(matrix.terms, wanted))
+        return Dataset(matrix, membership)
 
     def __len__(self) -> int:
         return int(self.membership.matrix.shape[0])
@@ -58,10 +54,5 @@ class Dataset:
         labels = self.membership.matrix[documents]
         held = np.unique(labels.indices)
         membership = Membership(labels[:, held], [self.membership.classes[at] for at in held])
-        return Dataset(replace(self.matrix, occurrences=self.matrix.occurrences[documents]), membership)
-
-    def fingerprints(self) -> Ints:
-        """A number for each document that follows from its set of terms alone; 0 for a document with none."""
-        marks = np.empty(len(self.matrix.terms), np.uint64)
-        marks[arrays.to_numpy(pc.sort_indices(self.matrix.terms))] = random_marks(len(marks))
-        return self.presence.astype(np.uint64) @ marks
+        occurrences, fingerprints = self.matrix.occurrences[documents], self.matrix.fingerprints()[documents]
+        return Dataset(replace(self.matrix, occurrences=occurrences, known_fingerprints=fingerprints), membership)

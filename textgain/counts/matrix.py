@@ -26,12 +26,21 @@ class TermMatrix:
     occurrences: Csc  # documents × terms: how often each term occurs
     terms: Strings
     from_tokens: bool = False
+    known_fingerprints: Ints | None = None  # once worked out, they stay as they are when terms are left out
 
     def presence(self) -> Csc:
         return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
 
     def counts(self, membership: Membership) -> TermCounts:
         return TermCounts.of(self.presence(), self.terms, membership, self.from_tokens)
+
+    def fingerprints(self) -> Ints:
+        """A number for each document that follows from its set of terms alone; 0 for a document with none."""
+        if self.known_fingerprints is None:
+            held = self.occurrences
+            presence = sequences(held.indices, held.indptr, held.shape[0], np.uint64).T
+            self.known_fingerprints = presence @ arrays.hashes(self.terms)
+        return self.known_fingerprints
 
     def take(self, columns: Ints) -> "TermMatrix":
         return replace(self, occurrences=self.occurrences[:, columns], terms=arrays.take(self.terms, columns))

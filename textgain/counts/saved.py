@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from scipy import sparse
 
 from textgain._utils import arrays
+from textgain._utils.archives import DAMAGE, read_array, read_strings, write_arrays
 from textgain._utils.arrays import Ints, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
@@ -48,11 +49,11 @@ class Format:
     noun: str
     command: str  # that writes it
 
-    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns, has_groups: bool = False) -> Json:
-        """Version 2 adds phrases and groups. A file with neither stays at 1, which an older textgain opens too."""
+    def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns, least_version: int = 1) -> Json:
+        """A file gets the lowest version that can hold it, so that an older textgain opens it too."""
         return {
             "format": self.name,
-            "version": self.version if tokenizer.phrases or has_groups else 1,
+            "version": max(least_version, 2 if tokenizer.phrases else 1),
             "tokenizer": tokenizer.settings(),
             "columns": columns._asdict(),
             "documents": counts.documents,
@@ -80,18 +81,7 @@ class Format:
             yield
         except InputError:
             raise
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            OverflowError,
-            RecursionError,
-            OSError,
-            BadZipFile,
-            EOFError,
-            NotImplementedError,
-        ) as error:
+        except (*DAMAGE, TypeError, AttributeError, OverflowError, RecursionError) as error:
             if isinstance(error, OSError) and error.errno:
                 raise unreadable(str(path), error) from None
             detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:100]
@@ -148,3 +138,22 @@ def counts_from(stored: Json, terms: Strings, frequencies: Ints, cells: tuple[In
         bool(stored["multilabel"]),
         bool(stored.get("from_tokens")),
     )
+
+
+def write_header(archive: ZipFile, name: str, header: Json) -> None:
+    archive.writestr(name, to_json(header).encode(errors="backslashreplace"))
+
+
+def write_shard(archive: ZipFile, number: int, counts: TermCounts) -> None:
+    cells = {
+        "cell_counts": counts.cells.data,
+        "cell_classes": counts.cells.indices,
+        "cell_offsets": counts.cells.indptr,
+    }
+    write_arrays(archive, str(number), {"term": counts.terms, "frequencies": counts.frequencies, **cells})
+
+
+def read_shard(archive: ZipFile, number: int, header: Json) -> TermCounts:
+    names = "frequencies", "cell_counts", "cell_classes", "cell_offsets"
+    frequencies, in_class, classes, offsets = (read_array(archive, f"{number}/{name}") for name in names)
+    return counts_from(header, read_strings(archive, f"{number}/term"), frequencies, (in_class, classes, offsets))

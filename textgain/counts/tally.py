@@ -10,6 +10,7 @@ from textgain._utils import arrays
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
+from textgain.counts.folds import count_by_fold
 from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
@@ -70,13 +71,18 @@ class Tally:
         return not self._waiting and not self._shards
 
     def count(
-        self, batches: Iterable[Batch], tokenizer: Tokenizer, matrices: list[TermMatrix] | None = None
+        self,
+        batches: Iterable[Batch],
+        tokenizer: Tokenizer,
+        by_fold: bool = False,
+        matrices: list[TermMatrix] | None = None,
     ) -> "Tally":
         """Add a stream. Only the counts and a few batches are held, unless `matrices` collects theirs."""
 
         def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
-            matrix = term_matrix(batch.text_column, tokenizer)
-            return matrix.counts(Membership.of(batch.label_column)), None if matrices is None else matrix
+            matrix, membership = term_matrix(batch.text_column, tokenizer), Membership.of(batch.label_column)
+            counts = count_by_fold(matrix, membership) if by_fold else matrix.counts(membership)
+            return counts, None if matrices is None else matrix
 
         for counts, matrix in thread_map(work, batches):
             self.add([counts])

@@ -1,9 +1,10 @@
 """Document counts for each term and class. Every per-term score is a function of these alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,8 +13,25 @@ from textgain._utils import arrays, limits
 from textgain._utils.arrays import Csc, Csr, Ints, Strings, sequences
 from textgain._utils.errors import InputError
 from textgain.corpus.labels import ClassName, Labels, classes_of, sorted_classes
+from textgain.corpus.spellings import check_not_amounts
 
 SLICE_CELLS = 2**19
+
+
+class FoldClass(NamedTuple):
+    """A class within one fold, which stands for a class in counts that are kept by fold. See counts/folds.py."""
+
+    fold: int
+    spelling: str  # by which these sort, as names of different types do not
+    is_first: bool  # whether this is the first class of its documents. Over those, each document counts once
+    name: ClassName  # None for the documents without a class
+
+
+class Roll(NamedTuple):
+    """Some documents, each as two numbers that tell equal ones."""
+
+    fingerprints: Ints
+    labels: Ints
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,7 @@ class TermCounts:
     documents : the number of documents.
     multilabel : whether some document has other than one class.
     from_tokens : whether some document came as ready tokens.
+    rolls : the documents, if they were counted by fold for groups.
     """
 
     terms: Strings
@@ -68,6 +87,7 @@ class TermCounts:
     documents: int
     multilabel: bool
     from_tokens: bool = False
+    rolls: tuple[Roll, ...] = ()
 
     @staticmethod
     def of(presence: Csc | Csr, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
@@ -93,7 +113,7 @@ class TermCounts:
         if len(parts) == 1:
             return parts[0]
         classes = sorted_classes(name for part in parts for name in part.classes)
-        limits.check_class_limit(len(classes))
+        limits.check_class_limit(len({own.name if isinstance(own, FoldClass) else own for own in classes}))
         column = {name: position for position, name in enumerate(classes)}
         documents = sum(part.documents for part in parts)
         sizes, columns = np.zeros(len(classes), np.int64), []
@@ -109,7 +129,8 @@ class TermCounts:
         frequencies: Ints = np.concatenate([part.frequencies for part in parts], dtype=whole)
         terms = arrays.concatenate([part.terms for part in parts])
         multilabel, from_tokens = any(part.multilabel for part in parts), any(part.from_tokens for part in parts)
-        return TermCounts(terms, classes, cells, frequencies, sizes, documents, multilabel, from_tokens)
+        rolls = tuple(roll for part in parts for roll in part.rolls)
+        return TermCounts(terms, classes, cells, frequencies, sizes, documents, multilabel, from_tokens, rolls)
 
     @staticmethod
     def join(shards: Sequence["TermCounts"]) -> "TermCounts":
@@ -118,7 +139,7 @@ class TermCounts:
 
     def terms_only(self) -> "TermCounts":
         """As a summand whose documents another summand counts."""
-        return replace(self, documents=0, class_sizes=0 * self.class_sizes)
+        return replace(self, documents=0, class_sizes=0 * self.class_sizes, rolls=())
 
     def merged(self) -> "TermCounts":
         """Sum the rows that name the same term."""
@@ -163,12 +184,27 @@ class TermCounts:
         """For each stored cell, the position of its term."""
         return np.repeat(np.arange(len(self)), np.diff(self.cells.indptr))
 
+    @property
+    def has_contrast(self) -> bool:
+        """Whether some class holds some of the documents, but not all."""
+        return bool(((self.class_sizes > 0) & (self.class_sizes < self.documents)).any())
+
+    def __getstate__(self) -> dict[str, object]:
+        """The terms go as NumPy arrays, since skops and MLflow cannot store Arrow's."""
+        return {own.name: getattr(self, own.name) for own in fields(self)} | {"terms": arrays.string_parts(self.terms)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        terms = state["terms"]  # an Arrow array up to 0.2.0
+        vars(self).update(state, terms=arrays.strings_at(*terms) if isinstance(terms, tuple) else terms)
+
     def check_classes(self) -> None:
         if not self.documents:
             raise InputError("there are no documents")
         if len(set(map(str, self.classes))) < len(self.classes):
             raise InputError("some labels come both as numbers and as text, such as 1 and '1'; give them all as text")
-        if not ((self.class_sizes > 0) & (self.class_sizes < self.documents)).any():
+        if not self.multilabel and not any(isinstance(name, str) for name in self.classes):
+            check_not_amounts(list(map(str, self.classes)), "the labels", "give them as strings")
+        if not self.has_contrast:
             found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
             raise InputError(f"all the documents have {found}; telling classes apart takes at least two")
 

@@ -3,8 +3,10 @@
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +17,15 @@ from textgain._utils.files import PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import printable
 from textgain._utils.settings import takes
+from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.labels import ClassName, Label, classes_of, whole_number
 from textgain.output import matrices, texts
 from textgain.output.spool import MatrixBlocks
 from textgain.sources import Source, SourceLike, as_source
-from textgain.vocabulary.recognition import Recogniser
 from textgain.vocabulary.values import Values
-from textgain.vocabulary.vocabulary import Matrix, Vocabulary
+from textgain.vocabulary.vocabulary import Vocabulary
 
 STANDARD_OUTPUT = "-"
 
@@ -67,7 +70,7 @@ def export(
     binary: bool = True,
     tfidf: bool = False,
 ) -> Exported:
-    """Write texts under a vocabulary. If it has groups, the corpus that they were fitted on is cross-fitted.
+    """Write texts under a vocabulary.
 
     Parameters
     ----------
@@ -116,35 +119,48 @@ class Blocks:
 
     def __init__(self, vocabulary: Vocabulary, source: Source, values: Values) -> None:
         self.vocabulary, self.source, self.values = vocabulary, source, values
-        self.batches = vocabulary.batches(source)
         self.documents = self.empty = 0
-        self.notes: list[str] = []
 
     def matrices(self) -> MatrixBlocks:
-        for batch, rows in self._rows():
-            matrix = sparse.csr_matrix(rows)
+        def with_matrix(batch: Batch) -> tuple[Batch, sparse.csr_matrix]:
+            return batch, sparse.csr_matrix(self.vocabulary.rows(batch.text_column, self.values))
+
+        for batch, matrix in thread_map(with_matrix, self._batches()):
             self.documents += len(batch)
             self.empty += int((matrix.getnnz(1) == 0).sum())
             yield batch, matrix
-
-    def _rows(self) -> Iterator[tuple[Batch, Matrix]]:
-        if self.values is Values.GROUPS:
-            recogniser = Recogniser(self.vocabulary)
-            yield from recogniser.values(self.batches)
-            self.notes += recogniser.notes
-        else:
-            yield from thread_map(
-                lambda batch: (batch, self.vocabulary.rows(batch.text_column, self.values)), self.batches
-            )
 
     def terms(self) -> texts.TermBlocks:
         def with_terms(batch: Batch) -> tuple[Batch, list[list[str]]]:
             return batch, self.vocabulary.kept_terms(batch.text_column)
 
-        for batch, terms in thread_map(with_terms, self.batches):
+        for batch, terms in thread_map(with_terms, self._batches()):
             self.documents += len(batch)
             self.empty += terms.count([])
             yield batch, terms
+
+    def _batches(self) -> Iterator[Batch]:
+        """With each class as the vocabulary spells it, so that a training file and a test file agree."""
+        classes = self.vocabulary.counts.classes
+        known: dict[object, ClassName] = {str(name): name for name in classes}
+        known |= {whole_number(name): name for name in classes if whole_number(name) is not None}
+        lacking: set[str] = set()
+
+        def respelled_class(name: ClassName) -> ClassName:
+            for key in (str(name), whole_number(name)):
+                if key in known:
+                    return known[key]
+            lacking.add(str(name))
+            return name
+
+        def respelled(label: Label) -> Label:
+            names = tuple(dict.fromkeys(map(respelled_class, classes_of(label))))
+            return names if isinstance(label, tuple) else next(iter(names), None)
+
+        for batch in self.vocabulary.batches(self.source):
+            yield replace(batch, label_column=batch.label_column.map(respelled))
+        if lacking:
+            warnings.warn(f"classes that the vocabulary lacks: {listed(sorted(lacking))}", stacklevel=2)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """A document-term matrix as .npz, svmlight or sparse ARFF."""
 
 import json
-import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,12 +12,11 @@ from textgain._utils import arrays
 from textgain._utils.files import open_text
 from textgain._utils.results import printable
 from textgain.corpus.formats.arff import ESCAPES
-from textgain.corpus.labels import Label, classes_of
+from textgain.corpus.labels import Label, classes_of, whole_number
 from textgain.output.spool import MatrixBlocks, Spool, spooled
 from textgain.output.texts import CLASSES, PLACES, beside
 from textgain.vocabulary.vocabulary import Vocabulary
 
-WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 SHORTEST_ROOM, ALL_ROOM = 64, 2**21  # characters for one term, and for all
 ARFF_ESCAPES = str.maketrans({"\\": "\\\\"} | {character: escape for escape, character in ESCAPES.items()})
 
@@ -109,9 +107,10 @@ def write_svmlight(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> 
 
 def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
     """Classes that are all whole numbers stay. Others are numbered from 0."""
-    if not all(WHOLE_NUMBER.fullmatch(str(name)) for name in vocabulary.counts.classes):
+    numbers = {name: number for name in names if (number := whole_number(name)) is not None}
+    are_whole = all(str(name) in numbers for name in vocabulary.counts.classes)
+    if not are_whole or len(set(numbers.values())) < len(numbers):  # 1 and 1.0 may both be classes
         return {name: number for number, name in enumerate(names)}
-    numbers = {name: int(name) for name in names if WHOLE_NUMBER.fullmatch(name)}
     others = [name for name in names if name not in numbers]
     return numbers | {name: number for number, name in enumerate(others, max(numbers.values()) + 1)}
 

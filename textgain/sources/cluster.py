@@ -79,14 +79,14 @@ class OnCluster(InFiles):
 
     holds_documents = False
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
         options = self.corpus.options
         if options.dedupe:
             raise InputError("--dedupe compares all the documents, which no one worker holds; leave out --scheduler")
         census, workers = Census(options), _threads()
         parts, width = split_corpus(self.corpus, census, PARTS_A_THREAD * workers), _shard_count(workers)
         count = dask.delayed(_count_part, nout=width + 1)
-        results = [tuple(count(_whole(part), _whole(options), _whole(tokenizer), width)) for part in parts]
+        results = [tuple(count(_whole(part), _whole(options), _whole(tokenizer), by_fold, width)) for part in parts]
         part_censuses = dask.delayed([part_census for part_census, *_ in results])
         part_censuses, *shards = dask.persist(part_censuses, *_merged([shards for _, *shards in results]))
         for other in _computed([part_censuses])[0]:
@@ -106,10 +106,12 @@ class DaskCollection(InMemory):
         for partition in partitions(self.texts, self.labels):
             yield from partition_batches(partition.compute(), labelled)
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
         width = _shard_count(_threads())
         count = dask.delayed(_count_partition, nout=width)
-        results = [tuple(count(part, _whole(tokenizer), width)) for part in partitions(self.texts, self.labels)]
+        results = [
+            tuple(count(part, _whole(tokenizer), by_fold, width)) for part in partitions(self.texts, self.labels)
+        ]
         return RemoteShards(dask.persist(*_merged(results)))
 
 
@@ -133,12 +135,14 @@ def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
     return parts
 
 
-def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: int) -> list[Census | TermCounts | None]:
+def _count_part(
+    part: Part, options: ReadOptions, tokenizer: Tokenizer, by_fold: bool, width: int
+) -> list[Census | TermCounts | None]:
     """The part's census, and then its counts for each shard."""
     census = Census(options)
     was_command = IS_COMMAND.set(True)  # only the command sends files to a cluster
     try:
-        return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, width)]
+        return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, by_fold, width)]
     except InputError:
         if isinstance(part, RowFile) and part.share.number:
             # The lines before this share are worth counting only to name the bad one, which then fails again.
@@ -149,17 +153,20 @@ def _count_part(part: Part, options: ReadOptions, tokenizer: Tokenizer, width: i
         IS_COMMAND.reset(was_command)
 
 
-def _count_partition(partition: object, tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
-    return _counts_by_shard(partition_batches(partition, labelled=True), tokenizer, width)
+def _count_partition(partition: object, tokenizer: Tokenizer, by_fold: bool, width: int) -> list[TermCounts | None]:
+    return _counts_by_shard(partition_batches(partition, labelled=True), tokenizer, by_fold, width)
 
 
-def _counts_by_shard(batches: Iterable[Batch], tokenizer: Tokenizer, width: int) -> list[TermCounts | None]:
+def _counts_by_shard(
+    batches: Iterable[Batch], tokenizer: Tokenizer, by_fold: bool, width: int
+) -> list[TermCounts | None]:
     with threads(1), reusing_freed_memory():  # Dask has threads of its own
-        tally = Tally().count(batches, tokenizer)
+        tally = Tally().count(batches, tokenizer, by_fold)
         if tally.empty:
             return [None] * width
         counts = TermCounts.join(tally.shards())
-    return [counts.take(rows) for rows in shard_rows(counts, width)]
+    first, *others = (counts.take(rows) for rows in shard_rows(counts, width))
+    return [first, *(replace(shard, rolls=()) for shard in others)]
 
 
 def _merge(*parts: TermCounts | None) -> TermCounts | None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, check_path
 from textgain._utils.wording import listed
 from textgain.corpus import Corpus
@@ -30,10 +31,15 @@ class SavedCounts(Source):
         for path, other in zip(self.paths[1:], others, strict=True):
             count_files.check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
-        return self.tally().total()
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+        return self.tally(by_fold).total()
 
-    def tally(self) -> Tally:
+    def tally(self, by_fold: bool) -> Tally:
+        if by_fold:
+            raise InputError(
+                f"{self.paths[0]}: groups must know their training documents, and a count file holds none; give the"
+                " documents themselves, which are streamed, or counted on a cluster"
+            )
         return Tally().add(part for path in self.paths for part in count_files.read_counts(path))
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
@@ -58,8 +64,8 @@ class CountsAndCorpus(SavedCounts):
         super().__init__(paths)
         self.documents = InFiles(corpus)
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
-        tally, corpus = self.tally(), self.documents.corpus
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+        tally, corpus = self.tally(by_fold), self.documents.corpus
         if corpus.paths:
             tally.count(self.documents.batches(), tokenizer)
         if corpus.options.label_case is None:
@@ -80,11 +86,12 @@ class RunningCounts(Source):
     """What `partial_fit` has been given so far."""
 
     tally: Tally
+    by_fold: bool = False  # settled by the first call
     holds_documents = False
 
     def add(self, source: Source, tokenizer: Tokenizer) -> None:
         # Counted apart first, so that a bad document leaves the total as it was.
-        self.tally.add([TermCounts.join(list(source.count(tokenizer).each()))])
+        self.tally.add([TermCounts.join(list(source.count(tokenizer, self.by_fold).each()))])
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
         return self.tally.total()

@@ -23,8 +23,8 @@ class Source:
         """The documents. `after` and `columns` are as in `Corpus.batches`."""
         raise InputError("these are counts, not documents; only selecting terms or keywords takes them")
 
-    def count(self, tokenizer: Tokenizer) -> Shards:
-        return Tally().count(self.batches(), tokenizer).total()
+    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+        return Tally().count(self.batches(), tokenizer, by_fold).total()
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         return as_tokenizer(given)

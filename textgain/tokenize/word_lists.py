@@ -6,8 +6,10 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from zipfile import ZipFile
 
-from textgain._utils import limits
+from textgain._utils import arrays, limits
+from textgain._utils.archives import DAMAGE, VOCABULARY_HEADER, has_header, read_strings
 from textgain._utils.errors import InputError
 from textgain._utils.settings import SeveralLists
 from textgain._utils.wording import listed, option
@@ -26,6 +28,8 @@ def read_list(given: WordList, setting: str) -> tuple[str, ...]:
     """The distinct entries, sorted. A string is the path of a UTF-8 file: a list, or a table that textgain wrote."""
     if isinstance(given, SeveralLists):
         given = [entry for one in given for entry in read_list(one, setting)]
+    if isinstance(given, str | os.PathLike) and has_header(given, VOCABULARY_HEADER):
+        given = _vocabulary_terms(given)
     if isinstance(given, str | os.PathLike):
         text = _read(given, setting)
         given = _table_terms(text, os.fspath(given), setting) or _entries(text, os.fspath(given))
@@ -68,6 +72,14 @@ def _read(path: str | os.PathLike[str], setting: str) -> str:
         raise InputError(f"{path}: cannot read ({error.strerror}); {option(setting)} takes a file of words") from None
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not valid UTF-8 at byte offset {error.start}; save it as UTF-8") from None
+
+
+def _vocabulary_terms(path: str | os.PathLike[str]) -> list[str]:
+    try:
+        with ZipFile(path) as archive:
+            return arrays.to_list(read_strings(archive, "0/term"))
+    except DAMAGE:
+        raise InputError(f"{path}: this vocabulary is damaged; write it again with `textgain select`") from None
 
 
 def _lines(text: str) -> list[str]:

@@ -1,9 +1,11 @@
 """How many terms to recommend, and what that costs against all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from textgain._utils import limits
 from textgain._utils.wording import option
+from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.trimming.classifiers import Classifier, described
 from textgain.trimming.folds import make_folds
@@ -21,12 +23,15 @@ class Judge(NamedTuple):
     notes: list[str]
 
 
-def judge_of(selection: Selection, classes: int) -> Judge:
+def judge_of(selection: Selection, counts: TermCounts) -> Judge:
     if selection.classifier is not None:
         return Judge(selection.classifier, [])
-    if classes <= MOST_CLASSES:
+    classes = len(counts.classes)
+    fits = counts.multilabel or classes * max(len(counts), counts.documents) <= limits.MAX_MODEL_CELLS
+    if classes <= MOST_CLASSES and fits:
         return Judge("svm", [])
-    return Judge("nb", [f"with so many classes naive Bayes judges; {option(classifier='svm')} is stronger, and slow"])
+    way_out = f"; {option(classifier='svm')} is stronger, and slow" if fits else ""
+    return Judge("nb", [f"with so many classes naive Bayes judges{way_out}"])
 
 
 def usual_sizes(method: str) -> Sequence[int]:
@@ -36,29 +41,46 @@ def usual_sizes(method: str) -> Sequence[int]:
 def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float) -> Verdict:
     """The fewest terms within the tolerance of the best; if possible, of all terms too, even after a margin of error.
 
-    Without that margin, the smallest of many sizes is often the one that was lucky.
+    Without that margin, the smallest of many sizes is often the one that was lucky. Where copies matter, a size must
+    be as good on texts never seen, unless nothing can be learned about those.
     """
-    floor = max(verdict.macro_f1 for verdict in verdicts) - tolerance - 1e-12
-    good = [verdict for verdict in verdicts if verdict.macro_f1 >= floor]
+    views: list[Callable[[Verdict], Verdict]] = [lambda verdict: verdict]
+    if all_terms.unseen and all_terms.unseen.guesses.beat_chance():
+        views.append(lambda verdict: verdict.unseen or verdict)
+
+    def shortfall(verdict: Verdict) -> float:
+        """Against the best, in the view where that is largest."""
+        return max(max(view(other).macro_f1 for other in verdicts) - view(verdict).macro_f1 for view in views)
 
     def is_safe(verdict: Verdict) -> bool:
-        at_worst = verdict.macro_f1 - STANDARD_ERRORS * verdict.guesses.error_of_difference(all_terms.guesses)
-        return at_worst >= all_terms.macro_f1 - tolerance - 1e-12
+        return all(_loss_at_worst(view(verdict), view(all_terms)) <= tolerance + 1e-12 for view in views)
 
+    allowed = max(tolerance, min(map(shortfall, verdicts))) + 1e-12
+    good = [verdict for verdict in verdicts if shortfall(verdict) <= allowed]
     safe = list(filter(is_safe, good)) or list(filter(is_safe, verdicts)) or good
     return min(safe, key=lambda verdict: (verdict.k, -verdict.macro_f1))
+
+
+def _loss_at_worst(verdict: Verdict, all_terms: Verdict) -> float:
+    margin = STANDARD_ERRORS * verdict.guesses.error_of_difference(all_terms.guesses)
+    return all_terms.macro_f1 - verdict.macro_f1 + margin
 
 
 def cost_of(verdict: Verdict, all_terms: Verdict) -> str:
     gap = round(verdict.macro_f1, 3) - round(all_terms.macro_f1, 3)
     relation = "level with" if abs(gap) < 1e-9 else f"{abs(gap):.3f} {'above' if gap > 0 else 'below'}"
-    return f"macro-F1 {verdict.macro_f1:.3f}, {relation} the {all_terms.macro_f1:.3f} of all {all_terms.k:,} terms"
+    cost = f"macro-F1 {verdict.macro_f1:.3f}, {relation} the {all_terms.macro_f1:.3f} of all {all_terms.k:,} terms"
+    if verdict.unseen and all_terms.unseen:
+        cost += f" (on texts never seen, {verdict.unseen.macro_f1:.3f} against {all_terms.unseen.macro_f1:.3f})"
+    return cost
 
 
 def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> list[str]:
     notes = []
     if not verdict.guesses.beat_chance():
         notes.append("nothing beats chance: its accuracy is hardly above that of blind guessing")
+    elif verdict.unseen and not verdict.unseen.guesses.beat_chance():
+        notes.append("it knows only the texts that it has seen: on others it is hardly above blind guessing")
     filters = selection.trimmer.filters()
     if filters and verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
         notes.append(f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter")
@@ -66,9 +88,9 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
 
 
 def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]:
-    folds, judge = make_folds(data, selection.folds), judge_of(selection, len(data.counts.classes))
+    folds, judge = make_folds(data, selection.folds), judge_of(selection, data.counts)
     plan = {selection.method: usual_sizes(selection.method), ALL_TERMS: [EVERY_TERM]}
-    *verdicts, all_terms = validate(data, folds.folds, selection, judge.classifier, plan)
+    *verdicts, all_terms = validate(data, folds, selection, judge.classifier, plan)
     chosen = recommend(verdicts, all_terms, selection.tolerance)
     reason = (
         f"{option(k='auto')} chose {chosen.k:,}: {cost_of(chosen, all_terms)},"

@@ -12,7 +12,6 @@ from textgain._utils.errors import InputError, bad_value
 from textgain._utils.settings import Choice
 from textgain._utils.wording import option
 from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
-from textgain.trimming.svm import svm_guesses
 
 CLASSIFIERS = {"svm": "a linear SVM on TF-IDF", "logistic": "logistic regression on TF-IDF", "nb": "naive Bayes"}
 BLOCK_CELLS = 2**22  # documents × classes that are scored at a time
@@ -44,6 +43,10 @@ def described(classifier: Classifier) -> str:
     return CLASSIFIERS[classifier] if isinstance(classifier, str) else f"{type(classifier).__name__} on TF-IDF"
 
 
+def described_for_groups(classifier: Classifier) -> str:
+    return "logistic regression" if isinstance(classifier, str) else type(classifier).__name__
+
+
 def guess_from_terms(classifier: Classifier, known: Csr, labels: Csr, unknown: Csr, multilabel: bool) -> Csr:
     """The guessed classes of the unknown documents, as documents × classes of 0 and 1. It is given occurrences."""
     if classifier == "nb" or not known.shape[1]:
@@ -51,9 +54,7 @@ def guess_from_terms(classifier: Classifier, known: Csr, labels: Csr, unknown: C
         return _guesses(lambda answers: naive_bayes(known, answers, unknown), labels, unknown, multilabel)
     idf = inverse_frequencies(np.bincount(known.indices, minlength=known.shape[1]), known.shape[0])
     known, unknown = tfidf_values(known, idf), tfidf_values(unknown, idf)
-    if classifier == "svm":
-        return svm_guesses(known, labels, unknown, multilabel)
-    model = _logistic(C=10) if isinstance(classifier, str) else classifier
+    model = _svm() if classifier == "svm" else _logistic(C=10) if isinstance(classifier, str) else classifier
     return _guesses(lambda answers: _predicted(model, known, answers, unknown), labels, unknown, multilabel)
 
 
@@ -96,6 +97,13 @@ def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Values, multil
     return sparse.vstack(by_label).T.tocsr()
 
 
+def _svm() -> Model:
+    from sklearn.svm import LinearSVC
+
+    # The dual solver draws from one random stream for the whole process, so threads would change its result.
+    return LinearSVC(dual=False, tol=1e-3)
+
+
 def _logistic(C: float) -> Model:
     from sklearn.linear_model import LogisticRegression
 
@@ -111,7 +119,7 @@ def _predicted(model: Model, known: Values, answers: Ints, unknown: Values) -> I
 
     name = type(model).__name__
     classes, numbered = np.unique(answers, return_inverse=True)  # XGBoost wants classes without gaps
-    if max(known.shape) * len(classes) > limits.MAX_MODEL_CELLS // 4:
+    if max(known.shape) * len(classes) > limits.MAX_MODEL_CELLS // (1 if name == "LinearSVC" else 4):
         raise InputError(f"there are too many classes for {name} here; use {option(classifier='nb')}")
     if not get_tags(model).input_tags.sparse:
         if known.shape[0] * known.shape[1] > limits.MAX_MODEL_CELLS:

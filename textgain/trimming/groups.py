@@ -5,6 +5,7 @@ class (Dhillon, Mallela and Kumar, 2003). Everything here follows from counts al
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -77,6 +78,7 @@ class Profiles:
             (shares * np.log(shares / priors), self.seen.indices, self.seen.indptr), self.seen.shape
         )
 
+    @cached_property
     def strengths(self) -> Floats:
         """How far P(C|t) lies from P(C): the Kullback–Leibler divergence."""
         rows = arrays.rows_of(self.seen.indptr)
@@ -85,7 +87,7 @@ class Profiles:
 
     def term_weights(self) -> Floats:
         """What a term adds to its column: more if it is telling, and if many documents have shown that."""
-        return self.strengths() * np.sqrt(self.frequencies)
+        return self.strengths * np.sqrt(self.frequencies)
 
     def centres(self, groups: Ints, count: int, masses: Floats) -> Floats:
         """Groups × classes: the mean P(C|t) of each group's terms. A group with none gets P(C)."""
@@ -121,7 +123,7 @@ def find_groups(counts: TermCounts, count: int) -> Ints:
     groups = _first_groups(profiles, masses, count)
     for _ in range(ROUNDS):
         centres = profiles.centres(np.maximum(groups, 0), count, masses * (groups >= 0))
-        groups = _with_none_empty(profiles.nearest(centres), count, masses * profiles.strengths())
+        groups = _with_none_empty(profiles.nearest(centres), count, masses * profiles.strengths)
     return _in_order_of_evidence(groups, profiles, count)[kinds]
 
 
@@ -137,17 +139,9 @@ def group_classes(counts: TermCounts, groups: Ints) -> Ints:
     return np.where(best < len(counts.classes), best, -1)
 
 
-def group_values(occurrences: Csr, groups: Ints, weights: Floats, count: int) -> Floats:
-    """Documents × groups: the root of Σ (1 + ln repeats) · weight over each group's terms."""
-    terms = occurrences.indices
-    parts = (1 + np.log(occurrences.data)) * weights[terms]
-    by_group = sparse.csr_array((parts, groups[terms], occurrences.indptr), (occurrences.shape[0], count))
-    return np.sqrt(by_group.toarray())  # which sums the repeats
-
-
 def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
     """Each class gets some groups, and its terms fill them in bands of strength. −1 where a class gets none."""
-    strengths, owners = profiles.strengths(), np.ravel(profiles.evidence().argmax(1))
+    strengths, owners = profiles.strengths, _best_columns(profiles.evidence())
     needs = np.sqrt(np.bincount(owners, masses * strengths, len(profiles.prior)))
     bands = np.zeros(len(needs), int)
     bands[np.argsort(-needs, kind="stable")[:count]] = 1
@@ -164,6 +158,16 @@ def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
     return groups
 
 
+def _best_columns(matrix: Csr) -> Ints:
+    """For each row, the column of its largest entry. SciPy's `argmax` would go through the rows in Python."""
+    rows, best = arrays.rows_of(matrix.indptr), np.zeros(matrix.shape[0], int)
+    largest = np.full(matrix.shape[0], -np.inf)
+    np.maximum.at(largest, rows, matrix.data)
+    last_first = np.flatnonzero(matrix.data == largest[rows])[::-1]  # so that the first of equals is written last
+    best[rows[last_first]] = matrix.indices[last_first]
+    return best
+
+
 def _with_none_empty(groups: Ints, count: int, worth: Floats) -> Ints:
     """An empty group takes the most valuable term that does not lead a group already."""
     empty = np.flatnonzero(np.bincount(groups, minlength=count) == 0)
@@ -177,5 +181,5 @@ def _with_none_empty(groups: Ints, count: int, worth: Floats) -> Ints:
 def _in_order_of_evidence(groups: Ints, profiles: Profiles, count: int) -> Ints:
     """Renumbered, so that the group with the most telling term comes first."""
     best = np.zeros(count)
-    np.maximum.at(best, groups, profiles.strengths() * profiles.frequencies)
+    np.maximum.at(best, groups, profiles.strengths * profiles.frequencies)
     return np.argsort(np.argsort(-rounded(best), kind="stable"))[groups]

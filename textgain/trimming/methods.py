@@ -59,6 +59,8 @@ def rank(counts: TermCounts, selection: Selection, k: int) -> Choice:
 
 def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
     """The rows of one shard that could be chosen when all the shards are ranked together."""
+    if k >= len(shard):
+        return np.arange(len(shard))
     rows = [rank(shard, selection, k).rows]
     if selection.method == "round-robin":
         rows.append(best_keywords(shard, selection.eligible(shard), k).rows)

@@ -79,6 +79,12 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
     def needs_matrix(self) -> bool:
         return self.method not in COUNT_METHODS or self.trimmer.k == "auto"
 
+    @property
+    def takes_every_term(self) -> bool:
+        """Whether it keeps all that pass the filters, and these know nothing of the labels."""
+        has_cut = self.trimmer.k not in ("all", None) or self.trimmer.min_score is not None
+        return self.method in COUNT_METHODS and not has_cut and self.trimmer.fdr is None
+
     def check_counts_suffice(self) -> None:
         if self.needs_matrix:
             cause = option(k="auto") if self.method in COUNT_METHODS else option(method=self.method)

@@ -1,5 +1,6 @@
 """How well a classifier does on a selection's terms. Selection never sees the documents that judge it."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,10 +14,10 @@ from textgain._utils.parallel import thread_map
 from textgain._utils.results import Row
 from textgain.counts.dataset import Dataset
 from textgain.trimming.classifiers import Classifier, guess_from_groups, guess_from_terms
-from textgain.trimming.cross_fitting import cross_fitted
-from textgain.trimming.folds import Fold
+from textgain.trimming.cross_fitting import GroupColumns, cross_fit_dataset
+from textgain.trimming.folds import Fold, Folds
 from textgain.trimming.grading import Guesses
-from textgain.trimming.groups import Profiles, find_groups, group_values
+from textgain.trimming.groups import find_groups
 from textgain.trimming.methods import choose, chosen_rows
 from textgain.trimming.selection import METHODS, USUAL_GROUPS, Selection
 
@@ -42,6 +43,7 @@ class Verdict:
     method: str
     k: int
     outcomes: list[Outcome]
+    unseen: "Verdict | None" = None  # where copies matter: the same on texts that were never seen
 
     def __post_init__(self) -> None:
         self.guesses = Guesses.pooled([outcome.guesses for outcome in self.outcomes])
@@ -49,7 +51,7 @@ class Verdict:
 
     def row(self) -> Row:
         by_fold = [outcome.guesses.macro_f1 for outcome in self.outcomes]
-        return {
+        row = {
             "method": self.method,
             "k": self.k,
             "macro_f1": self.macro_f1,
@@ -57,18 +59,19 @@ class Verdict:
             "spread": float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None,
             "empty": sum(outcome.empty for outcome in self.outcomes) / self.guesses.true.shape[0],
         }
+        if self.unseen:
+            row |= {"macro_f1_unseen": self.unseen.macro_f1, "accuracy_unseen": self.unseen.guesses.accuracy()}
+        return row
 
 
-def validate(
-    data: Dataset, folds: Sequence[Fold], selection: Selection, classifier: Classifier, plan: Plan
-) -> list[Verdict]:
+def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Classifier, plan: Plan) -> list[Verdict]:
     """A verdict for each method and size. GROUPS, ALL_TERMS and MAJORITY count as methods, with one size."""
     # Over several folds every document is learned from, and the vocabulary will be made from them all.
-    whole = data if len(folds) > 1 else data.take(folds[0].learn)
+    whole = data if len(folds.folds) > 1 else data.take(folds.folds[0].learn)
     alphabetical = np.argsort(arrays.to_numpy(pc.sort_indices(data.matrix.terms)))
 
     def tasks() -> Iterator[tuple[Trial, str]]:
-        for fold in folds:
+        for fold in (*folds.folds, *folds.unseen):
             trial = Trial(data, fold, whole, selection, classifier, alphabetical)
             yield from ((trial, method) for method in plan)
 
@@ -77,23 +80,26 @@ def validate(
         return method, trial.outcomes(method, plan[method])
 
     by_method: dict[str, list[list[Outcome]]] = {method: [] for method in plan}
-    for method, outcomes in thread_map(run, tasks()):
-        by_method[method].append(outcomes)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's doubt, about a small fold
+        for method, outcomes in thread_map(run, tasks()):
+            by_method[method].append(outcomes)
 
     verdicts: dict[tuple[str, int], Verdict] = {}  # past its last term, a method gives the same terms again
     eligible = int(np.count_nonzero(selection.eligible(whole.counts)))
     included = arrays.strings(selection.trimmer.included(selection.tokenizer, data.counts))
-    unseen = int(np.count_nonzero(arrays.find(included, data.matrix.terms) < 0))  # they count towards k all the same
+    absent = int(np.count_nonzero(arrays.find(included, data.matrix.terms) < 0))  # they count towards k all the same
     for method, by_fold in by_method.items():
-        for of_size in zip(*by_fold, strict=True):
+        for outcomes in map(list, zip(*by_fold, strict=True)):
+            of_size, of_unseen = outcomes[: len(folds.folds)], outcomes[len(folds.folds) :]
             k = max(outcome.columns for outcome in of_size)
             if method == ALL_TERMS:
                 k = int(np.count_nonzero(whole.counts.frequencies))
             elif all(outcome.has_every_term for outcome in of_size):
                 k = max(k, eligible)
-            k += unseen if method in METHODS else 0
+            k += absent if method in METHODS else 0
             if (method, k) not in verdicts:
-                verdicts[method, k] = Verdict(method, k, list(of_size))
+                verdicts[method, k] = Verdict(method, k, of_size, Verdict(method, k, of_unseen) if of_unseen else None)
     return list(verdicts.values())
 
 
@@ -105,6 +111,7 @@ class Trial:
     ) -> None:
         self.selection, self.classifier, self.order = selection, classifier, order
         self.training, self.unknown = data.take(fold.learn), data.matrix.occurrences[fold.judge]
+        self.fingerprints = data.matrix.fingerprints()[fold.judge]
         self.labels, self.true = data.membership.matrix[fold.learn], data.membership.matrix[fold.judge]
         self.all_labels = whole.membership.over(data.membership.classes)
         self.multilabel = data.membership.multilabel
@@ -139,7 +146,7 @@ class Trial:
         return self._tried[key]
 
     def _of_groups(self) -> Outcome:
-        selection = self.selection
+        selection = replace(self.selection, trimmer=replace(self.selection.trimmer, k="all"))
         rows: Ints = np.flatnonzero(self.eligible)
         if selection.trimmer.min_score is not None:
             rows = chosen_rows(self.training, choose(self.training, selection, len(rows)), selection, len(rows))
@@ -147,8 +154,9 @@ class Trial:
             return self._of_terms(rows)
         kept = self.training.counts.take(rows)
         groups = find_groups(kept, selection.n_groups or USUAL_GROUPS)
-        known = cross_fitted(self.training, kept, groups, selection)
-        weights = Profiles.of_counts(kept).term_weights()
-        unknown = group_values(self.unknown[:, rows].tocsr(), groups, weights, known.shape[1])
+        columns = GroupColumns(kept, groups, cross_fit_dataset(self.training, kept, groups, selection))
+        terms, learned = arrays.find(columns.terms, self.training.matrix.terms), self.training.matrix
+        known = columns.values(learned.occurrences[:, terms].tocsr(), learned.fingerprints())
+        unknown = columns.values(self.unknown[:, terms].tocsr(), self.fingerprints)
         guessed = guess_from_groups(self.classifier, known, self.labels, unknown, self.multilabel)
         return Outcome(Guesses(guessed, self.true), int(np.count_nonzero(~unknown.any(1))), known.shape[1])

@@ -18,7 +18,7 @@ COLUMNS = ("group", "class", "terms", "leading_terms")
 
 def group_table(counts: TermCounts, groups: Ints, notes: list[str]) -> Results:
     """Beside its columns, a row holds the `name` of the group's column."""
-    evidence = Profiles.of_counts(counts).strengths() * counts.frequencies
+    evidence = Profiles.of_counts(counts).strengths * counts.frequencies
     owners = group_classes(counts, groups).tolist()
     rows = []
     for group, owner in enumerate(owners):

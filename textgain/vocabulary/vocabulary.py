@@ -1,5 +1,6 @@
 """The kept terms, and the matrix that they make of new text."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -24,24 +25,25 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
-from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix, kept_terms, term_matrix
 from textgain.scoring.scores import pointed_classes
 from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.words import has_han
-from textgain.trimming.cross_fitting import cross_fitted
-from textgain.trimming.groups import Profiles, group_values
-from textgain.trimming.selection import Selection
+from textgain.trimming.cross_fitting import CrossFit, GroupColumns
 from textgain.vocabulary.groups import group_table
 from textgain.vocabulary.values import Values
 
 if TYPE_CHECKING:
     import pandas
 
-SUFFIXES = (".txt", *TABLE_SUFFIXES)
+SUFFIXES = (".zip", ".txt", *TABLE_SUFFIXES)
 SHORT_TEXT = 6000  # characters, below which the tokenizer by itself beats the batch engine's fixed cost
+OLD_GROUPS = (
+    "these groups are from textgain 0.2.0, and cannot know their training documents: the rows of those give their"
+    " labels away; new text is safe, but to train a model, choose the groups again"
+)
 
 Features = dict[str, bool]
 Matrix = sparse.csr_matrix | Floats
@@ -60,6 +62,7 @@ class Vocabulary:
     columns: Columns = Columns()  # of the file that it was chosen from, to take again from new files
     groups: Ints | None = None  # if terms share columns: each term's column, from 0
     spellings: list[str] | None = None  # if terms are stems: how each is most often written
+    cross_fit: CrossFit | None = None  # if terms share columns: what keeps the labels out of the training rows
 
     @cached_property
     def terms(self) -> list[str]:
@@ -77,7 +80,7 @@ class Vocabulary:
         return iter(self.terms)
 
     def __contains__(self, term: object) -> bool:
-        return term in self._column_of
+        return isinstance(term, str) and self._column_of.get(term, len(self)) < len(self)
 
     def table(self) -> Results:
         """A row a term: its rank, its score, its documents, the class that it points to, and any group."""
@@ -107,17 +110,19 @@ class Vocabulary:
 
         Parameters
         ----------
-        texts : as in `KeywordSelector`. With groups they should be new; `export` cross-fits the training corpus.
+        texts : as in `KeywordSelector`.
         binary : whether the matrix holds presence (0 and 1), or how often each term occurs.
         tfidf : whether it holds TF-IDF values instead, from the frequencies in the training corpus.
         """
         values = self.values_for(binary, tfidf)
-        if type(texts) is list and len(texts) == 1 and type(texts[0]) is str and len(texts[0]) < SHORT_TEXT:
+        # Under phrases, the engine's fingerprints cover more than the tokenizer's terms.
+        needs_engine = values is Values.GROUPS and self.tokenizer.phrases
+        text = texts[0] if type(texts) is list and len(texts) == 1 else None
+        if type(text) is str and len(text) < SHORT_TEXT and not needs_engine:
             self._check_text_fits()
-            return self._one_row(texts[0], values)
-        return self._stacked(
-            thread_map(lambda batch: self.rows(batch.text_column, values), self.batches(texts)), values
-        )
+            return self._one_row(text, values)
+        blocks = thread_map(lambda batch: self.rows(batch.text_column, values), self.batches(texts))
+        return self._stacked(blocks, values)
 
     @takes()
     def featuresets(
@@ -132,12 +137,14 @@ class Vocabulary:
         return sets
 
     def save(self, path: PathLike) -> None:
-        """Write .json, which `load` reads back; or the terms as .txt; or the table as .csv or .tsv."""
-        from textgain.vocabulary.json_file import write_vocabulary
+        """Write .json or a compact .zip, which `load` reads back; the terms as .txt; or the table as .csv or .tsv."""
+        from textgain.vocabulary import files
 
         suffix = suffix_of(path, SUFFIXES)
         if suffix == ".json":
-            write_vocabulary(self, path)
+            files.write_json(self, path)
+        elif suffix == ".zip":
+            files.write_zip(self, path)
         elif suffix == ".txt":
             save_terms(self.terms, path)
         else:
@@ -145,11 +152,11 @@ class Vocabulary:
 
     @staticmethod
     def load(path: PathLike) -> "Vocabulary":
-        """Read a .json vocabulary. Loading runs no code and opens no other file."""
-        from textgain.vocabulary.json_file import read_vocabulary
+        """Read a .json or .zip vocabulary. Loading runs no code and opens no other file."""
+        from textgain.vocabulary import files
 
         check_path(path)
-        return read_vocabulary(path)
+        return files.read(path)
 
     def batches(self, texts: SourceLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
         """New documents, read as those were that the terms came from."""
@@ -159,31 +166,30 @@ class Vocabulary:
             yield batch
 
     def values_for(self, binary: bool, tfidf: bool) -> Values:
+        if self.groups is not None and self.cross_fit is None:
+            warnings.warn(OLD_GROUPS, stacklevel=2)
         return Values.of(binary, tfidf, has_groups=self.groups is not None)
 
     def rows(self, documents: Texts, values: Values) -> Matrix:
         """The matrix of one batch."""
-        return self._finished(term_matrix(documents, self.tokenizer).restrict(self.counts.terms).tocsr(), values)
+        return self._rows_of(term_matrix(documents, self.tokenizer), values)
 
     def restrict(self, matrices: Iterable[TermMatrix], values: Values) -> Matrix:
         """The matrix of documents that have been cut already."""
-        blocks = thread_map(lambda own: self._finished(own.restrict(self.counts.terms).tocsr(), values), matrices)
-        return self._stacked(blocks, values)
-
-    def grouped(self, occurrences: Csr) -> Floats:
-        """The group columns of new documents, from their occurrences of the terms."""
-        return group_values(occurrences, self._groups, self._term_weights, self._group_count)
-
-    def cross_fitted(self, data: Dataset) -> Floats:
-        """The group columns of documents that the groups were fitted on."""
-        return cross_fitted(data, self.counts, self._groups, Selection.of(self.tokenizer, self.selection))
+        return self._stacked(thread_map(lambda matrix: self._rows_of(matrix, values), matrices), values)
 
     def kept_terms(self, documents: Texts) -> list[list[str]]:
         return kept_terms(documents, self.tokenizer, self.counts.terms)
 
+    def _rows_of(self, matrix: TermMatrix, values: Values) -> Matrix:
+        if values is Values.GROUPS:
+            columns = self._group_columns
+            return columns.values(matrix.restrict(columns.terms).tocsr(), matrix.fingerprints())
+        return self._finished(matrix.restrict(self.counts.terms).tocsr(), values)
+
     def _one_row(self, text: str, values: Values) -> Matrix:
-        column_of = self._column_of
-        found = [column_of[term] for term in self.tokenizer(text) if term in column_of]
+        column_of, terms = self._column_of, self.tokenizer(text)
+        found = [column_of[term] for term in terms if term in column_of]
         columns = sorted(set(found))
         row = copy(self._empty_row)  # SciPy's checks would take longer than all the rest
         row.indices, row.indptr = np.array(columns, np.int32), np.array([0, len(columns)], np.int32)
@@ -191,19 +197,20 @@ class Vocabulary:
         if values is Values.PRESENCE:
             return row
         row.data[:] = list(map(Counter(found).__getitem__, columns))
+        if values is Values.GROUPS:
+            fingerprint = arrays.hashes(arrays.strings(list(set(terms)))).sum(keepdims=True)
+            return self._group_columns.values(sparse.csr_array(row), fingerprint)
         return row if values is Values.COUNTS else self._finished(sparse.csr_array(row), values)
 
     def _finished(self, occurrences: Csr, values: Values) -> Matrix:
         """Terms get the form that scikit-learn's vectorizers give: a CSR matrix of 64 bits, with sorted columns."""
-        if values is Values.GROUPS:
-            return self.grouped(occurrences)
         if values is Values.TFIDF:
             return sparse.csr_matrix(tfidf_values(occurrences, self._idf))
         data = np.ones(occurrences.nnz, np.int64) if values is Values.PRESENCE else occurrences.data.astype(np.int64)
         return sparse.csr_matrix((data, occurrences.indices, occurrences.indptr), shape=occurrences.shape)
 
     def _stacked(self, blocks: Iterable[Matrix], values: Values) -> Matrix:
-        blocks = list(blocks) or [self._finished(sparse.csr_array(self._empty_row[:0]), values)]
+        blocks = list(blocks) or [self._one_row("", values)[:0]]
         if len(blocks) == 1:
             return blocks[0]
         if values is Values.GROUPS:
@@ -217,12 +224,8 @@ class Vocabulary:
         return self.groups
 
     @cached_property
-    def _group_count(self) -> int:
-        return int(self._groups.max()) + 1
-
-    @cached_property
-    def _term_weights(self) -> Floats:
-        return Profiles.of_counts(self.counts).term_weights()
+    def _group_columns(self) -> GroupColumns:
+        return GroupColumns(self.counts, self._groups, self.cross_fit)
 
     @cached_property
     def _idf(self) -> Floats:
@@ -248,11 +251,13 @@ class Vocabulary:
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
-        return {term: column for column, term in enumerate(self.terms)}
+        """With the terms that only some fold of the groups chose, after the kept ones."""
+        others = self.cross_fit.other_terms if self.cross_fit else []
+        return {term: column for column, term in enumerate([*self.terms, *others])}
 
     @cached_property
     def _empty_row(self) -> sparse.csr_matrix:
-        return sparse.csr_matrix(np.zeros((1, len(self)), np.int64))
+        return sparse.csr_matrix(np.zeros((1, len(self._column_of)), np.int64))
 
     def __getstate__(self) -> dict[str, object]:
         return {kept.name: getattr(self, kept.name) for kept in fields(self)}

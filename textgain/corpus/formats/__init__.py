@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
+from textgain._utils.archives import COUNTS_HEADER, has_header
 from textgain._utils.errors import InputError
 from textgain._utils.wording import no_effect, option
 from textgain.corpus.formats import arff, columnar, delimited, excel, json_records, lines
@@ -45,16 +46,7 @@ FORMATS = {
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
 WHOLE_FILES = "text"  # the `input_format` under which each file of a folder is one document, whatever its name
-COUNTS_HEADER = "textgain-counts.json"
 ARCHIVES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".zst")
-
-
-def is_count_file(path: str) -> bool:
-    """By its content, whatever its name: a zip archive names its first member at byte 30."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as file:
-        return file.read(30 + len(COUNTS_HEADER))[30:] == COUNTS_HEADER.encode()
 
 
 def data_suffix(path: str) -> str:
@@ -64,7 +56,7 @@ def data_suffix(path: str) -> str:
 
 def format_of(path: str, options: ReadOptions) -> str | None:
     """The format that the options or the file's name declare."""
-    if is_count_file(path):
+    if has_header(path, COUNTS_HEADER):
         raise InputError(f"{path} holds counts, not documents; only select, keywords and count take it")
     if options.input_format is not None:
         if options.input_format == WHOLE_FILES:
