@@ -63,6 +63,9 @@ class Increments:
     selection: Selection
     fitted: Fitted | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"fitted": None}  # so that what is stored does not depend on whether it was used
+
 
 @dataclass(eq=False, repr=False)
 class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, TransformerMixin, BaseEstimator):

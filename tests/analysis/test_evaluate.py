@@ -90,6 +90,7 @@ def test_the_sizes_go_on_to_all_terms_and_the_advice_says_what_it_costs():
     assert result.recommended["macro_f1"] >= all_terms["macro_f1"] - 0.01
     cut_short = evaluate(*made_up_corpus(5, 600), methods="ig", k=10)
     assert f"below the {all_terms['macro_f1']:.3f} of all 600 terms" in cut_short.notes[-1]
+    assert "try more terms" in cut_short.notes[-1]
 
 
 def test_the_advice_allows_for_the_filters_and_the_included_terms():
@@ -189,6 +190,14 @@ def test_the_advice_is_safe_on_new_texts_when_a_few_copies_fill_the_corpus():
     assert result.curves[0]["macro_f1"] > all_terms["macro_f1"] - 0.03
     assert result.recommended["k"] > result.curves[0]["k"]
     assert result.recommended["macro_f1_unseen"] >= all_terms["macro_f1_unseen"] - 0.03
+
+
+def test_test_labels_that_were_saved_as_floats_are_the_same_classes():
+    texts, labels = made_up_corpus(2, 200)
+    train = texts[:100], list(map(str, labels[:100]))
+    as_floats, as_whole = ([form.format(label) for label in labels[100:]] for form in ("{}.0", "{}"))
+    results = [evaluate(*train, test=texts[100:], test_labels=own, k=20) for own in (as_floats, as_whole)]
+    assert results[0] == results[1]
 
 
 def test_without_copies_there_is_one_figure(sample):

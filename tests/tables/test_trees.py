@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from conftest import ROOT, needs, run
+import skops.io
+from conftest import ROOT, needs, python, run
 from pytest import approx
 from scipy import stats
 from sklearn.base import clone
@@ -185,3 +186,17 @@ def test_the_state_of_an_older_pickle_loads():
 def test_the_command_does_not_import_scikit_learn():
     command = [sys.executable, "-X", "importtime", "-m", "textgain", "tree", WEATHER]
     assert "sklearn" not in subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
+
+
+def test_a_fitted_tree_survives_skops(tmp_path):
+    table = pd.DataFrame(
+        {"sky": list("abcabcab"), "windy": [True, False] * 4, "code": pd.Categorical([1, 1, 2, 2] * 2)}
+    )
+    tree = DecisionTree("id3").fit(table, list("xyyxxyxy"))
+    skops.io.dump([tree, table.to_dict("list")], path := tmp_path / "tree.skops")
+    said = python(
+        f"import skops.io as io; path = {str(path)!r}\n"
+        "tree, table = io.load(path, trusted=io.get_untrusted_types(file=path))\n"
+        "print(''.join(tree.predict(table)), tree.to_text())"
+    )
+    assert said.strip() == f"{''.join(tree.predict(table))} {tree.to_text()}".strip()

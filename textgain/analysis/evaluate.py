@@ -1,6 +1,7 @@
 """Accuracy against the size of the vocabulary, method by method."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from textgain._utils.settings import changed_settings, takes
 from textgain._utils.wording import counted, listed, no_effect, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
+from textgain.corpus.labels import ClassName, classes_of, speller
 from textgain.corpus.options import as_list
 from textgain.counts.dataset import Dataset
 from textgain.counts.tally import LocalShards
@@ -144,10 +146,13 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
 
     def both() -> Iterator[Batch]:
         nonlocal learning
+        classes: set[ClassName] = set()
         for batch in source.batches():
             learning += len(batch)
+            classes.update(name for label in batch.label_column.values for name in classes_of(label))
             yield batch
-        yield from test.batches(after=source) if test else ()
+        for batch in test.batches(after=source) if test else ():
+            yield replace(batch, label_column=batch.label_column.map(speller(classes)))
 
     data = Dataset.of(both(), selection.tokenizer, selection.included)
     training = data if test is None else data.take(np.arange(learning))
@@ -181,7 +186,10 @@ def _unseen_classes(data: Dataset, training: Dataset) -> list[str]:
     tested = data.take(np.arange(len(training), len(data)))
     unseen = [name for name in tested.membership.classes if name not in set(training.membership.classes)]
     if len(unseen) == len(tested.membership.classes):
-        raise InputError("the test documents share no class with the training documents; check their labels")
+        raise InputError(
+            f"the test documents ({listed(unseen, 3)}) share no class with the training documents"
+            f" ({listed(training.membership.classes, 3)}); check their labels"
+        )
     return [f"only in the test documents, and so never guessed: {listed(unseen)}"] if unseen else []
 
 

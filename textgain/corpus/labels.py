@@ -1,7 +1,7 @@
 """Labels as a column. They repeat, so each distinct one is read and checked once."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -119,6 +119,19 @@ def whole_number(name: ClassName) -> int | None:
     """The number that a class spells, as 3 and 3.0 do. A code such as 007 spells none."""
     found = re.fullmatch(r"(0|-?[1-9][0-9]{0,8})(\.0+)?", str(name))
     return int(found[1]) if found else None
+
+
+def speller(classes: Collection[ClassName]) -> Callable[[Label], Label]:
+    """A function that spells a label as these classes are spelled, so that a training file and a test file agree."""
+    by_text = {str(name): name for name in classes}
+    by_number: dict[int | None, ClassName] = {whole_number(name): name for name in classes}
+    by_number.pop(None, None)
+
+    def spelled(label: Label) -> Label:
+        names = [by_text.get(str(name), by_number.get(whole_number(name), name)) for name in classes_of(label)]
+        return tuple(dict.fromkeys(names)) if isinstance(label, tuple) else next(iter(names), None)
+
+    return spelled
 
 
 def is_missing(value: object) -> bool:

@@ -9,7 +9,7 @@ from textgain._utils.wording import option
 
 LIST_MARKS = ",;|，；、"  # one known class beside these is enough for a doubt
 WORD_MARKS = "/+#& "  # these also stand in names, such as Sci/Tech and C++, so every part must be a class
-NUMBER = re.compile(r"[-+]?[$€£¥]?\d[\d.,]*")
+NUMBER = re.compile(r"[-+$€£¥ ]*\d[\d., ]*[$€£¥%]?")
 MOST_LEVELS, MOST_WHOLE_NUMBERS = 20, 100  # different numbers that are classes without a doubt
 
 

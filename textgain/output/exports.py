@@ -20,7 +20,7 @@ from textgain._utils.settings import takes
 from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
-from textgain.corpus.labels import ClassName, Label, classes_of, whole_number
+from textgain.corpus.labels import ClassName, classes_of, speller
 from textgain.output import matrices, texts
 from textgain.output.spool import MatrixBlocks
 from textgain.sources import Source, SourceLike, as_source
@@ -140,27 +140,15 @@ class Blocks:
             yield batch, terms
 
     def _batches(self) -> Iterator[Batch]:
-        """With each class as the vocabulary spells it, so that a training file and a test file agree."""
-        classes = self.vocabulary.counts.classes
-        known: dict[object, ClassName] = {str(name): name for name in classes}
-        known |= {whole_number(name): name for name in classes if whole_number(name) is not None}
-        lacking: set[str] = set()
-
-        def respelled_class(name: ClassName) -> ClassName:
-            for key in (str(name), whole_number(name)):
-                if key in known:
-                    return known[key]
-            lacking.add(str(name))
-            return name
-
-        def respelled(label: Label) -> Label:
-            names = tuple(dict.fromkeys(map(respelled_class, classes_of(label))))
-            return names if isinstance(label, tuple) else next(iter(names), None)
-
+        """With each class as the vocabulary spells it."""
+        classes, seen = self.vocabulary.counts.classes, set[ClassName]()
+        spelled = speller(classes)
         for batch in self.vocabulary.batches(self.source):
-            yield replace(batch, label_column=batch.label_column.map(respelled))
-        if lacking:
-            warnings.warn(f"classes that the vocabulary lacks: {listed(sorted(lacking))}", stacklevel=2)
+            labels = batch.label_column.map(spelled)
+            seen.update(name for label in labels.values for name in classes_of(label))
+            yield replace(batch, label_column=labels)
+        if lacking := seen.difference(classes):
+            warnings.warn(f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}", stacklevel=2)
 
 
 @contextmanager

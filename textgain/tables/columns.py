@@ -66,6 +66,16 @@ class Column:
     def missing(self) -> Mask:
         return np.isnan(self.values) if self.numeric else self.values == len(self.categories)
 
+    def __getstate__(self) -> dict[str, object]:
+        """The categories go as Python's values, since skops and MLflow cannot store Arrow's."""
+        return vars(self) | ({} if self.numeric else {"categories": self.categories.to_pylist()})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(values := self.categories, list):  # an Arrow array up to 0.2.0
+            are_texts = all(isinstance(value, str) for value in values)
+            vars(self)["categories"] = arrays.strings(values) if are_texts else pa.array(values)
+
     def take(self, rows: Ints) -> "Column":
         return replace(self, values=self.values.take(rows))
 

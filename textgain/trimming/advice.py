@@ -82,8 +82,9 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
     elif verdict.unseen and not verdict.unseen.guesses.beat_chance():
         notes.append("it knows only the texts that it has seen: on others it is hardly above blind guessing")
     filters = selection.trimmer.filters()
-    if filters and verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
-        notes.append(f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter")
+    if verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
+        cause = f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter"
+        notes.append(cause if filters else "nothing that was tried is within the tolerance, so try more terms")
     return notes
 
 

@@ -12,10 +12,11 @@ import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints
+from textgain.counts.folds import FOLDS
 from textgain.counts.term_counts import Roll
 from textgain.scoring.measures import ratio
 
-MANY_COPIES = 10
+FEW_COPIES = 10
 FEWEST_TEXTS = 10  # of a class, to tell how often it was copied
 
 
@@ -32,11 +33,12 @@ def texts_to_cross_fit(rolls: Sequence[Roll]) -> Ints:
 
     agreement = _agreement(by_label.astype(float), copies)
     tells_its_class = (copies > 1) & (copies * agreement >= 1 - agreement)
-    usual_copies = _usual_copies(copies, by_label.indices[by_label.indptr[:-1]])
-    oversampling = np.maximum(usual_copies / np.median(copies), 1)
-    repeats_by_nature = 2 * copies[copies > MANY_COPIES * oversampling].sum() > copies.sum()
-    if not repeats_by_nature:
-        tells_its_class &= copies > usual_copies
+    oversampling = _usual_copies(copies, by_label.indices[by_label.indptr[:-1]]) / np.median(copies)
+    has_few_copies = copies <= FEW_COPIES * np.maximum(oversampling, 1)
+    if 2 * copies[has_few_copies].sum() > copies.sum():  # or else this corpus repeats itself by nature
+        is_drawn = texts // np.uint64(FOLDS) % np.uint64(2) == 0
+        is_rarest = copies == copies.min()  # where the whole corpus was given twice, two copies are as one
+        tells_its_class &= ~(has_few_copies & is_drawn) & ~is_rarest
     return texts[~tells_its_class]
 
 

@@ -1,14 +1,16 @@
 """A vocabulary as a file: one JSON object with a line for each term, or a compact archive. See docs/formats.md."""
 
+import os
 from itertools import pairwise
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
 import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.archives import VOCABULARY_HEADER, has_header, read_array, read_strings, write_arrays
+from textgain._utils.archives import VOCABULARY_HEADER, read_array, read_strings, write_arrays
 from textgain._utils.arrays import Floats, Ints
+from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, replacing, writing
 from textgain.counts import TermCounts, saved
 from textgain.counts.folds import FOLDS
@@ -54,7 +56,7 @@ def write_zip(vocabulary: Vocabulary, path: PathLike) -> None:
 
 def read(path: PathLike) -> Vocabulary:
     with FORMAT.reading(path):
-        vocabulary = _read_zip(path) if has_header(path, VOCABULARY_HEADER) else _read_json(path)
+        vocabulary = _read_zip(path) if os.path.isfile(path) and is_zipfile(path) else _read_json(path)
         _check(vocabulary)
     return vocabulary
 
@@ -96,7 +98,9 @@ def _read_json(path: PathLike) -> Vocabulary:
 
 def _read_zip(path: PathLike) -> Vocabulary:
     with ZipFile(path) as archive:
-        header, members = FORMAT.parse(archive.read(VOCABULARY_HEADER), path), archive.namelist()
+        if VOCABULARY_HEADER not in (members := archive.namelist()):
+            raise InputError(f"{path}: this archive is no vocabulary; unpack it, or write one with `textgain select`")
+        header = FORMAT.parse(archive.read(VOCABULARY_HEADER), path)
         vocabulary = _vocabulary(header, saved.read_shard(archive, 0, header), read_array(archive, "0/scores", "f"))
         if "0/spelling_bytes.npy" in members:
             vocabulary.spellings = arrays.to_list(read_strings(archive, "0/spelling"))

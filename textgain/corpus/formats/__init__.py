@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
-from textgain._utils.archives import COUNTS_HEADER, has_header
+from textgain._utils.archives import COUNTS_HEADER, VOCABULARY_HEADER, has_header
 from textgain._utils.errors import InputError
 from textgain._utils.wording import no_effect, option
 from textgain.corpus.formats import arff, columnar, delimited, excel, json_records, lines
@@ -58,6 +58,8 @@ def format_of(path: str, options: ReadOptions) -> str | None:
     """The format that the options or the file's name declare."""
     if has_header(path, COUNTS_HEADER):
         raise InputError(f"{path} holds counts, not documents; only select, keywords and count take it")
+    if has_header(path, VOCABULARY_HEADER):
+        raise InputError(f"{path} is a vocabulary, not documents; give it to transform, before the corpus")
     if options.input_format is not None:
         if options.input_format == WHOLE_FILES:
             raise InputError(
