@@ -1,4 +1,6 @@
+import contextlib
 import importlib.util
+import io
 import json
 import os
 import random
@@ -6,9 +8,12 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from textgain import cli
 
 ROOT = Path(__file__).parent.parent
 ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
@@ -97,9 +102,23 @@ def command(*arguments):
 
 
 def run(*arguments, status=0, **options):
-    done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
+    """A command line, in this process, unless the options or a cluster need one of its own."""
+    if set(options) <= {"cwd", "input"} and "--scheduler" not in arguments:
+        done = in_this_process(arguments, **options)
+    else:
+        done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
     assert status in (None, done.returncode), done.stderr
     return done
+
+
+def in_this_process(arguments, cwd=".", input=""):
+    stdin = io.TextIOWrapper(io.BytesIO(input.encode()))
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace") for _ in range(2))
+    with contextlib.chdir(cwd), mock.patch.multiple(sys, stdin=stdin, stdout=stdout, stderr=stderr):
+        status = cli.run(list(map(str, arguments)))
+    for stream in (stdout, stderr):
+        stream.seek(0)
+    return subprocess.CompletedProcess(arguments, status, stdout.read(), stderr.read())
 
 
 def rows_of(*arguments, **options):

@@ -25,9 +25,12 @@ def terms(texts, labels, **options):
 
 
 @pytest.mark.parametrize("binary", [True, False])
-@pytest.mark.parametrize("copies", [1, 3])  # short input and long input take different routes
-def test_the_matrix_equals_count_vectorizer(sample, binary, copies):
-    texts, labels = (part * copies for part in sample)
+@pytest.mark.parametrize("is_large", [False, True])  # one batch and many take different routes
+def test_the_matrix_equals_count_vectorizer(sample, use_small_parts, binary, is_large):
+    texts, labels = sample
+    if is_large:
+        use_small_parts()
+    assert (len(list(memory_batches(texts))) > 1) == is_large
     tokenizer = Tokenizer(ngrams=2)
     selector = KeywordSelector(k=300, tokenizer=tokenizer, binary=binary)
     fitted = selector.fit_transform(texts, labels)

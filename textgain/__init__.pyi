@@ -1,5 +1,6 @@
 from ._utils.errors import InputError as InputError
 from ._utils.results import Results as Results
+from ._utils.wording import InputWarning as InputWarning
 from .analysis.audit import audit as audit
 from .analysis.evaluate import evaluate as evaluate
 from .analysis.explain import explain as explain

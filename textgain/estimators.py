@@ -1,51 +1,44 @@
 """The scikit-learn face of the pipeline."""
 
-import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from threading import Lock
-from typing import Any, NamedTuple, Self
+from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from textgain import pipeline
+from textgain._migration import moved_from, selector_state
 from textgain._utils.arrays import Floats
-from textgain._utils.errors import InputError, check_names
+from textgain._utils.errors import InputError, check_names, check_whole
 from textgain._utils.parallel import threads
 from textgain._utils.results import Results
-from textgain._utils.settings import (
-    Flag,
-    Kind,
-    Threading,
-    Whole,
-    check_settings,
-    setting,
-    settings_of,
-    with_default,
-    with_parameter_docs,
-)
+from textgain._utils.settings import Threading, documented, settings_of
+from textgain._utils.wording import warn_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
-from textgain.counts import tally
-from textgain.scoring.matrices import chi_square, information_gain
+from textgain.counts.matrix import TermMatrix
+from textgain.counts.tally import Tally
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.count_files import check_same
 from textgain.sources.saved_counts import RunningCounts
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
-from textgain.trimming import selection
+from textgain.tokenize.word_lists import WordList
+from textgain.trimming.classifiers import Classifier
 from textgain.trimming.keywords import USUAL_KEYWORDS
-from textgain.trimming.selection import USUAL_GROUPS, GroupOptions, JudgingOptions, MethodOptions, Selection
-from textgain.trimming.trimmer import Size, TrimOptions
+from textgain.trimming.selection import SELECTING, USUAL_GROUPS, Selection
+from textgain.trimming.trimmer import DEFAULT, Size
 from textgain.vocabulary import Vocabulary
+from textgain.vocabulary.values import Values
 from textgain.vocabulary.vocabulary import Matrix
 
-# A selector that 0.1.0 pickled after partial_fit names these modules, and this one before them.
-sys.modules.update({"textgain.tally": tally, "textgain.methods": selection})
-# A pipeline that 0.1.0 pickled looks for its score function here.
-__all__ = ["KeywordGroups", "KeywordSelector", "chi_square", "information_gain"]
+__getattr__ = moved_from(__name__)
+
+Rows = TypeVar("Rows", bound=Matrix)
 
 _CHOOSING = Lock()  # a server's threads may all be the first to ask for the terms after `partial_fit`
 
@@ -68,55 +61,125 @@ class Increments:
 
 
 @dataclass(eq=False, repr=False)
-class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, TransformerMixin, BaseEstimator):
+class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
     """What the two estimators share: choosing a vocabulary."""
 
-    tokenizer: TokenizerLike = setting(
-        None, Kind(), "A `Tokenizer`, a function from text to words, or NLTK's tokenizer."
-    )
-    n_keywords: int = setting(USUAL_KEYWORDS, Whole(least=0), "How many keywords to remember for each class.")
+    k: Size = DEFAULT
+    _: KW_ONLY
+    method: str = "ig"
+    prior: str = "empirical"
+    tokenizer: TokenizerLike = None
+    min_df: int | float = 1
+    max_df: int | float = 1.0
+    min_score: float | None = None
+    fdr: float | None = None
+    min_words: int = 1
+    exclude: WordList = None
+    include: WordList = None
+    pool: int | None = None
+    classifier: Classifier | None = None
+    folds: int | None = None
+    tolerance: float = 0.01
+    n_keywords: int = USUAL_KEYWORDS
+    n_jobs: int | None = None
 
     def fit(self, X: SourceLike, y: LabelsLike | None = None) -> Self:
-        """Choose the terms. X is texts or token lists with their labels y, or a corpus from `read_corpus`.
+        """Choose the terms.
 
-        X may also be saved counts from `load_counts`, or a Dask DataFrame, Series or Bag.
+        Parameters
+        ----------
+        X : texts, corpus or counts
+            Strings or lists of tokens, in a list or a column; a corpus from `read_corpus`; saved counts from
+            `load_counts`; or a Dask DataFrame, Series or Bag.
+        y : array-like of shape (n_documents,), default=None
+            The labels, unless X holds them. For several labels a document, lists or an indicator matrix.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
         """
         with threads(self.n_jobs):
             source = as_source(X, y)
-            self.state_: Fitted | Increments = self._with_keywords(pipeline.select(source, self._selection(source)))
+            self.state_: Fitted | Increments = self._fitted_to(source, self._selection(source))[0]
         return self
 
-    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Matrix:
-        """The same as `fit` and then `transform`, in one pass over the texts."""
+    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Rows:
+        """Choose the terms and transform the texts, in one pass over them.
+
+        Parameters
+        ----------
+        X, y : texts and labels
+            As in `fit`.
+
+        Returns
+        -------
+        rows : sparse matrix or ndarray of shape (n_documents, n_columns)
+            The same as `transform` gives.
+        """
         with threads(self.n_jobs):
             source = as_source(X, y)
-            selected = pipeline.select(source, self._selection(source), keep_matrices=True)
-            self.state_ = self._with_keywords(selected)
-            if not selected.matrices:
+            self.state_, matrices = self._fitted_to(source, self._selection(source), keep_matrices=True)
+            if not matrices:
                 return self.transform(X)
-            return self.vocabulary_.restrict(selected.matrices, self.vocabulary_.values_for(**self._values()))
+            return cast(Rows, self.vocabulary_.restrict(matrices, self.vocabulary_.values_for(**self._values())))
 
-    def transform(self, X: SourceLike) -> Matrix:
-        """A row for each document: a CSR matrix of the terms in rank order, or an array of the groups."""
-        return self.vocabulary_.transform(X, **self._values(), n_jobs=self.n_jobs)
+    def transform(self, X: SourceLike) -> Rows:
+        """Turn texts into rows of numbers.
+
+        Parameters
+        ----------
+        X : texts or corpus
+            As in `fit`.
+
+        Returns
+        -------
+        rows : sparse matrix or ndarray of shape (n_documents, n_columns)
+            A CSR matrix of the terms in rank order, or an array of the groups.
+        """
+        return cast(Rows, self.vocabulary_.transform(X, **self._values(), n_jobs=self.n_jobs))
 
     def partial_fit(self, X: SourceLike, y: LabelsLike | None = None, classes: object = None) -> Self:
-        """Add documents to the counts, which are kept. New classes may come at any time, so `classes` is not needed."""
+        """Add documents to the counts, which are kept.
+
+        Parameters
+        ----------
+        X, y : texts and labels
+            As in `fit`.
+        classes : object, default=None
+            Not needed, as new classes may come at any time.
+
+        Returns
+        -------
+        self : object
+            The estimator, fitted to all the documents so far.
+        """
         source = as_source(X, y)
-        chosen = self._selection(source)
-        chosen.check_counts_suffice()
-        no_counts = RunningCounts(tally.Tally(), by_fold=chosen.n_groups is not None)
-        state = getattr(self, "state_", Increments(no_counts, chosen))
+        selection = self._selection(source)
+        selection.check_counts_suffice()
+        no_counts = RunningCounts(Tally(), by_fold=selection.n_groups is not None)
+        state = getattr(self, "state_", Increments(no_counts, selection))
         if not isinstance(state, Increments):
             raise InputError("partial_fit cannot follow fit, which keeps no counts; use partial_fit from the start")
-        check_same(state.selection.tokenizer, chosen.tokenizer, ("the earlier calls", "this one"))
+        check_same(state.selection.tokenizer, selection.tokenizer, ("the earlier calls", "this one"))
         with threads(self.n_jobs):
-            state.counts.add(source, chosen.tokenizer)
-        self.state_ = Increments(state.counts, chosen)
+            state.counts.add(source, selection.tokenizer)
+        self.state_ = Increments(state.counts, selection)
         return self
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """The names of the columns, best first."""
+        """Name the columns, best first.
+
+        Parameters
+        ----------
+        input_features : object, default=None
+            Not used.
+
+        Returns
+        -------
+        names : ndarray of str, of shape (n_columns,)
+            The terms, or the names of the groups.
+        """
         return np.array(self.vocabulary_.column_names, dtype=object)
 
     @property
@@ -138,7 +201,18 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
         return np.array(classes) if is_plain else np.fromiter(classes, object, len(classes))
 
     def set_params(self, **params: Any) -> Self:
-        """Also takes the tokenizer's settings, as in `tokenizer__ngrams=2`, for a grid search."""
+        """Set parameters, the tokenizer's among them.
+
+        Parameters
+        ----------
+        **params : dict
+            By name, such as `k=100` or `tokenizer__ngrams=2`.
+
+        Returns
+        -------
+        self : object
+            The estimator.
+        """
         nested = [name for name in params if name.startswith("tokenizer__")]
         changes = {name.removeprefix("tokenizer__"): params.pop(name) for name in nested}
         check_names(changes, settings_of(Tokenizer))
@@ -155,15 +229,16 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
         return tags
 
     def _values(self) -> dict[str, bool]:
-        """What the matrix holds."""
+        """The parameters that say what the matrix holds."""
         return {"binary": True, "tfidf": False}
 
     def _selection(self, source: Source) -> Selection:
-        check_settings(self)
+        Values.of(**self._values())  # refuses bad ones before the work
+        check_whole("n_keywords", self.n_keywords, least=0)
         for name in ("include", "exclude"):
             if isinstance(getattr(self, name), Iterator):
                 raise InputError(f"{name} is an iterator, which the first fit would use up; give a list")
-        return Selection.of(source.tokenizer(self.tokenizer), vars(self))
+        return Selection.of(source.tokenizer(self.tokenizer), self.get_params(deep=False))
 
     def _fitted(self) -> Fitted:
         if not hasattr(self, "state_"):
@@ -173,55 +248,66 @@ class KeywordEstimator(Threading, JudgingOptions, MethodOptions, TrimOptions, Tr
         state = self.state_
         if state.fitted is None:
             with _CHOOSING, threads(self.n_jobs):
-                state.fitted = state.fitted or self._with_keywords(pipeline.select(state.counts, state.selection))
+                state.fitted = state.fitted or self._fitted_to(state.counts, state.selection)[0]
         return state.fitted
 
-    def _with_keywords(self, selected: pipeline.Selected) -> Fitted:
-        return Fitted(selected.vocabulary, selected.keyword_lists(self.n_keywords))
+    def _fitted_to(
+        self, source: Source, selection: Selection, keep_matrices: bool = False
+    ) -> tuple[Fitted, list[TermMatrix]]:
+        result = pipeline.select(source, selection, keep_matrices)
+        warn_of([*source.notes, *result.vocabulary.notes])
+        return Fitted(result.vocabulary, result.keyword_lists(self.n_keywords)), result.matrices
 
 
-@with_parameter_docs
+@documented(*SELECTING, Threading)
 @dataclass(eq=False, repr=False)
-class KeywordSelector(KeywordEstimator):
+class KeywordSelector(KeywordEstimator[sparse.csr_matrix]):
     """Keep the terms that tell the classes apart, and turn texts into a sparse matrix over them.
 
     Parameters
     ----------
     {parameters}
+    tokenizer : Tokenizer or callable, default=None
+        A `Tokenizer`, a function from text to words, or one of NLTK's tokenizers.
+    n_keywords : int, default=20
+        How many keywords to remember for each class.
+    binary : bool, default=True
+        Whether the matrix holds presence (0 and 1), or how often each term occurs.
+    tfidf : bool, default=False
+        Whether it holds TF-IDF values instead, which linear models do best on.
 
     Attributes
     ----------
-    vocabulary_ : the `Vocabulary`, which saves to a file.
-    scores_ : array of shape (n_terms,), in the order of `get_feature_names_out()`: best first.
-    classes_ : array of shape (n_classes,), sorted.
-    keywords_ : dict from each class to its own keywords by chi-square, best first.
-    state_ : all that was fitted, from which the attributes above are read.
+    vocabulary_ : Vocabulary
+        The kept terms, which save to a file.
+    scores_ : ndarray of shape (n_terms,)
+        The terms' scores, best first.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
+    keywords_ : dict
+        Each class's own keywords by chi-square, best first.
 
+    Examples
+    --------
     >>> selector = KeywordSelector(k=2).fit(["good film", "good book", "bad film", "bad book"], [1, 1, 0, 0])
     >>> selector.get_feature_names_out().tolist(), selector.scores_.tolist(), selector.keywords_
     (['bad', 'good'], [1.0, 1.0], {0: ['bad'], 1: ['good']})
     """
 
-    binary: bool = setting(True, Flag(), "Whether the matrix holds presence (0 and 1), or how often each term occurs.")
-    tfidf: bool = setting(False, Flag(), "Whether it holds TF-IDF values instead, which linear models do best on.")
+    _: KW_ONLY
+    binary: bool = True
+    tfidf: bool = False
 
     def _values(self) -> dict[str, bool]:
         return {"binary": self.binary, "tfidf": self.tfidf}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """0.1.0 kept what was fitted in attributes of its own."""
-        vocabulary, keywords = state.pop("vocabulary_", None), state.pop("keywords_", None)
-        if "_increments" in state:
-            counts, chosen = state.pop("_increments")
-            state["state_"] = Increments(RunningCounts(counts), chosen)
-        elif vocabulary is not None:
-            state["state_"] = Fitted(vocabulary, keywords)
-        super().__setstate__(state)
+        super().__setstate__(selector_state(state))
 
 
-@with_parameter_docs
+@documented(*SELECTING, Threading)
 @dataclass(eq=False, repr=False)
-class KeywordGroups(KeywordEstimator):
+class KeywordGroups(KeywordEstimator[Floats]):
     """Turn texts into a few dense columns, each shared by the terms that have a like P(C|t).
 
     It knows the documents that it was fitted on, and cross-fits their rows whenever they come. So no row gives its
@@ -230,20 +316,31 @@ class KeywordGroups(KeywordEstimator):
     Parameters
     ----------
     {parameters}
+    tokenizer, n_keywords : object
+        As in `KeywordSelector`.
 
     Attributes
     ----------
-    groups_ : a row for each column: its class, its number of terms, the leading ones, and its name.
-    vocabulary_, scores_, classes_, keywords_, state_ : as in `KeywordSelector`.
+    groups_ : Results
+        A row for each column: its class, its number of terms, the leading ones, and its name.
+    vocabulary_, scores_, classes_, keywords_ : object
+        As in `KeywordSelector`.
 
+    Examples
+    --------
     >>> groups = KeywordGroups(2).fit(["good film", "good fine film", "bad book", "bad dull book"], list("aabb"))
     >>> sorted(name[3:] for name in groups.get_feature_names_out())
     ['a_film_good_fine', 'b_bad_book_dull']
     """
 
-    k: Size = with_default(TrimOptions, "k", "all", "How many terms take part: a count, a share, all, or auto.")
-    n_groups: int = with_default(GroupOptions, "n_groups", USUAL_GROUPS, "How many columns.", positional=True)
+    n_groups: int = USUAL_GROUPS
+    _: KW_ONLY
+    k: Size = "all"
 
     @property
     def groups_(self) -> Results:
         return self.vocabulary_.group_table()
+
+    def _selection(self, source: Source) -> Selection:
+        check_whole("n_groups", self.n_groups)  # None would mean single terms
+        return super()._selection(source)

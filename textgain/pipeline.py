@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.settings import built_from, takes
-from textgain._utils.wording import counted, listed, option
+from textgain._utils.wording import Caution, as_messages, counted, listed, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
@@ -34,7 +34,7 @@ from textgain.trimming.advice import automatic_size
 from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
 from textgain.trimming.groups import find_groups
 from textgain.trimming.keyword_table import KeywordTable, chance_note, keyword_table
-from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords
+from textgain.trimming.keywords import KeywordParameters, Keywords, KeywordTrimmer, best_keywords
 from textgain.trimming.methods import Choice, choose, rank, shortlist, with_included
 from textgain.trimming.selection import Selection
 from textgain.vocabulary import Vocabulary
@@ -187,9 +187,13 @@ def select_from_matrix(held: Held, selection: Selection) -> Selected:
     return Selected(vocabulary, selection, everything)
 
 
-@takes(KeywordTrimmer, without=["include"])
+@takes(KeywordTrimmer)
 def class_keywords(
-    texts: SourceLike, labels: LabelsLike | None = None, *, tokenizer: TokenizerLike = None, **options: object
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    tokenizer: TokenizerLike = None,
+    **options: Unpack[KeywordParameters],
 ) -> Results:
     """Each class's own keywords, as `textgain keywords` prints them.
 
@@ -211,7 +215,7 @@ def pick_keywords(everything: Counted, tokenizer: Tokenizer, trimmer: KeywordTri
     discoveries = _discoveries(shards, tokenizer, trimmer)
     found = _find_keywords(shards, tokenizer, trimmer, discoveries)
     table = keyword_table(found.counts, found.keywords, discoveries, everything.spellings.of(found.terms()))
-    table.notes = [*chance_note(table, trimmer), *idle_notes(shards, found.counts, tokenizer, trimmer)]
+    table.notes = as_messages([*chance_note(table, trimmer), *idle_notes(shards, found.counts, tokenizer, trimmer)])
     return Picked(table, found.counts, found.terms_seen)
 
 
@@ -259,15 +263,15 @@ def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection
         raise InputError("; ".join([f"none of the {gathered.terms_seen:,} terms is left", *choice.notes, way_out]))
     notes = [*choice.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
-        notes.append(f"included, but in no document: {listed(unseen)}")
+        notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
-    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, notes)
+    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, as_messages(notes))
     vocabulary.spellings = everything.spellings.of(vocabulary.terms) if selection.tokenizer.stem else None
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
         if (found := int(vocabulary.groups.max()) + 1) < selection.n_groups:
-            notes.append(f"only {counted(found, 'group')}, as no more terms differ in their counts")
+            vocabulary.notes.append(f"only {counted(found, 'group')}, as no more terms differ in their counts")
     return vocabulary
 
 

@@ -75,21 +75,17 @@ def test_the_audits_command_carries_the_options_and_names_the_list_just_written(
     suggested = run("audit", "c.csv", *options.split(), "-o", "f.txt", cwd=tmp_path).stderr.splitlines()[-1]
     assert sorted(suggested.split()) == sorted(f"textgain select c.csv {options} --exclude f.txt -o vocab.zip".split())
     shell(suggested, tmp_path)
-    assert "zebra" not in " ".join(textgain.Vocabulary.load(tmp_path / "vocab.json").terms)
+    assert "zebra" not in " ".join(textgain.Vocabulary.load(tmp_path / "vocab.zip").terms)
 
 
 def test_the_audit_excludes_a_field_name_and_keeps_its_text(tmp_path):
     frame = pd.read_csv(CASES / "signature.csv")
     frame["text"] = [re.sub("\n.*", f"\nZEBRA: remark{n} worth{n}", text) for n, text in enumerate(frame.text)]
     frame.to_csv(tmp_path / "c.csv", index=False)
-    write_files(tmp_path, {"flagged.txt": "mine"})
     (fix,) = (row["fix"] for row in rows_of("audit", "c.csv", cwd=tmp_path) if "zebra" in row["terms"])
-    writing, adding = re.fullmatch("write the terms with (.*) and add (.*)", fix).groups()
-    shell(f"textgain {writing} c.csv", tmp_path)
-    kept = shell(f"textgain select c.csv {adding}", tmp_path)
+    kept = shell(f"textgain select c.csv {fix.removeprefix('add ')}", tmp_path)
     assert "zebra" not in kept
     assert "remark" in kept
-    assert (tmp_path / "flagged.txt").read_text() == "mine"
 
 
 @pytest.mark.parametrize("name", ["it's $(touch RAN).csv", "line\nbreak.csv", "-dash.csv"])

@@ -37,7 +37,6 @@ def test_npz(vocabulary, tmp_path, binary):
         assert stored["documents"][-1] == "document 159"
 
 
-@pytest.mark.filterwarnings("ignore:classes that the vocabulary lacks")
 @pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
 def test_svmlight(vocabulary, tmp_path, labels):
     export(vocabulary, TEXTS, labels, path=(path := tmp_path / "m.svm"), binary=False)
@@ -154,7 +153,6 @@ public class Read {
 """
 
 
-@pytest.mark.filterwarnings("ignore:classes that the vocabulary lacks")
 @pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
 def test_real_weka_reads_the_arff(vocabulary, tmp_path, labels):
     jar = Path("/usr/share/java/weka.jar")

@@ -3,11 +3,15 @@
 from collections.abc import Collection, Iterable
 from numbers import Integral
 
-from textgain._utils.wording import listed, option
+from textgain._utils.wording import Message, listed, option
 
 
 class InputError(ValueError):
     """Bad input or options. The message is one line: the place, the cause and the way out."""
+
+    def __init__(self, message: str) -> None:
+        self.message = Message(message)
+        super().__init__(str(self.message))
 
 
 def bad_value(name: str, wanted: str, value: object) -> InputError:

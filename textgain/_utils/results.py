@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from textgain._utils.wording import as_messages
+
 if TYPE_CHECKING:
     import pandas
 
@@ -20,7 +22,7 @@ class Results(list[Row]):
     def __init__(self, rows: Iterable[Row], columns: Sequence[str], notes: Iterable[str] = ()) -> None:
         super().__init__(rows)
         self.columns = list(columns)
-        self.notes = list(notes)
+        self.notes = as_messages(notes)
 
     @staticmethod
     def of_columns(columns: Mapping[str, Sequence[object]], notes: Iterable[str] = ()) -> "Results":

@@ -2,7 +2,8 @@
 
     ngrams: int = setting(1, Whole(1, 8), "Terms of one to N words.")
 
-The command builds `--ngrams N` from that field, and `@takes` gives a library function the parameter `ngrams`.
+The command builds `--ngrams N` from that field. A library function lists it in the TypedDict of its `**options`, which
+is what editors and type checkers read, and `@takes` adds its help to the docstring.
 """
 
 import inspect
@@ -11,14 +12,16 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache, wraps
+from inspect import Parameter
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, ParamSpec, TypedDict, TypeVar, cast, get_args
 
 from textgain._utils.errors import InputError, bad_value, check_choice, check_flag, check_names, check_whole
 from textgain._utils.parallel import threads
 
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
+Parameters = ParamSpec("Parameters")
 
 
 class Kind:
@@ -26,6 +29,7 @@ class Kind:
 
     metavar: str | None = None
     repeats = False  # whether the command takes the option several times
+    type_name = "object"  # for docstrings
 
     def check(self, name: str, value: object) -> None:
         """Raise InputError for a bad value."""
@@ -36,6 +40,8 @@ class Kind:
 
 
 class Function(Kind):
+    type_name = "callable"
+
     def check(self, name: str, value: object) -> None:
         if not callable(value):
             raise bad_value(name, "a function", value)
@@ -43,6 +49,8 @@ class Function(Kind):
 
 class Flag(Kind):
     """True or false. If the default is None, the command has both `--name` and `--no-name`."""
+
+    type_name = "bool"
 
     def check(self, name: str, value: object) -> None:
         check_flag(name, value)
@@ -53,6 +61,7 @@ class Whole(Kind):
     least: int = 1
     most: int | None = None
     metavar: str = "N"
+    type_name = "int"
 
     def check(self, name: str, value: object) -> None:
         check_whole(name, value, self.least, self.most)
@@ -66,6 +75,7 @@ class Number(Kind):
     wanted: str = "a number"
     allows: Callable[[float], bool] = math.isfinite
     metavar: str = "X"
+    type_name = "float"
 
     def check(self, name: str, value: object) -> None:
         if not isinstance(value, Real) or isinstance(value, bool) or not self.allows(float(value)):
@@ -81,6 +91,7 @@ class Choice(Kind):
 
     def __post_init__(self) -> None:
         self.metavar = "|".join(self.names) if len(self.names) <= 4 else "NAME"
+        self.type_name = "{" + ", ".join(map(repr, self.names)) + "}"
 
     def check(self, name: str, value: object) -> None:
         check_choice(name, value, self.names)
@@ -94,6 +105,7 @@ class Amount(Kind):
 
     def __post_init__(self) -> None:
         self.metavar = "|".join(["N", "N%", *self.words])
+        self.type_name = " or ".join(["int", "float", *map(repr, self.words)])
 
     def check(self, name: str, value: object) -> None:
         is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
@@ -117,6 +129,9 @@ class Text(Kind):
     metavar: str
     repeats: bool = False
     types: tuple[type, ...] = (str,)
+
+    def __post_init__(self) -> None:
+        self.type_name = "str or list" if self.repeats else "str"
 
     def check(self, name: str, value: object) -> None:
         is_several = self.repeats and isinstance(value, Collection) and not isinstance(value, self.types)
@@ -148,11 +163,6 @@ class Setting(NamedTuple):
 def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) -> Value:
     """A field of a dataclass, which is an option of the command and a parameter of the library."""
     return field(default=default, kw_only=not positional, metadata={"kind": kind, "help": help})
-
-
-def with_default(owner: type, name: str, default: Value, help: str, *, positional: bool = False) -> Value:
-    """Another dataclass's setting, checked in the same way, with a default of its own."""
-    return setting(default, settings_of(owner)[name].kind, help, positional=positional)
 
 
 def settings_of(owner: object) -> Mapping[str, Setting]:
@@ -187,13 +197,22 @@ def built_from(owner: type[Settings], given: Mapping[str, object], **others: obj
 
 
 def parameter_docs(settings: Iterable[Setting]) -> str:
-    return "\n".join(f"{own.name} : {own.described()}" for own in settings)
+    return "\n".join(
+        f"{own.name} : {own.kind.type_name}, default={own.default!r}\n    {own.described()}" for own in settings
+    )
 
 
-def with_parameter_docs(owner: type[Settings]) -> type[Settings]:
-    """Put a dataclass's settings where its docstring says {parameters}."""
-    owner.__doc__ = (inspect.getdoc(owner) or "").replace("{parameters}", parameter_docs(settings_of(owner).values()))
-    return owner
+def documented(*owners: type) -> Callable[[type[Settings]], type[Settings]]:
+    """Describe a class's parameters where its docstring says {parameters}, from its settings or those of `owners`."""
+
+    def decorate(described: type[Settings]) -> type[Settings]:
+        known = {name: own for owner in owners or [described] for name, own in settings_of(owner).items()}
+        parameters = inspect.signature(described).parameters.items()
+        docs = parameter_docs(known[name]._replace(default=own.default) for name, own in parameters if name in known)
+        described.__doc__ = (inspect.getdoc(described) or "").replace("{parameters}", docs)
+        return described
+
+    return decorate
 
 
 @dataclass(eq=False, repr=False)
@@ -201,34 +220,42 @@ class Threading:
     n_jobs: int | None = setting(None, Whole(least=-(2**16)), "Threads: every core by default, or -2 for all but one.")
 
 
-def takes(*owners: type, without: Collection[str] = ()) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
-    """Let a public function's `**options` be the settings of these dataclasses, and let it take `n_jobs`.
+class ThreadParameters(TypedDict, total=False):
+    n_jobs: int | None
+    jobs: int | None
 
-    They join its signature and its docstring, and any other name is refused. `jobs` is another name for `n_jobs`.
+
+def takes(*owners: type) -> Callable[[Callable[Parameters, Value]], Callable[Parameters, Value]]:
+    """Hold a public function to its signature, whose `**options` unpacks a TypedDict of these dataclasses' settings.
+
+    Any other name is refused, `help` shows each option, and the function runs on `n_jobs` threads.
     """
+    settings = {name: own for owner in (*owners, Threading) for name, own in settings_of(owner).items()}
+    settings["jobs"] = settings["n_jobs"]._replace(name="jobs", help="Another name for n_jobs.")
 
-    def decorate(function: Callable[..., Value]) -> Callable[..., Value]:
+    def decorate(function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
         signature = inspect.signature(function)
-        own = {name: item for name, item in signature.parameters.items() if item.kind is not item.VAR_KEYWORD}
-        settings = {name: item for owner in (*owners, Threading) for name, item in settings_of(owner).items()}
-        added = [item for name, item in settings.items() if name not in (*own, *without)]
-        added.append(settings["n_jobs"]._replace(name="jobs", help="Another name for n_jobs."))
-        known = [*own, *(item.name for item in added)]
+        *parameters, unpacked = signature.parameters.values()
+        types = get_args(unpacked.annotation)[0].__annotations__
+        for name, annotation in types.items():
+            parameters.append(
+                Parameter(name, Parameter.KEYWORD_ONLY, default=settings[name].default, annotation=annotation)
+            )
+        names = [parameter.name for parameter in parameters]
 
         @wraps(function)
-        def checked(*arguments: object, **options: Any) -> Value:
-            check_names(options, known)
+        def checked(*arguments: Parameters.args, **options: Parameters.kwargs) -> Value:
+            check_names(options, names)
             n_jobs, jobs = options.pop("n_jobs", None), options.pop("jobs", None)
             if None not in (n_jobs, jobs):
                 raise InputError("jobs is another name for n_jobs; give one of them")
-            with threads(jobs if n_jobs is None else n_jobs):
+            with threads(cast(int | None, jobs if n_jobs is None else n_jobs)):
                 return function(*arguments, **options)
 
-        keywords = [
-            inspect.Parameter(item.name, inspect.Parameter.KEYWORD_ONLY, default=item.default) for item in added
-        ]
-        checked.__signature__ = signature.replace(parameters=[*own.values(), *keywords])  # type: ignore[attr-defined]
-        checked.__doc__ = f"{inspect.getdoc(function)}\n\nOther Parameters\n----------------\n{parameter_docs(added)}"
+        checked.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        text, heading, examples = (inspect.getdoc(function) or "").partition("\n\nExamples\n")
+        docs = parameter_docs(map(settings.__getitem__, types))
+        checked.__doc__ = f"{text}\n\nOther Parameters\n----------------\n{docs}{heading}{examples}"
         return checked
 
     return decorate

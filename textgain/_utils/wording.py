@@ -1,34 +1,87 @@
-"""The parts that messages are made of. The command's messages name options, and the library's name parameters."""
+"""The parts that messages are made of.
 
+A message is the same for whoever asks, and holds the options that it names as data. `option` writes them into any
+f-string, between two characters that Unicode keeps for such use. Where the text leaves the library, as an error or a
+note, it becomes a `Message`. That reads as Python would have it, `header=False`, and cli/ words it as `--no-header`.
+"""
+
+import ast
+import re
 import shlex
-from collections.abc import Collection, Iterable
-from contextvars import ContextVar
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from typing import Self
 
-IS_COMMAND = ContextVar("is_command", default=False)
-UNLIKE_OPTIONS = {"k": "-k", "n_jobs": "--jobs", "n_groups": "--groups", "direction": "--search"}
+Options = dict[str, object]  # `...` stands for the value of an option that is only named
+Wording = Callable[[str], str]  # puts a message in the words of the library, or of the command
+
+START, END = "\ufdd0", "\ufdd1"
+MENTION = re.compile(f"{START}([^{START}{END}]*){END}")
+
+
+class Message(str):
+    """An error or a note, in the library's words."""
+
+    template: str
+
+    def __new__(cls, text: str) -> Self:
+        template = text.template if isinstance(text, Message) else text
+        message = super().__new__(cls, _reworded(template, _as_parameters))
+        message.template = template
+        return message
+
+    def worded(self, word: Callable[[Options, str], str]) -> str:
+        """With what `word` makes of each mention: its options, and the call that takes them if that is named."""
+        return _reworded(self.template, word)
+
+
+class InputWarning(UserWarning):
+    """Something about the input or the options that may make a result other than the user expects."""
+
+
+class Caution(Message):
+    """A note that a user must not miss. Where nothing prints the notes, `warn_of` makes it a warning."""
+
+
+def as_messages(notes: Iterable[str]) -> list[str]:
+    return [note if isinstance(note, Message) else Message(note) for note in notes]
+
+
+def joined(notes: Iterable[str]) -> str:
+    """Several notes as one. Unlike `str.join` or an f-string, this keeps the options of those that are messages."""
+    return "; ".join(Message(note).template for note in notes)
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    for note in notes:
+        if isinstance(note, Caution):
+            warnings.warn(note, InputWarning, stacklevel=3)
 
 
 def option(name: str = "", /, **values: object) -> str:
-    """An option by its name, or some options with their values, as this user would write them.
-
-    `option("min_df")` is `--min-df` or `min_df`. `option(header=False, text=[2, 3])` is
-    `--no-header --text 2 --text 3` or `header=False, text=[2, 3]`.
-    """
-    if not IS_COMMAND.get():
-        return name or ", ".join(f"{key}={value!r}" for key, value in values.items())
-    return flag_of(name) if name else " ".join(word for pair in values.items() for word in command_words(*pair))
+    """Mention an option by its name, or some options with their values, which must be literals."""
+    return option_of("", **({name: ...} if name else values))
 
 
-def flag_of(name: str) -> str:
-    return UNLIKE_OPTIONS.get(name) or "--" + name.replace("_", "-")
+def option_of(call: str, /, **values: object) -> str:
+    """Mention options that belong to another call in the library, though the command takes them itself."""
+    return START + repr((call, [(name,) if value is ... else (name, value) for name, value in values.items()])) + END
 
 
-def command_words(name: str, value: object) -> list[str]:
-    """An option with its value, as words that are safe to paste."""
-    if isinstance(value, bool):
-        return [flag_of(name if value else f"no_{name}")]
-    values = value if isinstance(value, list | tuple) else [value]
-    return [word for item in values for word in (flag_of(name), for_shell(item))]
+def _reworded(template: str, word: Callable[[Options, str], str]) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        try:
+            call, pairs = ast.literal_eval(found[1])
+            return word({name: value[0] if value else ... for name, *value in pairs}, call)
+        except (SyntaxError, ValueError, TypeError, AttributeError):  # users' text that only looks like a mention
+            return found[0]
+
+    return MENTION.sub(replaced, template)
+
+
+def _as_parameters(options: Options, call: str) -> str:
+    listing = ", ".join(name if value is ... else f"{name}={value!r}" for name, value in options.items())
+    return f"{listing} to {call}" if call else listing
 
 
 def for_shell(word: object) -> str:
@@ -44,7 +97,7 @@ def for_shell(word: object) -> str:
 
 def no_effect(names: Collection[str], reason: str) -> list[str]:
     """The note about options that were given in vain, if there are any."""
-    return [f"{', '.join(map(option, names))} had no effect: {reason}"] if names else []
+    return [Caution(f"{', '.join(map(option, names))} had no effect: {reason}")] if names else []
 
 
 def listed(items: Iterable[object], most: int = 8) -> str:

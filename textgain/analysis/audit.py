@@ -1,17 +1,17 @@
 """What could make a vocabulary, or its evaluation, untrustworthy. The audit flags, and never deletes."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.results import Results
 from textgain._utils.settings import takes
-from textgain._utils.wording import IS_COMMAND, counted, listed, option
+from textgain._utils.wording import counted, listed, option, option_of
 from textgain.analysis.boilerplate import boilerplate_findings
 from textgain.analysis.findings import COLUMNS, Finding, Fix, finding
-from textgain.analysis.fixes import Remedy, adding, share_of_terms
+from textgain.analysis.fixes import Remedy, share_of_terms
 from textgain.analysis.markup import markup_findings
 from textgain.analysis.study import Study
 from textgain.analysis.top_terms import TopTerms
@@ -21,10 +21,11 @@ from textgain.corpus.labels import classes_of
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import TokenizerLike
 from textgain.trimming.keywords import SMALL_CLASS, small_classes
-from textgain.trimming.selection import SELECTING
+from textgain.trimming.selection import SELECTING, SelectionParameters
 
 LENGTH_RATIO = 2
 SUGGESTED_MIN_DF, SUGGESTED_MAX_DF = 3, 0.3
+DEDUPING = "add " + option_of("read_corpus", dedupe=True)
 
 Copies = dict[bytes, list[int]]  # the documents that have each text
 
@@ -61,7 +62,7 @@ def audit(
     *,
     test: SourceLike | None = None,
     tokenizer: TokenizerLike = None,
-    **options: object,
+    **options: Unpack[SelectionParameters],
 ) -> Findings:
     """Look for boilerplate, markup, duplicates, leaks into the test documents, tiny classes and unequal lengths.
 
@@ -104,15 +105,11 @@ def _duplicates(study: Study, copies: Copies) -> Iterator[Finding]:
     if not repeated:
         return
     share = sum(len(study.texts[at]) for group in repeated for at in group[1:]) / study.characters
-    yield _copies_finding(study, "duplicate", repeated, "more than once", Fix(_deduping(), share))
+    yield _copies_finding(study, "duplicate", repeated, "more than once", Fix(DEDUPING, share))
     conflicts = [group for group in repeated if len({classes_of(study.labels[at]) for at in group}) > 1]
     if conflicts:
         fix = Fix(f"correct the labels; {option(dedupe=True)} keeps the first", share)
         yield _copies_finding(study, "label-conflict", conflicts, "under different labels", fix)
-
-
-def _deduping() -> str:
-    return adding(option(dedupe=True), to="read_corpus")
 
 
 def _copies_finding(study: Study, kind: str, groups: list[list[int]], how: str, fix: Fix) -> Finding:
@@ -155,7 +152,7 @@ def _overlap(study: Study, copies: Copies, test: Iterable[Batch]) -> Iterator[Fi
         example=study.texts[original],
         place=f"{place} = {study.places[original]}",
         detail=f"{len(leaks):,} of the {documents:,} test documents copy a training document, which flatters any score",
-        fix=Fix(_deduping(), share, of_what="the test text as such copies"),
+        fix=Fix(DEDUPING, share, of_what="the test text as such copies"),
     )
 
 
@@ -180,14 +177,13 @@ def _lengths(study: Study) -> Iterator[Finding]:
     short, long = lengths[0], lengths[-1]
     if long.median < LENGTH_RATIO * max(short.median, 1):
         return
-    limit = f"{SUGGESTED_MAX_DF:.0%}" if IS_COMMAND.get() else SUGGESTED_MAX_DF
     too_common = study.counts.frequencies > SUGGESTED_MAX_DF * study.counts.documents
     yield finding(
         "length",
         documents=short.documents + long.documents,
         example=f"a median of {long.median:g} different terms in {long.name}, and of {short.median:g} in {short.name}",
         detail="longer documents hold more of every word, so common words point to their class; a stop list helps too",
-        fix=Fix(f"add {option(max_df=limit)}", share_of_terms(study, too_common)),
+        fix=Fix(f"add {option(max_df=SUGGESTED_MAX_DF)}", share_of_terms(study, too_common)),
     )
 
 

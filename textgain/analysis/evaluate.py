@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from textgain._utils.errors import InputError, check_choice, check_whole
 from textgain._utils.results import Results
 from textgain._utils.settings import changed_settings, takes
-from textgain._utils.wording import counted, listed, no_effect, option
+from textgain._utils.wording import Message, as_messages, counted, listed, no_effect, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
@@ -22,7 +22,7 @@ from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.trimming import advice
 from textgain.trimming.classifiers import described, described_for_groups
 from textgain.trimming.folds import held_out, make_folds
-from textgain.trimming.selection import METHODS, SELECTING, Selection
+from textgain.trimming.selection import METHODS, SELECTING, EvaluationParameters, Selection
 from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
@@ -51,10 +51,10 @@ class Evaluation(Results):
         self.curves = [rows[id(verdict)] for verdict in curves]
         self.groups = rows[id(groups)] if groups else None
         self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
-        self.recommended, self.remarks, self._selection = rows[id(best)], remarks, selection
-        self.advice = _advice(best, all_terms, selection, on_tfidf)
+        self.recommended, self.remarks, self._selection = rows[id(best)], as_messages(remarks), selection
+        self.advice = Message(_advice(best, all_terms, selection, on_tfidf))
         self.groups_advice = _as_groups(groups, all_terms) if groups and groups is not best else ""
-        self.notes = [*remarks, *filter(None, [self.groups_advice, self.advice])]
+        self.notes = [*self.remarks, *filter(None, [self.groups_advice, self.advice])]
 
     @property
     def choice(self) -> dict[str, object]:
@@ -117,7 +117,7 @@ def evaluate(
     method: str | None = None,
     k: int | Sequence[int] | None = None,
     tokenizer: TokenizerLike = None,
-    **options: object,
+    **options: Unpack[EvaluationParameters],
 ) -> Evaluation:
     """Macro-F1 and accuracy for each method and each k, on `test` or by cross-validation.
 

@@ -1,12 +1,14 @@
 """The arithmetic behind a term's score, and why the term is in or out."""
 
 from collections.abc import Iterable, Sequence
+from typing import Unpack
 
 import numpy as np
 
 from textgain._utils.errors import bad_value
 from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
+from textgain._utils.wording import Message
 from textgain.analysis.passages import PassageFinder
 from textgain.analysis.readings import readings_of
 from textgain.analysis.reasons import standings_of
@@ -20,7 +22,7 @@ from textgain.scoring.measures import rounded, signed_chi_square
 from textgain.scoring.scores import class_probabilities, class_tables, label_entropies, pointed_classes, term_entropies
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
-from textgain.trimming.selection import SELECTING
+from textgain.trimming.selection import SELECTING, SelectionParameters
 
 COLUMNS = ("query", "term", "kept", "reason", "rank", "score", "cut_score", "documents", "class", "gain")
 PARTS = ("p_present", "p_absent", "h_class", "h_present", "h_absent", "h_conditional", "gain")
@@ -40,7 +42,7 @@ def explain(
     *,
     terms: str | Sequence[str],
     tokenizer: TokenizerLike = None,
-    **options: object,
+    **options: Unpack[SelectionParameters],
 ) -> Explanations:
     """Explain terms under the selection that the other parameters describe. Print the result to read it.
 
@@ -64,7 +66,7 @@ def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:
     rows = explain_terms(study, [reading.term for reading in readings], passages=3)
     for row, reading in zip(rows, readings, strict=True):
         row["query"] = reading.query
-        row["reason"] = reading.reason(row["reason"])
+        row["reason"] = Message(reading.reason(row["reason"]))
     return Explanations(rows, [*COLUMNS, "group"] if study.groups else COLUMNS, study.vocabulary.notes)
 
 

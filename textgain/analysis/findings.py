@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from textgain._utils.results import Row
+from textgain._utils.wording import Message
 
 COLUMNS = ("kind", "terms", "documents", "example", "place", "detail", "fix")
 LONGEST_EXAMPLE = 240
@@ -39,7 +40,7 @@ def finding(
         "example": _one_short_line(example),
         "place": place,
         "detail": f"{detail}; {fix.cost()}",
-        "fix": fix.advice,
+        "fix": Message(fix.advice),
     }
     return Finding(row, fix)
 

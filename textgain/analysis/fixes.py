@@ -1,14 +1,12 @@
-"""The audit's advice, as this user would write it, and how much text each piece of it costs."""
+"""The audit's advice, and how much text each piece of it costs."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain, count
 
 import numpy as np
 
 from textgain._utils.arrays import Ints, Mask
-from textgain._utils.wording import IS_COMMAND, counted, listed, option
+from textgain._utils.wording import as_messages, counted, listed, option, option_of
 from textgain.analysis.findings import Fix
 from textgain.analysis.study import Study
 from textgain.tokenize.word_lists import read_list
@@ -39,23 +37,13 @@ class Cleaning:
             settings["drop_lines"] = list(self.drop_lines)
         removed = sum(len(study.cleaned_texts[at]) - len(text) for at, text in rewritten.items())
         remark = " (all the headers go, with any Subject line)" if "headers" in self.strip else ""
-        advice = adding(option(**settings), to="the Tokenizer")
+        advice = "add " + option_of("the Tokenizer", **settings)
         return Fix(advice, removed / study.characters, remark=remark, strip=",".join(self.strip))
-
-
-def adding(options: str, to: str) -> str:
-    """The command takes every option itself. In the library, some belong to another call."""
-    return f"add {options}" if IS_COMMAND.get() else f"add {options} to {to}"
 
 
 def exclusion(study: Study, terms: list[str]) -> Fix:
     """The fix that always works."""
-    if IS_COMMAND.get():
-        file = unused_name("flagged", ".txt")
-        advice = f"write the terms with audit -o {file} and add {option(exclude=file)}"
-    else:
-        advice = f"add {option(exclude=terms)}"
-    return Fix(advice, share_of_terms(study, study.rows(terms)))
+    return Fix(f"add {option(exclude=terms)}", share_of_terms(study, study.rows(terms)))
 
 
 @dataclass(frozen=True)
@@ -77,7 +65,7 @@ class Remedy:
             advice.append(f"These stay, as they are on the {option('include')} list: {listed(staying)}.")
         amount = Fix("", share_of_terms(study, study.rows(terms))).amount
         advice.append(f"To remove the {counted(len(terms), 'flagged term')} ({amount} of the text):")
-        return Remedy([*read_list(trimmer.exclude, "exclude"), *terms], advice)
+        return Remedy([*read_list(trimmer.exclude, "exclude"), *terms], as_messages(advice))
 
 
 def _broader_fixes(fixes: Iterable[Fix]) -> list[str]:
@@ -88,12 +76,6 @@ def _broader_fixes(fixes: Iterable[Fix]) -> list[str]:
         f" but takes {fix.amount} of the text{f': {HEADERS_COST}' if strip == 'headers' else ''}."
         for strip, fix in least.items()
     ]
-
-
-def unused_name(stem: str, suffix: str) -> str:
-    """For a file that our advice would write."""
-    names = chain([stem + suffix], (f"{stem}-{number}{suffix}" for number in count(2)))
-    return next(name for name in names if not os.path.lexists(name))
 
 
 def share_of_terms(study: Study, rows: Ints | Mask) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Strings
 from textgain._utils.results import Row
+from textgain._utils.wording import Wording
 from textgain.analysis.reasons import Causes
 from textgain.analysis.study import Study
 from textgain.counts.matrix import written_words
@@ -15,17 +16,17 @@ SHARE_FOR_WORDS = 0.3  # of the room, where the tokenizer stems or drops them
 BYTES_BESIDE_EACH = 7  # its separator, its documents and its rank
 
 
-def lookup_data(study: Study, room: int) -> Row:
+def lookup_data(study: Study, room: int, word: Wording) -> Row:
     """The commonest terms and words that fit in `room` bytes. Lists are joined into strings, which take less."""
     room_for_words = int(SHARE_FOR_WORDS * room) if study.tokenizer.refines else 0
     stems, dropped = _changed_words(study, room_for_words) if room_for_words else ({}, {})
     rows, left_out = _commonest(study.counts.terms, study.counts.frequencies, room - room_for_words)
     return {
-        "blocks": list(_blocks(study, rows)),
+        "blocks": [block | {"reason": word(block["reason"])} for block in _blocks(study, rows)],
         "unlisted_documents": int(study.counts.frequencies[left_out].max(initial=0)),
         "words": "\t".join(stems),
         "stems": "\t".join(stems.values()),
-        "dropped": {cause: "\t".join(words) for cause, words in dropped.items()},
+        "dropped": {word(cause): "\t".join(words) for cause, words in dropped.items()},
         "longest_term": study.tokenizer.longest_term,
         "phrases": study.tokenizer.phrases,
     }

@@ -5,7 +5,7 @@ import hashlib
 import os
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from textgain._utils.files import PathLike, check_output, writing
 from textgain._utils.results import Row, readable
 from textgain._utils.settings import takes
 from textgain._utils.table_files import json_text
+from textgain._utils.wording import Message, Wording
 from textgain.analysis.audit import Findings, audit_study
 from textgain.analysis.explain import explain_terms
 from textgain.analysis.lookup import lookup_data
@@ -25,7 +26,7 @@ from textgain.output import explanation
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
 from textgain.trimming.keyword_table import USUAL_RATE
-from textgain.trimming.selection import SELECTING
+from textgain.trimming.selection import SELECTING, SelectionParameters
 
 # These keep the page to a few megabytes, whatever the corpus.
 MOST_BYTES, LEAST_LOOKUP_BYTES = 4_700_000, 300_000
@@ -65,7 +66,7 @@ def report(
     path: PathLike | None = None,
     test: SourceLike | None = None,
     tokenizer: TokenizerLike = None,
-    **options: object,
+    **options: Unpack[SelectionParameters],
 ) -> Report:
     """The report's data, as a dict that a notebook shows as the page. It is also written if a path is given.
 
@@ -87,8 +88,8 @@ def report(
     return data
 
 
-def report_data(study: Study, findings: Findings, advice: list[str]) -> Report:
-    """The last line of `advice` is the command or the parameter that removes the flagged terms."""
+def report_data(study: Study, findings: Findings, advice: list[str], word: Wording = Message) -> Report:
+    """Gather what the page shows. The last line of `advice` is what removes the flagged terms."""
     counts, vocabulary = study.counts, study.vocabulary
     ranking = vocabulary.table()[:MOST_TERMS]
     largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:HEAT_CLASSES])
@@ -112,7 +113,7 @@ def report_data(study: Study, findings: Findings, advice: list[str]) -> Report:
         "terms_seen": len(counts),
         "terms_kept": len(vocabulary),
         "method": study.selection.method,
-        "notes": [*study.source.notes, *vocabulary.notes],
+        "notes": list(map(word, [*study.source.notes, *vocabulary.notes])),
         "classes": [
             {"name": str(name), "documents": size, "keywords": rows}
             for size, (name, rows) in zip(counts.class_sizes.tolist(), keywords.items(), strict=True)
@@ -126,11 +127,11 @@ def report_data(study: Study, findings: Findings, advice: list[str]) -> Report:
         "spellings": [(term, spelling) for term, spelling in spellings if spelling != term],
         "advice": advice,
         "curve": _curve(study),
-        "findings": list(findings),
-        "explanations": _panels(study, list(dict.fromkeys(terms_explained))),
+        "findings": [row | {"fix": word(row["fix"])} for row in findings],
+        "explanations": _panels(study, list(dict.fromkeys(terms_explained)), word),
     }
     room = max(MOST_BYTES - len(json_text(data).encode()), LEAST_LOOKUP_BYTES)
-    return Report(data, lookup=lookup_data(study, room))
+    return Report(data, lookup=lookup_data(study, room, word))
 
 
 def save_report(data: Row, path: PathLike) -> None:
@@ -176,11 +177,12 @@ def _curve(study: Study) -> list[tuple[int, float]]:
     return [(int(rank), float(scores[rank - 1])) for rank in ranks[: len(scores)]]
 
 
-def _panels(study: Study, terms: list[str]) -> list[Row]:
+def _panels(study: Study, terms: list[str], word: Wording) -> list[Row]:
     step = max(CELLS_AT_A_TIME // len(study.counts.classes), 1)
     panels: list[Row] = []
     for start in range(0, len(terms), step):
-        panels += map(_panel, explain_terms(study, terms[start : start + step], passages=2))
+        rows = explain_terms(study, terms[start : start + step], passages=2)
+        panels += (_panel(row | {"reason": word(row["reason"])}) for row in rows)
     return panels
 
 

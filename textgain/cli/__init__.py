@@ -6,6 +6,7 @@ import signal
 import sys
 import warnings
 from collections import UserDict
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
@@ -17,7 +18,8 @@ from textgain import __version__
 from textgain._utils.errors import InputError
 from textgain._utils.files import is_closed_pipe
 from textgain._utils.results import printable
-from textgain._utils.wording import IS_COMMAND
+from textgain._utils.wording import InputWarning
+from textgain.cli.wording import worded
 
 SUMMARIES = {
     "select": "Choose the vocabulary that best tells the classes apart.",
@@ -79,35 +81,51 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
     if sys.stderr is None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
-    if sys.stdout is None:
-        _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
     if isinstance(stream := sys.stdout, TextIOWrapper):
         stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
-    IS_COMMAND.set(True)
-    warnings.showwarning = lambda message, *_, **__: print(printable(f"warning: {message}"), file=sys.stderr)
-    try:
-        textgain.main(prog_name="textgain", standalone_mode=False)
-        sys.stdout.flush()
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        sys.exit(2)
-    except click.UsageError as error:
-        _fail(f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'textgain'} --help`.", 2)
-    except InputError as error:
-        _fail(str(error), 1)
-    except (click.Abort, KeyboardInterrupt):
-        _fail("interrupted", 130)
-    except MemoryError:
-        _fail("out of memory; lower --ngrams or --jobs, or use less text", 1)
-    except OSError as error:
-        if is_closed_pipe(error):
-            os._exit(0)
-        _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
+    if status := run(sys.argv[1:]):
+        os._exit(status)  # without waiting for batches that threads are still counting
     gc.freeze()  # spares the exit a last collection
     sys.exit(0)
 
 
-def _fail(message: str, status: int) -> NoReturn:
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit status."""
+    if sys.stdout is None:
+        return _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
+    try:
+        with warnings.catch_warnings(action="always", category=InputWarning):
+            warnings.showwarning = lambda warning, *_, **__: _show(warning)
+            textgain.main(arguments, prog_name="textgain", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "textgain"
+        return _fail(f"{error.format_message()} See `{command} --help`.", 2)
+    except InputError as error:
+        return _fail(worded(error.message), 1)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted", 130)
+    except MemoryError:
+        return _fail("out of memory; lower --ngrams or --jobs, or use less text", 1)
+    except OSError as error:
+        if is_closed_pipe(error):
+            os._exit(0)
+        return _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
+    return 0
+
+
+def _show(warning: Warning | str) -> None:
+    _tell(f"warning: {worded(warning.args[0]) if isinstance(warning, InputWarning) else warning}")
+
+
+def _fail(message: str, status: int) -> int:
+    _tell(f"textgain: {message}")
+    return status
+
+
+def _tell(message: str) -> None:
     with suppress(OSError):
-        print(printable(f"textgain: {message}"), file=sys.stderr, flush=True)
-    os._exit(status)  # without waiting for batches that threads are still counting
+        print(printable(message), file=sys.stderr, flush=True)

@@ -8,6 +8,7 @@ from textgain.analysis.study import Study
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
 from textgain.cli.suggestions import remedy_command
+from textgain.cli.wording import worded
 
 
 @click.command("audit", cls=shared.Command)
@@ -34,6 +35,8 @@ def command(
     source, held_out = inputs.with_test(corpus, test, options, labelled=False)
     study = Study(source, selecting.selection_of(source, options))
     findings = audit_study(study, held_out)
+    for row in findings:
+        row["fix"] = worded(row["fix"])
     if output and output.lower().endswith(".txt"):
         save_terms(findings.terms, output)
     elif output:

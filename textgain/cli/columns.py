@@ -1,8 +1,11 @@
+from typing import Unpack
+
 import click
 
 from textgain._utils.errors import InputError
 from textgain.cli import options as shared
 from textgain.cli import printing, table_options
+from textgain.tables.options import TableParameters
 from textgain.tables.ranking import rank_columns, search_columns
 
 
@@ -20,7 +23,7 @@ def command(
     search: str | None = None,
     k: int | None = None,
     form: str | None = None,
-    **options: object,
+    **options: Unpack[TableParameters],
 ) -> None:
     """\b
     Examples:

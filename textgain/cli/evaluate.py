@@ -44,7 +44,7 @@ def command(
     result = evaluate_sources(source, held_out, selecting.selection_of(source, options), grid)
     printing.draw(result, plot)
     printing.show(result, form, top=result)
-    printing.say("; ".join([*result.remarks, *inputs.reading_notes(source, held_out)]))
+    printing.say(*result.remarks, *inputs.reading_notes(source, held_out))
     left_out = ["n_groups", *result.lifted_filters, *(["exclude_term"] if "exclude" in result.lifted_filters else [])]
     single_terms = {name: value for name, value in options.items() if name not in left_out}
     if result.groups and result.groups is not result.recommended:

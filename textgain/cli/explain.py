@@ -6,6 +6,7 @@ from textgain.analysis.explain import explain_queries
 from textgain.analysis.study import Study
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
+from textgain.cli.wording import worded
 from textgain.sources import as_source
 
 
@@ -25,6 +26,8 @@ def command(words: tuple[str, ...], form: str | None = None, **options: object) 
     source = as_source(inputs.open_corpus(paths, options))
     study = Study(source, selecting.selection_of(source, options))
     explanations = explain_queries(study, terms)
+    for row in explanations:
+        row["reason"] = worded(row["reason"])
     if form in (None, "table"):
         printing.emit(str(explanations))
     else:

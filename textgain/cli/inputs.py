@@ -12,6 +12,7 @@ from textgain._utils.errors import InputError
 from textgain._utils.settings import built_from, settings_of
 from textgain._utils.wording import no_effect
 from textgain.cli.options import Options, from_settings, jobs, together
+from textgain.cli.wording import worded
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats import idle_notes
@@ -63,7 +64,7 @@ def with_test(
 def reading_notes(source: Source, test: Source | None) -> list[str]:
     """Those of the test corpus that say something new, such as a count, follow."""
     tested = [note for note in (test.notes if test else ()) if note not in source.notes or note[0].isdigit()]
-    return [*source.notes, *(f"test: {note}" for note in tested)]
+    return [*source.notes, *(f"test: {worded(note)}" for note in tested)]
 
 
 def tokenizer_of(source: Source, options: Options) -> Tokenizer:

@@ -12,7 +12,7 @@ from textgain._utils.errors import InputError
 from textgain._utils.files import check_output, suffix_of
 from textgain._utils.parallel import threads
 from textgain._utils.settings import Flag, Kind, Setting, SeveralLists, Threading, settings_of
-from textgain._utils.wording import flag_of
+from textgain.cli.wording import flag_of
 
 Options = Mapping[str, object]  # only those that the user typed: the library holds the defaults
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]

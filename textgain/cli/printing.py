@@ -9,6 +9,7 @@ from textgain._utils.files import is_closed_pipe
 from textgain._utils.results import ROWS_SHOWN, Results, printable
 from textgain._utils.table_files import write_table
 from textgain._utils.wording import counted
+from textgain.cli.wording import worded
 from textgain.counts import TermCounts
 from textgain.output.plots import SUFFIXES, plot
 from textgain.trimming.keywords import small_classes_note
@@ -17,8 +18,8 @@ from textgain.vocabulary import Vocabulary
 PLOT_SUFFIXES = SUFFIXES
 
 
-def say(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)
+def say(*notes: str) -> None:
+    print(printable("; ".join(map(worded, notes))), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -59,7 +60,7 @@ def show(table: Results, form: str | None, top: Results | None = None, prose: st
 
 def summarize(counts: TermCounts, *parts: str, notes: Iterable[str] = ()) -> None:
     sizes = [counted(counts.documents, "document"), counted(len(counts.classes), "class")]
-    say("; ".join([", ".join([*sizes, *parts]), *notes, *small_classes_note(counts)]))
+    say(", ".join([*sizes, *parts]), *notes, *small_classes_note(counts))
 
 
 def summarize_selection(vocabulary: Vocabulary, notes: Iterable[str], output: str | None = None) -> None:

@@ -6,6 +6,7 @@ from textgain.analysis.study import Study
 from textgain.cli import inputs, printing, selecting
 from textgain.cli import options as shared
 from textgain.cli.suggestions import remedy_command
+from textgain.cli.wording import worded
 
 
 @click.command("report", cls=shared.Command)
@@ -24,6 +25,7 @@ def command(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **
     source, held_out = inputs.with_test(corpus, test, options, labelled=False)
     study = Study(source, selecting.selection_of(source, options))
     findings = audit_study(study, held_out)
-    advice = [*findings.remedy.advice, remedy_command(corpus, options, findings.remedy)] if findings.remedy else []
-    save_report(report_data(study, findings, advice), output)
+    remedy = findings.remedy
+    advice = [*map(worded, remedy.advice), remedy_command(corpus, options, remedy)] if remedy else []
+    save_report(report_data(study, findings, advice, worded), output)
     printing.summarize_selection(study.vocabulary, inputs.reading_notes(source, held_out), output)

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, count
 
 from textgain._utils.errors import InputError
 from textgain._utils.settings import settings_of
-from textgain._utils.wording import command_words, for_shell
-from textgain.analysis.fixes import Remedy, unused_name
+from textgain._utils.wording import for_shell
+from textgain.analysis.fixes import Remedy
 from textgain.cli.options import Options
 from textgain.cli.selecting import Excluding
+from textgain.cli.wording import command_words
 from textgain.corpus.options import ReadOptions
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import read_list
@@ -30,7 +32,7 @@ def select_command(paths: Sequence[str], options: Options) -> str:
             value = value[: len(paths)]  # the others belong to --test
         words += command_words(name, value)
     suffix = ".zip" if "n_groups" in options else ".json"  # groups hold every term, which is much for JSON
-    return " ".join(["textgain select", *words, "-o", unused_name("vocab", suffix)])
+    return " ".join(["textgain select", *words, "-o", _unused_name("vocab", suffix)])
 
 
 def remedy_command(paths: Sequence[str], options: Options, remedy: Remedy, written: str | None = None) -> str:
@@ -45,3 +47,8 @@ def _lists_all(path: str, entries: list[str]) -> bool:
     with suppress(InputError):
         return set(read_list(path, "exclude")) == set(entries)
     return False
+
+
+def _unused_name(stem: str, suffix: str) -> str:
+    names = chain([stem + suffix], (f"{stem}-{number}{suffix}" for number in count(2)))
+    return next(name for name in names if not os.path.lexists(name))

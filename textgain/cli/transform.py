@@ -41,4 +41,4 @@ def command(
     columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
     summary = f"{counted(blocks.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say("; ".join([summary, f"{blocks.empty:,} came out empty", *documents.notes]))
+    printing.say(summary, f"{blocks.empty:,} came out empty", *documents.notes)

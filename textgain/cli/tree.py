@@ -29,4 +29,4 @@ def command(table: str, target: str | None = None, form: str = "text", **options
     growth = built_from(TreeOptions, options)
     tree = grow(read_problem(table, target, built_from(TableOptions, options)), growth)
     printing.emit(WRITERS[form](tree.described()))
-    printing.say("; ".join([*tree.notes, counted(len(tree.nodes), "node")]))
+    printing.say(*tree.notes, counted(len(tree.nodes), "node"))

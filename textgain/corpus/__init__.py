@@ -10,16 +10,20 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Unpack
 
-from textgain._utils.errors import InputError, bad_value, check_names
+from textgain._utils.errors import InputError, bad_value
+from textgain._utils.errors import check_names as check_names
 from textgain._utils.files import PathLike
-from textgain._utils.settings import built_from, settings_of, takes
-from textgain._utils.wording import listed
+from textgain._utils.settings import ThreadParameters as ThreadParameters
+from textgain._utils.settings import built_from, takes
+from textgain._utils.settings import settings_of as settings_of
+from textgain._utils.wording import as_messages, listed
 from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
-from textgain.corpus.options import ReadOptions
+from textgain.corpus.options import ReadOptions, ReadParameters
 from textgain.corpus.sources import sources_of
 from textgain.corpus.streams import name_of
 
@@ -65,7 +69,7 @@ class Corpus:
 
     def conclude(self, census: Census, is_test: bool = False) -> None:
         census.check(self.name, needs_every_class=not is_test)
-        self.notes, self.columns = census.notes(), census.columns or Columns()
+        self.notes, self.columns = as_messages(census.notes()), census.columns or Columns()
 
     @property
     def texts(self) -> list[Document]:
@@ -87,7 +91,9 @@ class Corpus:
 
 
 @takes(ReadOptions)
-def read_corpus(*paths: PathLike | Iterable[PathLike], labelled: bool = True, **options: object) -> Corpus:
+def read_corpus(
+    *paths: PathLike | Iterable[PathLike], labelled: bool = True, **options: Unpack[ReadParameters]
+) -> Corpus:
     """Open class folders, folders of part files, or files as one corpus.
 
     Nothing is read yet, so the `n_jobs` that counts is that of the function that uses the corpus.
@@ -101,7 +107,6 @@ def read_corpus(*paths: PathLike | Iterable[PathLike], labelled: bool = True, **
     >>> len(corpus.texts), corpus.labels[0]
     (36, 'cooking')
     """
-    check_names(options, settings_of(ReadOptions))
     return Corpus(list(_each_path(paths)), built_from(ReadOptions, options), labelled)
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
-from textgain._utils.settings import COLUMNS, Choice, Flag, Text, Whole, check_settings, setting
+from textgain._utils.settings import COLUMNS, Choice, Flag, Text, ThreadParameters, Whole, check_settings, setting
 from textgain._utils.wording import option
 
 ColumnName = str | int  # a name, or a number from 1
@@ -19,7 +19,7 @@ class FormatName(Choice):
     """Any format that has a reader. The names are fetched late, as the readers import this module."""
 
     def __init__(self) -> None:
-        self.metavar = "NAME"
+        self.metavar, self.type_name = "NAME", "str"
 
     @cached_property
     def names(self) -> Collection[str]:  # type: ignore[override]
@@ -51,6 +51,22 @@ class FileOptions:
     )
 
 
+class FileParameters(ThreadParameters, total=False):
+    encoding: str
+    errors: str
+    skip_unlabelled: bool
+    dedupe: bool
+    label_case: str | None
+    header: bool | None
+    skip_rows: int | None
+    delimiter: str | None
+    quotes: bool | None
+    quote_char: str | None
+    escape_char: str | None
+    sheet: str | None
+    input_format: str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class DocumentOptions:
     """Where a corpus's texts and labels are."""
@@ -71,6 +87,17 @@ class DocumentOptions:
     classes: str | Sequence[str | int] = setting(
         (), replace(COLUMNS, metavar="A,B"), "Only the documents of these classes."
     )
+
+
+class ReadParameters(FileParameters, total=False):
+    text: ColumnName | Sequence[ColumnName]
+    label: ColumnName | Sequence[ColumnName] | None
+    label_from: str | None
+    label_file: PathLike | Sequence[PathLike] | None
+    line_pattern: str | None
+    label_separator: str | None
+    label_type: str | None
+    classes: str | Sequence[str | int]
 
 
 @dataclass(frozen=True, kw_only=True)

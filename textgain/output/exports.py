@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 from scipy import sparse
 
@@ -16,8 +16,8 @@ from textgain._utils.errors import InputError, check_choice
 from textgain._utils.files import PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import printable
-from textgain._utils.settings import takes
-from textgain._utils.wording import listed
+from textgain._utils.settings import ThreadParameters, takes
+from textgain._utils.wording import InputWarning, listed
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
@@ -69,6 +69,7 @@ def export(
     output_format: str | None = None,
     binary: bool = True,
     tfidf: bool = False,
+    **options: Unpack[ThreadParameters],
 ) -> Exported:
     """Write texts under a vocabulary.
 
@@ -148,7 +149,9 @@ class Blocks:
             seen.update(name for label in labels.values for name in classes_of(label))
             yield replace(batch, label_column=labels)
         if lacking := seen.difference(classes):
-            warnings.warn(f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}", stacklevel=2)
+            warnings.warn(
+                f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}", InputWarning, stacklevel=2
+            )
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Any source to counts: texts, a corpus, saved counts, or a Dask collection."""
 
+from typing import Unpack
+
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, check_output
-from textgain._utils.settings import takes
+from textgain._utils.settings import ThreadParameters, takes
 from textgain.corpus import Corpus
 from textgain.corpus.frames import is_dask
 from textgain.corpus.inputs import LabelsLike, TextsLike
@@ -40,7 +42,12 @@ def load_counts(*paths: PathLike) -> SavedCounts:
 
 @takes()
 def save_counts(
-    texts: SourceLike, labels: LabelsLike | None = None, *, path: PathLike, tokenizer: TokenizerLike = None
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    path: PathLike,
+    tokenizer: TokenizerLike = None,
+    **options: Unpack[ThreadParameters],
 ) -> None:
     """Count a corpus once, to select from it later, alone or with other counts.
 
@@ -61,7 +68,13 @@ def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> co
 
 
 @takes()
-def count_terms(texts: SourceLike, labels: LabelsLike | None = None, *, tokenizer: TokenizerLike = None) -> TermCounts:
+def count_terms(
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    tokenizer: TokenizerLike = None,
+    **options: Unpack[ThreadParameters],
+) -> TermCounts:
     """How many documents of each class hold each term.
 
     Parameters

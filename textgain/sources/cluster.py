@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import threads
-from textgain._utils.wording import IS_COMMAND, for_shell
+from textgain._utils.wording import for_shell
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.census import Census
@@ -140,7 +140,6 @@ def _count_part(
 ) -> list[Census | TermCounts | None]:
     """The part's census, and then its counts for each shard."""
     census = Census(options)
-    was_command = IS_COMMAND.set(True)  # only the command sends files to a cluster
     try:
         return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, by_fold, width)]
     except InputError:
@@ -149,8 +148,6 @@ def _count_part(
             for _ in replace(part, share=part.share._replace(counts_lines=True)).batches(Census(options)):
                 pass
         raise
-    finally:
-        IS_COMMAND.reset(was_command)
 
 
 def _count_partition(partition: object, tokenizer: Tokenizer, by_fold: bool, width: int) -> list[TermCounts | None]:

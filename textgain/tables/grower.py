@@ -8,7 +8,7 @@ from textgain._utils import limits
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
-from textgain._utils.wording import no_effect, option
+from textgain._utils.wording import as_messages, no_effect, option
 from textgain.tables.nodes import Node, Tree
 from textgain.tables.options import TreeOptions
 from textgain.tables.problem import Problem
@@ -70,4 +70,4 @@ def _notes(problem: Problem, options: TreeOptions, nodes: list[Node]) -> list[st
     if len(nodes) == 1 and options.max_depth != 0:
         insignificant = f"no split is significant at {option(alpha=options.alpha)}"
         notes.append(insignificant if is_chaid else "no one split gains anything")
-    return notes
+    return as_messages(notes)

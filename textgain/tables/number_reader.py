@@ -11,7 +11,7 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
-from textgain._utils.wording import IS_COMMAND, counted, listed, option
+from textgain._utils.wording import counted, listed, option
 from textgain.tables import numbers
 from textgain.tables.columns import Column
 from textgain.tables.markers import Markers
@@ -104,7 +104,7 @@ class NumberReader:
         if len(cells) > 1:
             found += f" and {counted(len(cells) - 1, 'other value')}"
         if len(cells) <= MOST_STRAYS_NAMED:
-            kept = () if IS_COMMAND.get() else self.markers.given  # an option repeats, but a parameter is replaced
+            kept = self.markers.given
             additions.append(option(missing=[*kept, *cells]))
         return InputError(
             f"{self.table.place_of(column, int(strays[0]))}: column {column.name} holds numbers, but also {found};"

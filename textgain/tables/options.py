@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from textgain._utils import limits
 from textgain._utils.settings import COLUMNS, Choice, Number, Text, Whole, check_settings, setting
-from textgain.corpus.options import ColumnName, ReadOptions, as_list
+from textgain.corpus.options import ColumnName, FileParameters, ReadOptions, as_list
 from textgain.tables.numbers import STYLES
 from textgain.tables.rules import RULES
 
@@ -40,6 +40,19 @@ class ColumnOptions:
     decimal: str | None = setting(None, Choice(STYLES), "The decimal mark, where 1,234 could be either.")
     numeric: str = setting("best", Choice(("best", "mdl")), "Cut numbers at the best threshold, or by MDL.")
     keep_numeric: ColumnNames = setting((), COLUMNS, "Use this column although it looks like a row counter.")
+
+
+class CellParameters(FileParameters, total=False):
+    missing: Marker | Sequence[Marker]
+    decimal: str | None
+
+
+class TableParameters(CellParameters, total=False):
+    drop: ColumnNames
+    categorical: ColumnNames
+    target_type: str | None
+    numeric: str
+    keep_numeric: ColumnNames
 
 
 @dataclass(frozen=True, kw_only=True)

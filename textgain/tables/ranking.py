@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
 from textgain.tables.frames import TableLike
-from textgain.tables.options import ColumnOptions, TableOptions, TargetLike
+from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
 from textgain.tables.problem import Problem, read_problem
 from textgain.tables.rules import RULES
 from textgain.tables.significance import allowing_for_the_search
@@ -24,7 +25,9 @@ from textgain.trimming.search.subset import SEARCHES, Step, search
 
 
 @takes(ColumnOptions, FileOptions)
-def rank_columns(table: TableLike, target: TargetLike = None, *, sort: str | None = None, **options: object) -> Results:
+def rank_columns(
+    table: TableLike, target: TargetLike = None, *, sort: str | None = None, **options: Unpack[TableParameters]
+) -> Results:
     """Every split criterion for every column, best first, with identifier columns last.
 
     Parameters
@@ -67,7 +70,12 @@ def rank_columns(table: TableLike, target: TargetLike = None, *, sort: str | Non
 
 @takes(ColumnOptions, FileOptions)
 def search_columns(
-    table: TableLike, target: TargetLike = None, *, direction: str = "forward", k: int | None = None, **options: object
+    table: TableLike,
+    target: TargetLike = None,
+    *,
+    direction: str = "forward",
+    k: int | None = None,
+    **options: Unpack[TableParameters],
 ) -> Results:
     """Search for the subset of at most k columns with the best joint gain. A row is a step.
 

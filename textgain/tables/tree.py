@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,14 +22,17 @@ from textgain.tables import drawing
 from textgain.tables.frames import TableLike, named_columns
 from textgain.tables.grower import grow
 from textgain.tables.nodes import Node, Tree
-from textgain.tables.options import ColumnOptions, TableOptions, TargetLike, TreeOptions
+from textgain.tables.options import (
+    CellParameters,
+    ColumnOptions,
+    TableOptions,
+    TableParameters,
+    TargetLike,
+    TreeOptions,
+)
 from textgain.tables.problem import read_problem
 
 __all__ = ["DecisionTree", "Node"]  # older pickles look for Node here
-
-takes_reading_options = takes(
-    ColumnOptions, FileOptions, without=("categorical", "target_type", "numeric", "keep_numeric")
-)
 
 
 Result = TypeVar("Result")
@@ -97,7 +100,7 @@ class DecisionTree(BaseEstimator):
 
     @also_table_and_target
     @takes(ColumnOptions, FileOptions)
-    def fit(self, X: TableLike, y: TargetLike = None, **options: object) -> Self:
+    def fit(self, X: TableLike, y: TargetLike = None, **options: Unpack[TableParameters]) -> Self:
         """Grow the tree.
 
         Parameters
@@ -111,8 +114,8 @@ class DecisionTree(BaseEstimator):
         return self
 
     @also_table_and_target
-    @takes_reading_options
-    def predict(self, X: TableLike, **options: object) -> np.ndarray:
+    @takes(ColumnOptions, FileOptions)
+    def predict(self, X: TableLike, **options: Unpack[CellParameters]) -> np.ndarray:
         """A prediction a row. A value that a node has not seen gets that node's own prediction.
 
         Cells are read as in `fit`, unless `missing`, `decimal` or `label_case` is given anew.
@@ -127,8 +130,8 @@ class DecisionTree(BaseEstimator):
 
     @available_if(lambda self: not self._is_regression())
     @also_table_and_target
-    @takes_reading_options
-    def predict_proba(self, X: TableLike, **options: object) -> Floats:
+    @takes(ColumnOptions, FileOptions)
+    def predict_proba(self, X: TableLike, **options: Unpack[CellParameters]) -> Floats:
         """Rows × `classes_`: the shares of the classes in the node that each row reaches.
 
         Parameters
@@ -141,8 +144,8 @@ class DecisionTree(BaseEstimator):
         return shares.reshape(-1, len(tree.class_names))[positions]
 
     @also_table_and_target
-    @takes_reading_options
-    def score(self, X: TableLike, y: ArrayLike, **options: object) -> float:
+    @takes(ColumnOptions, FileOptions)
+    def score(self, X: TableLike, y: ArrayLike, **options: Unpack[CellParameters]) -> float:
         """The accuracy, or R² for a regression tree.
 
         Parameters

@@ -16,8 +16,8 @@ from textgain._utils.settings import (
     Text,
     Whole,
     check_settings,
+    documented,
     setting,
-    with_parameter_docs,
 )
 from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
@@ -30,7 +30,7 @@ from textgain.tokenize.stop_lists import GAP, StopList
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
 
 
-@with_parameter_docs
+@documented()
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tokenizer:
     """Turns a document into terms. By default nothing is dropped.

@@ -15,7 +15,7 @@ from textgain.counts import TermCounts
 from textgain.scoring.scores import KEYWORD_SCORES, cell_tables
 from textgain.scoring.significance import cell_p_values
 from textgain.trimming.ranking import contenders, ranked
-from textgain.trimming.trimmer import DEFAULT, Size, SizeKind, Trimmer
+from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, SizeKind, Trimmer
 
 SMALL_CLASS = 10  # documents
 USUAL_KEYWORDS = 20
@@ -33,6 +33,11 @@ class KeywordTrimmer(Trimmer):
     method: str = setting("chi2", Choice(KEYWORD_SCORES), "How keywords are scored.")
 
     usual_size = USUAL_KEYWORDS
+
+
+class KeywordParameters(FilterParameters, total=False):
+    k: Size
+    method: str
 
 
 class Keywords(NamedTuple):

@@ -14,10 +14,11 @@ from textgain.counts import TermCounts
 from textgain.scoring.scores import PRIORS, TERM_SCORES
 from textgain.scoring.significance import Discoveries, tests_of
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.word_lists import WordList
 from textgain.trimming.classifiers import CLASSIFIERS, Classifier, ClassifierKind
 from textgain.trimming.keywords import pointing_cells
 from textgain.trimming.search.subset import SEARCHES
-from textgain.trimming.trimmer import DEFAULT, Trimmer, TrimOptions
+from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, Trimmer, TrimOptions
 
 USUAL_GROUPS = 50
 COUNT_METHODS = (*TERM_SCORES, "round-robin")
@@ -56,6 +57,21 @@ class GroupOptions:
 
 
 SELECTING = (TrimOptions, MethodOptions, GroupOptions, JudgingOptions)
+
+
+class EvaluationParameters(FilterParameters, total=False):
+    include: WordList
+    prior: str
+    pool: int | None
+    n_groups: int | None
+    classifier: Classifier | None
+    folds: int | None
+    tolerance: float
+
+
+class SelectionParameters(EvaluationParameters, total=False):
+    k: Size
+    method: str
 
 
 @dataclass(kw_only=True)

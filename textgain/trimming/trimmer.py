@@ -11,7 +11,16 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.settings import WORD_LIST, Amount, Number, Whole, changed_settings, check_settings, setting
+from textgain._utils.settings import (
+    WORD_LIST,
+    Amount,
+    Number,
+    ThreadParameters,
+    Whole,
+    changed_settings,
+    check_settings,
+    setting,
+)
 from textgain._utils.wording import counted, listed, option
 from textgain.counts import TermCounts
 from textgain.counts.pieces import cut_words
@@ -52,6 +61,15 @@ class TrimOptions:
     min_words: int = setting(1, Whole(), "Keep only terms of at least N words.")
     exclude: WordList = setting(None, WORD_LIST, "A list of terms never to keep.")
     include: WordList = setting(None, WORD_LIST, "A list of terms always to keep.")
+
+
+class FilterParameters(ThreadParameters, total=False):
+    min_df: int | float
+    max_df: int | float
+    min_score: float | None
+    fdr: float | None
+    min_words: int
+    exclude: WordList
 
 
 @dataclass

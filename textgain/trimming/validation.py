@@ -66,6 +66,9 @@ class Verdict:
 
 def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Classifier, plan: Plan) -> list[Verdict]:
     """A verdict for each method and size. GROUPS, ALL_TERMS and MAJORITY count as methods, with one size."""
+    import sklearn.svm  # noqa: F401 -- loads the BLAS that is limited below
+    from threadpoolctl import threadpool_limits
+
     # Over several folds every document is learned from, and the vocabulary will be made from them all.
     whole = data if len(folds.folds) > 1 else data.take(folds.folds[0].learn)
     alphabetical = np.argsort(arrays.to_numpy(pc.sort_indices(data.matrix.terms)))
@@ -80,7 +83,8 @@ def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Clas
         return method, trial.outcomes(method, plan[method])
 
     by_method: dict[str, list[list[Outcome]]] = {method: [] for method in plan}
-    with warnings.catch_warnings():
+    # The folds run on threads already, and BLAS's own would only spin against them.
+    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
         warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's doubt, about a small fold
         for method, outcomes in thread_map(run, tasks()):
             by_method[method].append(outcomes)

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from textgain._utils.errors import InputError, check_flag
-from textgain._utils.wording import IS_COMMAND, option
+from textgain._utils.wording import option
 
 
 class Values(Enum):
@@ -23,7 +23,5 @@ class Values(Enum):
         return Values.GROUPS if has_groups else asked
 
     def option(self) -> str:
-        """That asks for counts or for TF-IDF."""
-        if self is Values.TFIDF:
-            return option(tfidf=True)
-        return option("counts") if IS_COMMAND.get() else option(binary=False)
+        """The option that asks for these values, if they are counts or TF-IDF."""
+        return option(tfidf=True) if self is Values.TFIDF else option(binary=False)

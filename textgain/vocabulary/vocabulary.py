@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from scipy import sparse
@@ -17,9 +17,9 @@ from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, check_path, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Results
-from textgain._utils.settings import takes
+from textgain._utils.settings import ThreadParameters, takes
 from textgain._utils.table_files import TABLE_SUFFIXES, save_table, save_terms
-from textgain._utils.wording import option
+from textgain._utils.wording import InputWarning, option
 from textgain.corpus.batch import Batch, Texts, sizes_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
@@ -105,7 +105,9 @@ class Vocabulary:
         return self.table().to_pandas()
 
     @takes()
-    def transform(self, texts: SourceLike, *, binary: bool = True, tfidf: bool = False) -> Matrix:
+    def transform(
+        self, texts: SourceLike, *, binary: bool = True, tfidf: bool = False, **options: Unpack[ThreadParameters]
+    ) -> Matrix:
         """A SciPy CSR matrix, documents × terms in rank order; or, with groups, a dense array of documents × groups.
 
         Parameters
@@ -126,7 +128,7 @@ class Vocabulary:
 
     @takes()
     def featuresets(
-        self, texts: SourceLike, labels: LabelsLike | None = None
+        self, texts: SourceLike, labels: LabelsLike | None = None, **options: Unpack[ThreadParameters]
     ) -> list[Features | tuple[Features, Label]]:
         """For NLTK's classifiers: {term: True} for each text, paired with its label if it has one."""
         sets: list[Features | tuple[Features, Label]] = []
@@ -167,7 +169,7 @@ class Vocabulary:
 
     def values_for(self, binary: bool, tfidf: bool) -> Values:
         if self.groups is not None and self.cross_fit is None:
-            warnings.warn(OLD_GROUPS, stacklevel=2)
+            warnings.warn(OLD_GROUPS, InputWarning, stacklevel=2)
         return Values.of(binary, tfidf, has_groups=self.groups is not None)
 
     def rows(self, documents: Texts, values: Values) -> Matrix:
@@ -260,7 +262,7 @@ class Vocabulary:
         return sparse.csr_matrix(np.zeros((1, len(self._column_of)), np.int64))
 
     def __getstate__(self) -> dict[str, object]:
-        return {kept.name: getattr(self, kept.name) for kept in fields(self)}
+        return {kept.name: getattr(self, kept.name) for kept in fields(self)} | {"notes": list(map(str, self.notes))}
 
     def __repr__(self) -> str:
         return repr(self._overview())
