@@ -104,7 +104,7 @@ def state():
         logging.root.manager.disable, signal.getsignal(signal.SIGTERM)
 before = state()
 from textgain import *
-import textgain.cli.select
+import textgain.cli.vocabularies
 assert state() == before
 """
     )

@@ -2,13 +2,13 @@ from ._utils.errors import InputError as InputError
 from ._utils.results import Results as Results
 from ._utils.wording import InputWarning as InputWarning
 from .analysis.audit import audit as audit
-from .analysis.evaluate import evaluate as evaluate
 from .analysis.explain import explain as explain
 from .analysis.report import report as report
 from .corpus import read_corpus as read_corpus
 from .counts import TermCounts as TermCounts
 from .estimators import KeywordGroups as KeywordGroups
 from .estimators import KeywordSelector as KeywordSelector
+from .evaluation.evaluate import evaluate as evaluate
 from .output.exports import export as export
 from .output.plots import plot as plot
 from .pipeline import class_keywords as class_keywords

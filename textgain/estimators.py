@@ -24,17 +24,14 @@ from textgain.corpus.labels import ClassName
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import Tally
 from textgain.sources import Source, SourceLike, as_source
-from textgain.sources.count_files import check_same
-from textgain.sources.saved_counts import RunningCounts
+from textgain.sources.saved_counts import RunningCounts, check_same
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 from textgain.tokenize.word_lists import WordList
-from textgain.trimming.classifiers import Classifier
 from textgain.trimming.keywords import USUAL_KEYWORDS
-from textgain.trimming.selection import SELECTING, USUAL_GROUPS, Selection
+from textgain.trimming.selection import SELECTING, USUAL_GROUPS, Classifier, Selection
 from textgain.trimming.trimmer import DEFAULT, Size
 from textgain.vocabulary import Vocabulary
-from textgain.vocabulary.values import Values
-from textgain.vocabulary.vocabulary import Matrix
+from textgain.vocabulary.vocabulary import Matrix, Values
 
 __getattr__ = moved_from(__name__)
 

@@ -22,87 +22,68 @@ from textgain.counts.dataset import Dataset
 from textgain.counts.folds import is_by_fold, pooled
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.phrases import only_real_phrases
+from textgain.counts.spellings import Spellings
 from textgain.counts.tally import LocalShards, Shards, Tally
 from textgain.counts.term_counts import SLICE_CELLS
+from textgain.evaluation.advice import automatic_size
 from textgain.scoring.significance import Discoveries, Tests, tests_of
 from textgain.sources import Source, SourceLike, as_source
-from textgain.sources.spellings import Spellings
 from textgain.tokenize import Tokenizer, TokenizerLike
-from textgain.tokenize.words import HAN
 from textgain.trimming import Trimmer
-from textgain.trimming.advice import automatic_size
 from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
 from textgain.trimming.groups import find_groups
-from textgain.trimming.keyword_table import KeywordTable, chance_note, keyword_table
-from textgain.trimming.keywords import KeywordParameters, Keywords, KeywordTrimmer, best_keywords
-from textgain.trimming.methods import Choice, choose, rank, shortlist, with_included
-from textgain.trimming.selection import Selection
+from textgain.trimming.keywords import (
+    KeywordParameters,
+    Keywords,
+    KeywordTable,
+    KeywordTrimmer,
+    best_keywords,
+    chance_note,
+    keyword_table,
+)
+from textgain.trimming.methods import Ranking, choose, contending_rows, rank, with_included
+from textgain.trimming.selection import Selection, idle_notes
 from textgain.vocabulary import Vocabulary
 
 
-class Counted(NamedTuple):
+class Totals(NamedTuple):
+    """What one pass over a corpus gives."""
+
     shards: Shards  # the counts of all the terms
     spellings: Spellings
     by_fold: Shards | None = None  # the same, for groups
 
 
 @dataclass
-class Selected:
+class SelectionResult:
     vocabulary: Vocabulary
     selection: Selection
-    counted: Counted
+    totals: Totals
     matrices: list[TermMatrix] = field(default_factory=list)  # of the documents in order, if they were kept
 
     def keywords(self, k: int) -> Results:
         """Each class's k keywords with their evidence, among the terms that the selection allows."""
-        return pick_keywords(self.counted, self.selection.tokenizer, self._keyword_trimmer(k)).table
+        return pick_keywords(self.totals, self.selection.tokenizer, self._keyword_trimmer(k))[0]
 
     def keyword_lists(self, k: int) -> dict[ClassName, list[str]]:
-        """The same without the evidence, which takes time."""
+        """Each class's k keywords without their evidence, which takes time."""
         lists: dict[ClassName, list[str]] = {name: [] for name in self.vocabulary.counts.classes}
         if k:
-            found = _find_keywords(self.counted.shards, self.selection.tokenizer, self._keyword_trimmer(k))
-            for owner, term in zip(found.keywords.classes.tolist(), found.terms(), strict=True):
-                lists[found.counts.classes[owner]].append(term)
+            keywords, shortlist = _find_keywords(self.totals.shards, self.selection.tokenizer, self._keyword_trimmer(k))
+            for position, term in zip(keywords.classes.tolist(), keywords.terms(shortlist.counts), strict=True):
+                lists[shortlist.counts.classes[position]].append(term)
         return lists
 
     def _keyword_trimmer(self, k: int) -> KeywordTrimmer:
-        own = self.selection.trimmer
-        least = max(KeywordTrimmer.min_df, own.frequency_range(self.vocabulary.counts.documents)[0])
-        return KeywordTrimmer(
-            k=k, min_df=least, max_df=own.max_df, fdr=own.fdr, min_words=own.min_words, exclude=own.exclude
-        )
+        trimmer = self.selection.trimmer
+        least = max(KeywordTrimmer.min_df, trimmer.frequency_range(self.vocabulary.counts.documents)[0])
+        filters = {name: getattr(trimmer, name) for name in ("max_df", "fdr", "min_words", "exclude")}
+        return KeywordTrimmer(k=k, min_df=least, **filters)
 
 
-class Held(NamedTuple):
-    """A corpus as one matrix."""
+class Shortlist(NamedTuple):
+    """Counts that hold the wanted terms, among few enough others to rank at once."""
 
-    data: Dataset
-    spellings: Spellings
-
-    @staticmethod
-    def of(batches: Iterable[Batch], selection: Selection) -> "Held":
-        spellings = Spellings(selection.tokenizer)
-        return Held(Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included), spellings)
-
-
-class Picked(NamedTuple):
-    table: KeywordTable
-    counts: TermCounts  # of the keywords, among other terms
-    terms_seen: int
-
-
-class Found(NamedTuple):
-    keywords: Keywords
-    counts: TermCounts  # of the keywords, among other terms
-    terms_seen: int
-
-    def terms(self) -> list[str]:
-        """One for each keyword."""
-        return arrays.to_list(arrays.take(self.counts.terms, self.keywords.rows))
-
-
-class Gathered(NamedTuple):
     counts: TermCounts
     terms_seen: int
 
@@ -113,7 +94,7 @@ def count(
     trimmer: Trimmer,
     by_fold: bool = False,
     matrices: list[TermMatrix] | None = None,
-) -> Counted:
+) -> Totals:
     trimmer.check_against(tokenizer)
     spellings = Spellings(tokenizer)
     if source.holds_documents:
@@ -123,32 +104,31 @@ def count(
     if tokenizer.phrases:
         shards = only_real_phrases(shards, trimmer.included(tokenizer))
     if by_fold and all(shards.run(is_by_fold)):  # what `partial_fit` counted under 0.2.0 is not
-        return Counted(shards.mapped(pooled), spellings, shards)
-    return Counted(shards, spellings)
+        return Totals(shards.mapped(pooled), spellings, shards)
+    return Totals(shards, spellings)
 
 
-def select(source: Source, selection: Selection, keep_matrices: bool = False) -> Selected:
+def select(source: Source, selection: Selection, keep_matrices: bool = False) -> SelectionResult:
     """Choose the terms, streaming if the method allows."""
     if not source.holds_documents:
         selection.check_counts_suffice()
     if selection.needs_matrix:
-        held = Held.of(source.batches(), selection)
-        selected = select_from_matrix(held, selection)
-        selected.matrices, vocabulary = [held.data.matrix], selected.vocabulary
+        data, selected = select_from_matrix(source.batches(), selection)
+        selected.matrices, vocabulary = [data.matrix], selected.vocabulary
         if vocabulary.groups is not None:
-            vocabulary.cross_fit = cross_fit_dataset(held.data, vocabulary.counts, vocabulary.groups, selection)
+            vocabulary.cross_fit = cross_fit_dataset(data, vocabulary.counts, vocabulary.groups, selection)
     else:
         matrices: list[TermMatrix] = []
         by_fold = selection.n_groups is not None
-        everything = count(source, selection.tokenizer, selection.trimmer, by_fold, matrices if keep_matrices else None)
-        selected = Selected(_from_shards(everything, selection), selection, everything, matrices)
+        totals = count(source, selection.tokenizer, selection.trimmer, by_fold, matrices if keep_matrices else None)
+        selected = SelectionResult(_from_shards(totals, selection), selection, totals, matrices)
     selected.vocabulary.columns = source.columns
     return selected
 
 
-def _from_shards(everything: Counted, selection: Selection) -> Vocabulary:
-    gathered, choice, k = _rank_shards(everything.shards, selection)
-    vocabulary, by_fold = _vocabulary(gathered, choice, k, selection, everything), everything.by_fold
+def _from_shards(totals: Totals, selection: Selection) -> Vocabulary:
+    shortlist, ranking, k = _rank_shards(totals.shards, selection)
+    vocabulary, by_fold = _vocabulary(shortlist, ranking, k, selection, totals), totals.by_fold
     if by_fold is None or vocabulary.groups is None:
         return vocabulary
 
@@ -156,35 +136,38 @@ def _from_shards(everything: Counted, selection: Selection) -> Vocabulary:
         others = by_fold.mapped(partial(pooled, without=fold))
         if not all(others.run(attrgetter("has_contrast"))):
             return arrays.strings([])
-        gathered, choice, k = _rank_shards(others, selection, len(vocabulary))
-        return with_included(gathered.counts, choice, selection, k)[0].terms
+        shortlist, ranking, k = _rank_shards(others, selection, len(vocabulary))
+        return with_included(shortlist.counts, ranking, selection, k)[0].terms
 
     vocabulary.cross_fit = cross_fit(by_fold, vocabulary.counts, vocabulary.groups, selection, chosen_without)
     return vocabulary
 
 
-def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> tuple[Gathered, Choice, int]:
+def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> tuple[Shortlist, Ranking, int]:
     """Each shard sends its best terms, and those are ranked again."""
     tokenizer, trimmer = selection.tokenizer, selection.trimmer
     if trimmer.fdr is not None:
         selection = replace(selection, largest_p=_discoveries(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
     size = k or _size(shards, trimmer, selection.eligible)
-    gathered = _gather(shards, lambda shard: shortlist(shard, selection, size))
-    return gathered, rank(gathered.counts, selection, size), size
+    shortlist = _shortlist(shards, lambda shard: contending_rows(shard, selection, size))
+    return shortlist, rank(shortlist.counts, selection, size), size
 
 
-def select_from_matrix(held: Held, selection: Selection) -> Selected:
-    data, counts = held.data, held.data.counts
-    everything = Counted(LocalShards([counts]), held.spellings)
+def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[Dataset, SelectionResult]:
+    """Hold the documents as one matrix, and choose the terms from that."""
+    spellings = Spellings(selection.tokenizer)
+    data = Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included)
+    counts = data.counts
+    totals = Totals(LocalShards([counts]), spellings)
     counts.check_classes()
     counts.check_terms(len(counts))
-    k, notes = _size(everything.shards, selection.trimmer, selection.eligible), list[str]()
+    k, notes = _size(totals.shards, selection.trimmer, selection.eligible), list[str]()
     if selection.trimmer.k == "auto":
         k, notes = automatic_size(data, selection)
-    choice = choose(data, selection, k)
-    choice = choice._replace(notes=(*notes, *choice.notes))
-    vocabulary = _vocabulary(Gathered(counts, len(counts)), choice, k, selection, everything)
-    return Selected(vocabulary, selection, everything)
+    ranking = choose(data, selection, k)
+    ranking = ranking._replace(notes=(*notes, *ranking.notes))
+    vocabulary = _vocabulary(Shortlist(counts, len(counts)), ranking, k, selection, totals)
+    return data, SelectionResult(vocabulary, selection, totals)
 
 
 @takes(KeywordTrimmer)
@@ -195,33 +178,43 @@ def class_keywords(
     tokenizer: TokenizerLike = None,
     **options: Unpack[KeywordParameters],
 ) -> Results:
-    """Each class's own keywords, as `textgain keywords` prints them.
+    """Find each class's own keywords, as `textgain keywords` prints them.
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
 
+    Returns
+    -------
+    keywords : Results
+        A row for each keyword, with its class, its score and the evidence for it.
+
+    Examples
+    --------
     >>> rows = class_keywords(["good film", "good book", "bad film", "bad book"], ["pos", "pos", "neg", "neg"])
     >>> [(row["class"], row["term"]) for row in rows]
     [('neg', 'bad'), ('pos', 'good')]
     """
     source, trimmer = as_source(texts, labels), built_from(KeywordTrimmer, options)
     tokenizer = source.tokenizer(tokenizer)
-    return pick_keywords(count(source, tokenizer, trimmer), tokenizer, trimmer).table
+    return pick_keywords(count(source, tokenizer, trimmer), tokenizer, trimmer)[0]
 
 
-def pick_keywords(everything: Counted, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> Picked:
-    shards = everything.shards
-    discoveries = _discoveries(shards, tokenizer, trimmer)
-    found = _find_keywords(shards, tokenizer, trimmer, discoveries)
-    table = keyword_table(found.counts, found.keywords, discoveries, everything.spellings.of(found.terms()))
-    table.notes = as_messages([*chance_note(table, trimmer), *idle_notes(shards, found.counts, tokenizer, trimmer)])
-    return Picked(table, found.counts, found.terms_seen)
+def pick_keywords(totals: Totals, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> tuple[KeywordTable, Shortlist]:
+    discoveries = _discoveries(totals.shards, tokenizer, trimmer)
+    keywords, shortlist = _find_keywords(totals.shards, tokenizer, trimmer, discoveries)
+    counts = shortlist.counts
+    table = keyword_table(counts, keywords, discoveries, totals.spellings.of(keywords.terms(counts)))
+    table.notes = as_messages([*chance_note(table, trimmer), *idle_notes(totals.shards, counts, tokenizer, trimmer)])
+    return table, shortlist
 
 
 def _find_keywords(
     shards: Shards, tokenizer: Tokenizer, trimmer: KeywordTrimmer, discoveries: Discoveries | None = None
-) -> Found:
+) -> tuple[Keywords, Shortlist]:
     k, largest_p = _size(shards, trimmer, lambda shard: trimmer.eligible(shard, tokenizer)), None
     if trimmer.fdr is not None:
         largest_p = (discoveries or _discoveries(shards, tokenizer, trimmer)).largest_p(trimmer.fdr)
@@ -230,8 +223,8 @@ def _find_keywords(
         found = best_keywords(counts, trimmer.eligible(counts, tokenizer), k, trimmer.method, largest_p)
         return found.where(trimmer.passing(found.scores))
 
-    counts, terms_seen = _gather(shards, lambda shard: best(shard).rows)
-    return Found(best(counts), counts, terms_seen)
+    shortlist = _shortlist(shards, lambda shard: best(shard).rows)
+    return best(shortlist.counts), shortlist
 
 
 def _discoveries(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
@@ -242,31 +235,23 @@ def _discoveries(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Disc
     return Discoveries.of([part for parts in shards.run(tests) for part in parts])
 
 
-def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer: Trimmer) -> list[str]:
-    """About what the user gave in vain."""
-    has_chinese = False
-    if tokenizer.char_ngrams or tokenizer.simplify:
-        has_chinese = any(shards.run(lambda shard: arrays.matches(shard.terms, f"[{HAN}]").any()))
-    return [*tokenizer.notes(has_chinese, counts.from_tokens), *trimmer.notes(tokenizer)]
-
-
-def _vocabulary(gathered: Gathered, choice: Choice, k: int, selection: Selection, everything: Counted) -> Vocabulary:
-    shards = everything.shards
+def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selection, totals: Totals) -> Vocabulary:
+    shards = totals.shards
     if selection.trimmer.k in ("all", None):  # so that an included term takes no other's place
         k += len(selection.included)
-    kept, scores = with_included(gathered.counts, choice, selection, k)
+    kept, scores = with_included(shortlist.counts, ranking, selection, k)
     if not len(kept):
         filters = ", ".join(map(option, selection.trimmer.filters()))
-        way_out = f"try {option(method='ig')}" if choice.notes else f"loosen {filters}"
+        way_out = f"try {option(method='ig')}" if ranking.notes else f"loosen {filters}"
         if selection.trimmer.fdr is not None:
             way_out = f"chance may explain them all; {way_out}"
-        raise InputError("; ".join([f"none of the {gathered.terms_seen:,} terms is left", *choice.notes, way_out]))
-    notes = [*choice.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
+        raise InputError("; ".join([f"none of the {shortlist.terms_seen:,} terms is left", *ranking.notes, way_out]))
+    notes = [*ranking.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
-    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, gathered.terms_seen, as_messages(notes))
-    vocabulary.spellings = everything.spellings.of(vocabulary.terms) if selection.tokenizer.stem else None
+    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, shortlist.terms_seen, as_messages(notes))
+    vocabulary.spellings = totals.spellings.of(vocabulary.terms) if selection.tokenizer.stem else None
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
@@ -281,18 +266,17 @@ def _size(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], Mas
     return trimmer.size(sum(shards.run(lambda shard: int(eligible(shard).sum()))))
 
 
-def _gather(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Gathered:
-    """Counts that include the wanted rows of every shard, and are few enough to rank at once."""
+def _shortlist(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Shortlist:
     is_only_shard = len(shards) == 1
 
-    def from_shard(shard: TermCounts) -> Gathered:
+    def from_shard(shard: TermCounts) -> Shortlist:
         shard.check_classes()
         if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
-            return Gathered(shard, len(shard))
+            return Shortlist(shard, len(shard))
         parts = [part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()]
-        return Gathered(TermCounts.join(parts), len(shard))
+        return Shortlist(TermCounts.join(parts), len(shard))
 
     parts = shards.run(from_shard)
     terms_seen = sum(part.terms_seen for part in parts)
     TermCounts.check_terms(terms_seen)
-    return Gathered(TermCounts.join([part.counts for part in parts]), terms_seen)
+    return Shortlist(TermCounts.join([part.counts for part in parts]), terms_seen)

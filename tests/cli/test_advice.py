@@ -16,7 +16,7 @@ from sklearn.naive_bayes import MultinomialNB
 import textgain
 from textgain import InputError, KeywordSelector, Tokenizer, class_keywords, evaluate
 from textgain._utils.files import is_closed_pipe
-from textgain.trimming.classifiers import naive_bayes
+from textgain.evaluation.classifiers import naive_bayes
 
 WEATHER = ROOT / "corpora/weather.tsv"
 SIGNATURES = [

@@ -96,3 +96,18 @@ def test_real_corpora(real):
     done = run("keywords", real / "fudan/train", "--encoding", "gb18030", "--errors", "replace")
     assert done.stderr.startswith("773 documents, 2 classes")
     assert "14 damaged" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "suffix", "options"),
+    [("select", "csv", []), ("count", "csv", []), ("select", "txt", ["--label-from", "path"])],
+)
+def test_a_corpus_is_not_replaced_when_the_outputs_name_is_forgotten(tmp_path, name, suffix, options):
+    months = {f"m{n}.{suffix}": f"text,label\na good film {n},a\na bad film {n},b\n" for n in range(3)}
+    if suffix == "txt":
+        months = {name: text.removeprefix("text,label\n").replace(",", ". ") for name, text in months.items()}
+    write_files(tmp_path, months)
+    assert "holds documents" in refusal(name, *options, "-o", *months, cwd=tmp_path)
+    assert (tmp_path / f"m0.{suffix}").read_text() == months[f"m0.{suffix}"]
+    for _ in range(2):  # an earlier output is replaced
+        run(name, *options, "-o", f"out.{suffix}", *months, cwd=tmp_path)

@@ -25,7 +25,7 @@ def has_header(path: PathLike, header: str) -> bool:
 
 
 def write_arrays(archive: ZipFile, folder: str, named: Mapping[str, np.ndarray | Strings]) -> None:
-    """Strings take two arrays: their bytes and their offsets."""
+    """Write each array as a member of a folder. Strings take two: their bytes and their offsets."""
     for name, array in named.items():
         if isinstance(array, np.ndarray):
             with archive.open(f"{folder}/{name}.npy", "w", force_zip64=True) as file:
@@ -36,7 +36,7 @@ def write_arrays(archive: ZipFile, folder: str, named: Mapping[str, np.ndarray |
 
 
 def read_array(archive: ZipFile, name: str, kinds: str = "iu") -> np.ndarray:
-    """`kinds` are those of NumPy's types that it may have: by default, whole numbers."""
+    """Read one flat array. `kinds` are those of NumPy's types that it may have: by default, whole numbers."""
     with archive.open(f"{name}.npy") as file:
         array = np.lib.format.read_array(file, allow_pickle=False)
     if array.ndim != 1 or array.dtype.kind not in kinds:

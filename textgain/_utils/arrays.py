@@ -27,9 +27,10 @@ Number = TypeVar("Number", bound=np.number)
 
 @cache
 def reuse_freed_memory() -> None:
-    """Once it has freed one large block, glibc keeps freed memory for reuse. The block is never touched.
+    """Make glibc keep freed memory for reuse.
 
-    Otherwise every batch pays page faults for its temporary arrays, which is a quarter of the run time.
+    It does so once it has freed one large block, which is never touched here. Otherwise every batch pays page faults
+    for its temporary arrays, which is a quarter of the run time.
     """
     np.empty(30 * 2**20, np.uint8)
 
@@ -58,7 +59,7 @@ def sequences(ids: Ints, offsets: Ints, width: int, dtype: type[np.integer] = np
 
 
 def as_index(offsets: Ints) -> Ints:
-    """In 32 bits where they fit. SciPy would otherwise widen all the indices of a matrix to match."""
+    """Offsets in 32 bits where they fit, as SciPy would otherwise widen all the indices of a matrix to match."""
     return offsets.astype(np.int32 if offsets[-1] < 2**31 else np.int64, copy=False)
 
 
@@ -70,14 +71,14 @@ def columns_of(ids: Ints, offsets: Ints, width: int) -> Csc:
 
 
 def with_repeats_summed(matrix: Csc) -> Csc:
-    """For a matrix whose rows are sorted within each column. It is changed in place."""
+    """Sum the repeated entries of a matrix, in place. Its rows must be sorted within each column."""
     matrix.has_sorted_indices, matrix.has_canonical_format = True, False
     matrix.sum_duplicates()
     return matrix
 
 
 def moved_columns(matrix: Csr, targets: Ints, width: int) -> Csr:
-    """With each column at its target. Those that share one are not yet added up."""
+    """Move each column of a matrix to its target. Those that share one are not yet added up."""
     parts = matrix.data, look_up(targets, matrix.indices), matrix.indptr
     return sparse.csr_array(parts, shape=(matrix.shape[0], width))
 
@@ -107,7 +108,7 @@ def strings_at(data: bytes | memoryview | Bytes, offsets: Ints) -> Strings:
 
 
 def strings(texts: Sequence[str]) -> Strings:
-    """A lone surrogate, which JSON and file names can carry, becomes a question mark."""
+    """Python's strings as an Arrow array. A lone surrogate, which JSON and file names can carry, becomes `?`."""
     if all(map(str.isascii, texts)):  # a byte a character, so one call can encode them all
         return strings_at("".join(texts).encode(), offsets_of(lengths_of(texts)))
     try:
@@ -124,7 +125,7 @@ def string_parts(array: Strings) -> tuple[Bytes, Ints]:
 
 
 def to_list(array: Strings) -> list[str]:
-    """For an array without nulls, as all of ours are."""
+    """Python's strings from an Arrow array without nulls, as all of ours are."""
     return array.to_pylist()  # type: ignore[return-value]
 
 
@@ -187,7 +188,7 @@ def encode(array: ArrowArray) -> tuple[ArrowArray, Ints]:
 
 
 def distinct(numbers: NDArray[Number]) -> tuple[NDArray[Number], Ints]:
-    """As `encode`, for NumPy numbers. Hashing is several times faster than the sort in `np.unique`."""
+    """The distinct numbers, and each one's position among them. Hashing is several times faster than `np.unique`."""
     values, positions = encode(to_arrow(numbers))
     return to_numpy(values), positions
 

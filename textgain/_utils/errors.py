@@ -28,7 +28,7 @@ def check_choice(name: str, value: object, choices: Collection[object]) -> None:
 def check_names(given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
-            parameters = [own for own in known if own not in ("self", "cls")]
+            parameters = [other for other in known if other not in ("self", "cls")]
             raise InputError(f"there is no parameter {name!r} here; the parameters are {listed(parameters, 40)}")
 
 

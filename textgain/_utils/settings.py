@@ -155,7 +155,7 @@ class Setting(NamedTuple):
     help: str
 
     def described(self) -> str:
-        """Its help, with the choices if the option's metavar has no room for them."""
+        """The setting's help, with the choices if the option's metavar has no room for them."""
         has_many_choices = isinstance(self.kind, Choice) and self.kind.metavar == "NAME"
         return f"{self.help} One of {', '.join(self.kind.names)}." if has_many_choices else self.help  # type: ignore[attr-defined]
 
@@ -166,29 +166,29 @@ def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) 
 
 
 def settings_of(owner: object) -> Mapping[str, Setting]:
-    """Those of a dataclass, or of an instance of one, in the order in which they are declared."""
+    """The settings of a dataclass, or of an instance of one, in the order in which they are declared."""
     return _declared(owner if isinstance(owner, type) else type(owner))
 
 
 @cache
 def _declared(owner: type) -> Mapping[str, Setting]:
     return {
-        own.name: Setting(own.name, own.default, own.metadata["kind"], own.metadata["help"])
-        for own in fields(owner)
-        if "kind" in own.metadata and own.default is not MISSING
+        declared.name: Setting(declared.name, declared.default, declared.metadata["kind"], declared.metadata["help"])
+        for declared in fields(owner)
+        if "kind" in declared.metadata and declared.default is not MISSING
     }
 
 
 def check_settings(instance: object) -> None:
-    for own in settings_of(instance).values():
-        value = getattr(instance, own.name)
-        if value is not own.default and not (value is None and own.default == ()):
-            own.kind.check(own.name, value)
+    for declared in settings_of(instance).values():
+        value = getattr(instance, declared.name)
+        if value is not declared.default and not (value is None and declared.default == ()):
+            declared.kind.check(declared.name, value)
 
 
 def changed_settings(instance: object) -> list[str]:
-    """The names of those that are not at their default."""
-    return [name for name, own in settings_of(instance).items() if getattr(instance, name) != own.default]
+    """The names of the settings that are not at their default."""
+    return [name for name, declared in settings_of(instance).items() if getattr(instance, name) != declared.default]
 
 
 def built_from(owner: type[Settings], given: Mapping[str, object], **others: object) -> Settings:
@@ -198,7 +198,8 @@ def built_from(owner: type[Settings], given: Mapping[str, object], **others: obj
 
 def parameter_docs(settings: Iterable[Setting]) -> str:
     return "\n".join(
-        f"{own.name} : {own.kind.type_name}, default={own.default!r}\n    {own.described()}" for own in settings
+        f"{declared.name} : {declared.kind.type_name}, default={declared.default!r}\n    {declared.described()}"
+        for declared in settings
     )
 
 
@@ -206,9 +207,11 @@ def documented(*owners: type) -> Callable[[type[Settings]], type[Settings]]:
     """Describe a class's parameters where its docstring says {parameters}, from its settings or those of `owners`."""
 
     def decorate(described: type[Settings]) -> type[Settings]:
-        known = {name: own for owner in owners or [described] for name, own in settings_of(owner).items()}
+        known = {name: declared for owner in owners or [described] for name, declared in settings_of(owner).items()}
         parameters = inspect.signature(described).parameters.items()
-        docs = parameter_docs(known[name]._replace(default=own.default) for name, own in parameters if name in known)
+        docs = parameter_docs(
+            known[name]._replace(default=declared.default) for name, declared in parameters if name in known
+        )
         described.__doc__ = (inspect.getdoc(described) or "").replace("{parameters}", docs)
         return described
 
@@ -230,7 +233,7 @@ def takes(*owners: type) -> Callable[[Callable[Parameters, Value]], Callable[Par
 
     Any other name is refused, `help` shows each option, and the function runs on `n_jobs` threads.
     """
-    settings = {name: own for owner in (*owners, Threading) for name, own in settings_of(owner).items()}
+    settings = {name: declared for owner in (*owners, Threading) for name, declared in settings_of(owner).items()}
     settings["jobs"] = settings["n_jobs"]._replace(name="jobs", help="Another name for n_jobs.")
 
     def decorate(function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:

@@ -31,7 +31,7 @@ class Message(str):
         return message
 
     def worded(self, word: Callable[[Options, str], str]) -> str:
-        """With what `word` makes of each mention: its options, and the call that takes them if that is named."""
+        """The message, with what `word` makes of each mention: its options, and the call that takes them."""
         return _reworded(self.template, word)
 
 

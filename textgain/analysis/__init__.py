@@ -1,1 +1,1 @@
-"""Evidence about a vocabulary: evaluate, explain and audit."""
+"""Evidence about a vocabulary: explain, audit and the report."""

@@ -10,11 +10,19 @@ from textgain._utils.results import Results
 from textgain._utils.settings import takes
 from textgain._utils.wording import counted, listed, option, option_of
 from textgain.analysis.boilerplate import boilerplate_findings
-from textgain.analysis.findings import COLUMNS, Finding, Fix, finding
-from textgain.analysis.fixes import Remedy, share_of_terms
-from textgain.analysis.markup import markup_findings
+from textgain.analysis.findings import (
+    COLUMNS,
+    Cleaning,
+    Finding,
+    Fix,
+    Remedy,
+    TopTerms,
+    exclusion,
+    finding,
+    share_of_terms,
+)
+from textgain.analysis.passages import PassageFinder
 from textgain.analysis.study import Study
-from textgain.analysis.top_terms import TopTerms
 from textgain.corpus.batch import Batch, fingerprint, strings_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import classes_of
@@ -28,6 +36,10 @@ SUGGESTED_MIN_DF, SUGGESTED_MAX_DF = 3, 0.3
 DEDUPING = "add " + option_of("read_corpus", dedupe=True)
 
 Copies = dict[bytes, list[int]]  # the documents that have each text
+
+
+# For each value of `strip`: a pattern that finds the documents concerned, and what it removes.
+MARKUP = {"html": (r"<[a-zA-Z/!]|&#?\w+;", "HTML tags or entities"), "urls": (r"://|www\.", "addresses")}
 
 
 class ClassLength(NamedTuple):
@@ -68,9 +80,20 @@ def audit(
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
-    test : held-out texts, in which to look for copies.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    test : texts or corpus, default=None
+        Held-out documents, in which to look for copies.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
 
+    Returns
+    -------
+    findings : Results
+        A row for each finding, with its fix. Its `terms` are the flagged terms, to give as `exclude`.
+
+    Examples
+    --------
     >>> [row["kind"] for row in audit(["same", "same", "other"], ["a", "b", "b"])]
     ['duplicate', 'label-conflict', 'tiny-class']
     """
@@ -127,7 +150,7 @@ def _copies_finding(study: Study, kind: str, groups: list[list[int]], how: str, 
 
 
 def _unlike(study: Study, group: list[int]) -> list[int]:
-    """Two of a group, with different labels if it has them."""
+    """Two documents of a group, with different labels if it has them."""
     first = group[0]
     return [first, next((at for at in group if study.labels[at] != study.labels[first]), group[1])]
 
@@ -193,3 +216,35 @@ def _class_lengths(study: Study) -> Iterator[ClassLength]:
     for name, documents in zip(study.counts.classes, np.split(members.indices, members.indptr[1:-1]), strict=True):
         if len(documents) >= SMALL_CLASS:
             yield ClassLength(float(np.median(different_terms[documents])), len(documents), str(name))
+
+
+def markup_findings(top: TopTerms) -> Iterator[Finding]:
+    """Find the top terms that owe their place to HTML or to addresses."""
+    study = top.study
+    texts = arrays.strings(study.texts)
+    for name, (sign, description) in MARKUP.items():
+        if name in study.tokenizer.strip:
+            continue
+        stripping = Cleaning(strip=(name,))
+        rewritten = stripping.applied(study, np.flatnonzero(arrays.matches(texts, sign)).tolist())
+        lost = top.lost_in(rewritten)
+        flagged = np.flatnonzero(top.mostly(lost))
+        if not len(flagged):
+            continue
+        terms = top.named(flagged)
+        if study.counts.from_tokens:  # which are never cleaned
+            fix = exclusion(study, terms)
+        else:
+            # Mail addresses go too, and the sign does not find them.
+            others = [at for at, text in enumerate(study.texts) if "@" in text and at not in rewritten]
+            fix = stripping.fix(study, rewritten | stripping.applied(study, others if name == "urls" else ()))
+        first = int(lost[:, flagged[:1]].nonzero()[0].min())
+        yield finding(
+            "markup",
+            terms=terms,
+            documents=int(np.count_nonzero(lost[:, flagged].sum(1))),
+            example="".join(PassageFinder(study.tokenizer).find(terms[0], study.texts[first])),
+            place=study.places[first],
+            detail=f"these top terms come mostly from {description}",
+            fix=fix,
+        )

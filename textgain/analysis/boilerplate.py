@@ -1,21 +1,27 @@
-"""Top terms that owe their place to repeated lines, not to what the documents say."""
+"""Top terms that owe their place to repeated lines, not to what the documents say; and fixes for those."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+import regex
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Csr, Mask, Strings
+from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings
 from textgain._utils.wording import counted
-from textgain.analysis.findings import Finding, Fix, finding
-from textgain.analysis.fixes import exclusion
-from textgain.analysis.top_terms import TopTerms
-from textgain.analysis.trials import HEADERS, Trials
+from textgain.analysis.findings import Cleaning, Finding, Fix, TopTerms, exclusion, finding
 from textgain.tokenize.cleaning import strip_headers
 from textgain.tokenize.words import has_han
+
+CURED = 0.75  # of its class's documents that a term must leave; with half of them it often stays a top term
+OTHER_TEXT = 0.25  # of what a pattern drops, the most that may be foreign to the repeated lines
+SAMPLE = 60  # documents on which a term is tried: enough to tell that share from a half
+SEARCHED_START = 200  # characters of a line; Arrow refuses a huge pattern
+HEADERS = Cleaning(strip=("headers",))
+
 
 SAME_DOCUMENTS = 0.7  # lines whose documents overlap this much are one block, such as a signature
 MOST_LINES = 4
@@ -25,7 +31,72 @@ FIELD_NAME = r"(?m)^([ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?::
 LINE_EDGES = " \t\r\u3000>|:"
 
 
-class Blamed(NamedTuple):
+DISTINCTIVE = 20  # a line of this many letters is safe to match anywhere
+WORD = regex.compile(r"[\pL\pM\pN]+")
+BETWEEN_WORDS = regex.compile(r"[^\pL\pM\pN]+")
+HARMLESS = (" ", "@", "-", "/", ":", ": ")
+
+
+class Trials:
+    """Fixes for repeated lines, tried on the documents before they are suggested."""
+
+    def __init__(self, top: TopTerms) -> None:
+        self.top, self.study = top, top.study
+        self.texts = arrays.strings(self.study.cleaned_texts)
+        self._lots = arrays.random_marks(len(self.texts))
+
+    @cached_property
+    def without_headers(self) -> dict[int, str]:
+        return HEADERS.applied(self.study, range(len(self.texts)))
+
+    def cured(self, terms: list[int], rewritten: dict[int, str]) -> list[int]:
+        """The top terms, among these, that leave their class once some documents get these texts."""
+        if self.study.counts.from_tokens:  # which are never cleaned
+            return []
+        samples = {term: self._sample(term) for term in terms}
+        tried = np.unique(np.concatenate(list(samples.values()))).tolist()
+        lost = self.top.lost_in({at: rewritten[at] for at in tried if at in rewritten})
+        return [term for term, sample in samples.items() if lost[:, [term]][sample].sum() > CURED * len(sample)]
+
+    def _sample(self, term: int) -> Ints:
+        """Some of the documents that support a term. All terms draw by the same lots, so that they share documents."""
+        documents = self.top.support[:, [term]].nonzero()[0]
+        return documents[np.argsort(self._lots[documents])[:SAMPLE]]
+
+    def fix_for_lines(self, lines: Collection[str], terms: list[int]) -> Fix:
+        """The first that works: dropping the lines, dropping the headers too, or excluding the terms."""
+        patterns = tuple(map(line_pattern, lines))
+        dropping = Cleaning(drop_lines=patterns)
+        rewritten = dropping.applied(self.study, self._documents_with(lines))
+        if self._drops_little_else(lines, rewritten):
+            if self.cured(terms, rewritten) == terms:
+                return dropping.fix(self.study, rewritten)
+            both = Cleaning(HEADERS.strip, patterns)
+            rewritten = self.without_headers | both.applied(self.study, rewritten)
+            if self.cured(terms, rewritten) == terms:
+                return both.fix(self.study, rewritten)
+        return exclusion(self.study, self.top.named(terms))
+
+    def _documents_with(self, lines: Iterable[str]) -> list[int]:
+        """The documents in which the lines' patterns could match. One quick search spares the rest a slow one."""
+        words_in_order = (".+".join(WORD.findall(line[:SEARCHED_START])) for line in lines)
+        return np.flatnonzero(arrays.matches(self.texts, "|".join(words_in_order))).tolist()
+
+    def _drops_little_else(self, lines: Iterable[str], rewritten: dict[int, str]) -> bool:
+        """Whether dropping the lines takes little other text with them.
+
+        A field's name, for one, repeats, but its pattern takes the differing text after it too.
+        """
+        own_words = {word for line in lines for word in WORD.findall(line)}
+        dropped: list[str] = []
+        for at, text in rewritten.items():
+            for line in set(self.study.cleaned_texts[at].splitlines()) - set(text.splitlines()):
+                dropped += WORD.findall(line)
+        foreign = [word for word in dropped if word not in own_words]
+        return sum(map(len, foreign)) <= OTHER_TEXT * sum(map(len, dropped))
+
+
+class Suspect(NamedTuple):
     """A top term, and the repeated line that brings it to the most documents of its class."""
 
     term: int
@@ -34,11 +105,11 @@ class Blamed(NamedTuple):
 
 
 @dataclass
-class Block:
+class Boilerplate:
     """Repeated lines that come together, such as a signature; or all those of the headers."""
 
     in_header: bool
-    members: list[Blamed] = field(default_factory=list)
+    members: list[Suspect] = field(default_factory=list)
 
     @property
     def terms(self) -> list[int]:
@@ -55,14 +126,17 @@ class Block:
     def takes(self, documents: set[int], in_header: bool) -> bool:
         if in_header or self.in_header:
             return in_header and self.in_header
-        own = self.documents
-        return len(own & documents) >= SAME_DOCUMENTS * max(len(own), len(documents))
+        held = self.documents
+        return len(held & documents) >= SAME_DOCUMENTS * max(len(held), len(documents))
 
 
 def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
-    """`originals` marks the first copy of each text: a duplicate document makes no line a repeated one."""
+    """Find the top terms that come mostly from repeated lines.
+
+    `originals` marks the first copy of each text: a duplicate document makes no line a repeated one.
+    """
     trials = Trials(top)
-    blocks = _blocks(top, _blamed_terms(top, trials.texts, originals))
+    blocks = _blocks(top, _suspects(top, trials.texts, originals))
     for block in sorted(blocks, key=lambda block: -len(block.members)):
         if block.in_header:
             yield from _header_findings(top, block, trials)
@@ -70,7 +144,7 @@ def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
             yield _finding(top, block, trials.fix_for_lines(block.lines, block.terms))
 
 
-def _blamed_terms(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Blamed]:
+def _suspects(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Suspect]:
     """The terms that, in most documents of their class, stand only in repeated lines."""
     lines, holders = _lines(texts)
     is_repeated = _is_repeated(holders, originals)
@@ -93,7 +167,7 @@ def _blamed_terms(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Bl
         across_lines = top.support - top.support * (in_repeated + in_others > 0)
         worst_lines |= _lines_run_into(top, across_lines.tocsc(), repeated_holders, [lines[at] for at in repeated])
     for term, line in sorted(worst_lines.items()):
-        yield Blamed(term, lines[repeated[line]], set(repeated_holders[:, [line]].indices.tolist()))
+        yield Suspect(term, lines[repeated[line]], set(repeated_holders[:, [line]].indices.tolist()))
 
 
 def _lines_run_into(top: TopTerms, across_lines: Csc, holders: Csc, lines: list[str]) -> Iterator[tuple[int, int]]:
@@ -129,30 +203,30 @@ def _is_repeated(holders: Csr, originals: Mask) -> Mask:
     return repeats >= (LEAST_REPEATS if len(originals) >= SMALL_CORPUS else LEAST_REPEATS_IF_SMALL)
 
 
-def _blocks(top: TopTerms, blamed_terms: Iterator[Blamed]) -> list[Block]:
-    blocks: list[Block] = []
-    for blamed in blamed_terms:
-        in_header = blamed.line not in strip_headers(top.study.cleaned_texts[min(blamed.documents)])
-        block = next((block for block in blocks if block.takes(blamed.documents, in_header)), None)
+def _blocks(top: TopTerms, suspects: Iterator[Suspect]) -> list[Boilerplate]:
+    blocks: list[Boilerplate] = []
+    for suspect in suspects:
+        in_header = suspect.line not in strip_headers(top.study.cleaned_texts[min(suspect.documents)])
+        block = next((block for block in blocks if block.takes(suspect.documents, in_header)), None)
         if block is None:
-            block = Block(in_header)
+            block = Boilerplate(in_header)
             blocks.append(block)
-        block.members.append(blamed)
+        block.members.append(suspect)
     return blocks
 
 
-def _header_findings(top: TopTerms, block: Block, trials: Trials) -> Iterator[Finding]:
+def _header_findings(top: TopTerms, block: Boilerplate, trials: Trials) -> Iterator[Finding]:
     """The terms that go with the headers; then those that would stay, as a name does that replies quote."""
     cured = trials.cured(block.terms, trials.without_headers)
-    going = Block(in_header=True, members=[member for member in block.members if member.term in cured])
-    staying = Block(in_header=True, members=[member for member in block.members if member.term not in cured])
+    going = Boilerplate(in_header=True, members=[member for member in block.members if member.term in cured])
+    staying = Boilerplate(in_header=True, members=[member for member in block.members if member.term not in cured])
     if going.members:
         yield _finding(top, going, HEADERS.fix(top.study, trials.without_headers))
     if staying.members:
         yield _finding(top, staying, exclusion(top.study, top.named(staying.terms)))
 
 
-def _finding(top: TopTerms, block: Block, fix: Fix) -> Finding:
+def _finding(top: TopTerms, block: Boilerplate, fix: Fix) -> Finding:
     where = " in the headers" if block.in_header else ""
     return finding(
         "boilerplate",
@@ -163,3 +237,25 @@ def _finding(top: TopTerms, block: Block, fix: Fix) -> Finding:
         detail=f"these top terms come mostly from {counted(len(block.lines), 'repeated line')}{where}",
         fix=fix,
     )
+
+
+def line_pattern(line: str) -> str:
+    """A pattern for `drop_lines` that matches a line, also where it is quoted or follows a field's name.
+
+    It can be pasted: no shell, TSV, CSV or JSON reads or changes any of its marks.
+    """
+    body = BETWEEN_WORDS.sub(_inert, line)
+    if sum(map(str.isalnum, line)) >= DISTINCTIVE:
+        return body
+    if line.endswith(("】", "：")):
+        return "^[[:space:]]*" + regex.sub(r"[^\pL\pM\pN【】：]", ".", line)
+    return f"(^|[>|:：】])[[:space:]]*{body}[[:space:]]*($|[>|:])"
+
+
+def _inert(found: regex.Match[str]) -> str:
+    marks = found[0]
+    if marks in HARMLESS and found.start():  # at the start, a dash would pass for an option
+        return marks
+    if len(marks) <= 2 and "\r" not in marks:
+        return "".join(mark if mark == " " else "." for mark in marks)
+    return "[^[:alnum:]]+"

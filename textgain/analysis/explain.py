@@ -10,8 +10,7 @@ from textgain._utils.results import Results, Row
 from textgain._utils.settings import takes
 from textgain._utils.wording import Message
 from textgain.analysis.passages import PassageFinder
-from textgain.analysis.readings import readings_of
-from textgain.analysis.reasons import standings_of
+from textgain.analysis.reasons import readings_of, standings_of
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of
@@ -44,13 +43,24 @@ def explain(
     tokenizer: TokenizerLike = None,
     **options: Unpack[SelectionParameters],
 ) -> Explanations:
-    """Explain terms under the selection that the other parameters describe. Print the result to read it.
+    """Explain terms under the selection that the other parameters describe.
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
-    terms : one term or several, as you would type them.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    terms : str or list of str
+        As you would type them.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
 
+    Returns
+    -------
+    explanations : Results
+        A row for each term. Print it to read it as prose.
+
+    Examples
+    --------
     >>> (row,) = explain(["good film", "good book", "bad film", "bad book"], list("aabb"), terms="film", k=2)
     >>> row["kept"], row["rank"], row["p_present"], row["gain"]
     (False, 4, 0.5, 0.0)
@@ -116,7 +126,7 @@ class Evidence:
         self.parts = {name: np.broadcast_to(getattr(split, name), split.h_present.shape) for name in PARTS}
 
     def parts_of_gain(self, term: int) -> dict[str, float]:
-        """With several labels, those of the first label, and the mean gain."""
+        """A term's probabilities and entropies. With several labels, those of its first label, and the mean gain."""
         if not self.counts.multilabel:
             return {name: float(values[term]) for name, values in self.parts.items()}
         first_label = self.class_order[term, 0]
@@ -124,7 +134,7 @@ class Evidence:
         return parts | {"gain": float(self.parts["gain"][term].mean())}
 
     def class_rows(self, term: int) -> list[Row]:
-        """From the class that the term points to most."""
+        """A term's figures for each class, starting with the class that it points to most."""
         order = self.class_order[term]
         columns = {
             "class": [self.counts.classes[at] for at in order],
@@ -140,7 +150,7 @@ class Evidence:
 
 
 def _example_documents(study: Study, row: int, pointed: ClassName, count: int) -> list[int]:
-    """Spread over the class that the term points to, and from other classes if it has too few."""
+    """A few documents with a term, spread over the class that it points to, and from others if that has too few."""
     documents = study.documents_with(row).tolist()
     in_class = [at for at in documents if pointed in classes_of(study.labels[at])]
     if len(in_class) >= count:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from collections.abc import Iterator
 from html import escape
 from importlib.resources import files
 from typing import Any, Unpack
@@ -10,22 +11,23 @@ from typing import Any, Unpack
 import numpy as np
 
 from textgain import __version__
-from textgain._utils.arrays import Ints
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Strings
 from textgain._utils.files import PathLike, check_output, writing
-from textgain._utils.results import Row, readable
+from textgain._utils.results import Row, json_text, readable
 from textgain._utils.settings import takes
-from textgain._utils.table_files import json_text
 from textgain._utils.wording import Message, Wording
 from textgain.analysis.audit import Findings, audit_study
 from textgain.analysis.explain import explain_terms
-from textgain.analysis.lookup import lookup_data
+from textgain.analysis.reasons import Causes
 from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
+from textgain.counts.matrix import written_words
 from textgain.output import explanation
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
-from textgain.trimming.keyword_table import USUAL_RATE
+from textgain.trimming.keywords import USUAL_RATE
 from textgain.trimming.selection import SELECTING, SelectionParameters
 
 # These keep the page to a few megabytes, whatever the corpus.
@@ -45,6 +47,10 @@ CELLS_AT_A_TIME = 200_000  # of terms × classes, as each term's explanation lis
 EVIDENCE = ("term", "score", "share_in", "share_out", "ratio", "ratio_low", "ratio_high", "q_value")
 
 Keywords = dict[ClassName, list[Row]]
+
+
+SHARE_FOR_WORDS = 0.3  # of the room, where the tokenizer stems or drops them
+BYTES_BESIDE_EACH = 7  # its separator, its documents and its rank
 
 
 class Report(dict[str, Any]):
@@ -68,17 +74,29 @@ def report(
     tokenizer: TokenizerLike = None,
     **options: Unpack[SelectionParameters],
 ) -> Report:
-    """The report's data, as a dict that a notebook shows as the page. It is also written if a path is given.
+    """Make one page with the ranking, the keywords and the audit.
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
-    path : the HTML file to write.
-    test : held-out texts, in which the audit looks for copies.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    path : path-like, default=None
+        The HTML file to write.
+    test : texts or corpus, default=None
+        Held-out documents, in which to look for copies.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
+
+    Returns
+    -------
+    report : dict
+        The page's data, which a notebook shows as the page.
     """
     source, held_out = as_source(texts, labels), None if test is None else as_source(test)
     if path is not None:
-        word_lists = [own for own in options.values() if isinstance(own, str | os.PathLike) and os.path.isfile(own)]
+        word_lists = [
+            value for value in options.values() if isinstance(value, str | os.PathLike) and os.path.isfile(value)
+        ]
         check_output(path, [*source.files, *(held_out.files if held_out else ()), *word_lists])
     study = Study.of(source, tokenizer, options)
     findings = audit_study(study, held_out)
@@ -197,3 +215,72 @@ def _panel(row: Row) -> Row:
         "arithmetic": "\n".join(explanation.arithmetic(row)),
         "passages": row["passages"],
     }
+
+
+def lookup_data(study: Study, room: int, word: Wording) -> Row:
+    """What the search box knows beyond the ranking: the commonest terms and words that fit in `room` bytes.
+
+    Lists are joined into strings, which take less.
+    """
+    room_for_words = int(SHARE_FOR_WORDS * room) if study.tokenizer.refines else 0
+    stems, dropped = _changed_words(study, room_for_words) if room_for_words else ({}, {})
+    rows, left_out = _commonest(study.counts.terms, study.counts.frequencies, room - room_for_words)
+    return {
+        "blocks": [block | {"reason": word(block["reason"])} for block in _blocks(study, rows)],
+        "unlisted_documents": int(study.counts.frequencies[left_out].max(initial=0)),
+        "words": "\t".join(stems),
+        "stems": "\t".join(stems.values()),
+        "dropped": {word(cause): "\t".join(words) for cause, words in dropped.items()},
+        "longest_term": study.tokenizer.longest_term,
+        "phrases": study.tokenizer.phrases,
+    }
+
+
+def _commonest(words: Strings, frequencies: Ints, room: int) -> tuple[Ints, Ints]:
+    """The positions of those that fit, and of the rest."""
+    order = np.argsort(-frequencies, kind="stable")
+    order = order[~arrays.matches(words, "\t")[order]]
+    sizes = arrays.byte_lengths(words)[order] + BYTES_BESIDE_EACH
+    fitting = int(np.searchsorted(np.cumsum(sizes), room))
+    return order[:fitting], order[fitting:]
+
+
+def _blocks(study: Study, rows: Ints) -> Iterator[Row]:
+    """The terms, by their reason."""
+    places = arrays.find(arrays.take(study.counts.terms, rows), study.vocabulary.counts.terms)
+    yield _block(study, "kept", rows[places >= 0], places[places >= 0] + 1)
+    causes = Causes(study, rows[places < 0])
+    for at in np.unique(causes.first):
+        is_stopped = causes.first == at
+        yield _block(study, f"out: {causes.barriers[at].cause}", causes.rows[is_stopped], causes.ranks[is_stopped])
+
+
+def _block(study: Study, reason: str, rows: Ints, ranks: Ints) -> Row:
+    order = np.argsort(ranks, kind="stable")
+    return {
+        "reason": reason,
+        "terms": "\t".join(arrays.to_list(arrays.take(study.counts.terms, rows[order]))),
+        "documents": " ".join(map(str, study.counts.frequencies[rows[order]].tolist())),
+        "rank_steps": " ".join(map(str, np.diff(ranks[order], prepend=0).tolist())),
+    }
+
+
+def _changed_words(study: Study, room: int) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """The stem of each word that differs from it, and the dropped words by their cause."""
+    tokenizer = study.tokenizer
+    written = written_words(arrays.strings(study.texts), tokenizer)
+    order = np.argsort(-np.bincount(written.ids, minlength=len(written.words)), kind="stable")
+    stems: dict[str, str] = {}
+    dropped: dict[str, list[str]] = {}
+    for word in arrays.to_list(arrays.take(written.words, order)):
+        term = tokenizer.refine(word)
+        if term == word or "\t" in word:
+            continue
+        room -= len(f"{word}\t\t{term}\t\t".encode())
+        if room < 0:
+            break
+        if term:
+            stems[word] = term
+        else:
+            dropped.setdefault(tokenizer.drop_reason(word) or "dropped by the tokenizer", []).append(word)
+    return stems, dropped

@@ -11,7 +11,7 @@ from textgain._utils.results import Results, Row
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label
 from textgain.counts.matrix import TermMatrix, term_matrix
-from textgain.pipeline import Held, select_from_matrix
+from textgain.pipeline import select_from_matrix
 from textgain.scoring.scores import TERM_SCORES, score_terms
 from textgain.sources import Source
 from textgain.tokenize import TokenizerLike
@@ -25,11 +25,9 @@ class Study:
         self.texts: list[str] = []
         self.labels: list[Label] = []
         self.places: list[str] = []
-        held = Held.of(self._kept(source.batches()), selection)
-        self.data, self.spellings = held.data, held.spellings
-        self.counts = self.data.counts
-        self._selected = select_from_matrix(held, selection)
-        self.vocabulary = self._selected.vocabulary
+        self.data, self._result = select_from_matrix(self._kept(source.batches()), selection)
+        self.counts, self.spellings = self.data.counts, self._result.totals.spellings
+        self.vocabulary = self._result.vocabulary
 
     @staticmethod
     def of(source: Source, tokenizer: TokenizerLike, options: Mapping[str, object]) -> "Study":
@@ -52,7 +50,7 @@ class Study:
 
     @cached_property
     def keywords(self) -> Results:
-        return self._selected.keywords(USUAL_KEYWORDS)
+        return self._result.keywords(USUAL_KEYWORDS)
 
     @cached_property
     def groups(self) -> list[Row]:
@@ -70,7 +68,7 @@ class Study:
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """Of the kept terms, from 1."""
+        """The rank of each kept term, from 1."""
         return {term: rank for rank, term in enumerate(self.vocabulary.terms, 1)}
 
     def rows(self, terms: list[str]) -> Ints:

@@ -21,26 +21,26 @@ from textgain._utils.results import printable
 from textgain._utils.wording import InputWarning
 from textgain.cli.wording import worded
 
-SUMMARIES = {
-    "select": "Choose the vocabulary that best tells the classes apart.",
-    "keywords": "List each class's own keywords.",
-    "transform": "Apply a vocabulary to any corpus, labelled or not.",
-    "evaluate": "Measure accuracy against vocabulary size, and recommend one.",
-    "explain": "Show the arithmetic behind a term's score, and why it is in or out.",
-    "audit": "Flag boilerplate, markup, duplicates, leaks and uneven classes.",
-    "report": "Write one HTML page with the ranking, keywords, charts and audit.",
-    "count": "Save a corpus's counts, to select from them later.",
-    "columns": "Rank a table's columns, or search for a subset.",
-    "tree": "Grow a decision tree, or a regression tree.",
+# Each command's module, which is imported only when the command runs; and its summary.
+COMMANDS = {
+    "select": ("vocabularies", "Choose the vocabulary that best tells the classes apart."),
+    "keywords": ("vocabularies", "List each class's own keywords."),
+    "transform": ("vocabularies", "Apply a vocabulary to any corpus, labelled or not."),
+    "evaluate": ("analyses", "Measure accuracy against vocabulary size, and recommend one."),
+    "explain": ("analyses", "Show the arithmetic behind a term's score, and why it is in or out."),
+    "audit": ("analyses", "Flag boilerplate, markup, duplicates, leaks and uneven classes."),
+    "report": ("analyses", "Write one HTML page with the ranking, keywords, charts and audit."),
+    "count": ("vocabularies", "Save a corpus's counts, to select from them later."),
+    "columns": ("columns", "Rank a table's columns, or search for a subset."),
+    "tree": ("tree", "Grow a decision tree, or a regression tree."),
 }
 
 
 class LazyCommands(UserDict[str, click.Command]):
-    """Each command is a module, which is imported only when it runs."""
-
     def __getitem__(self, name: str) -> click.Command:
-        summary = SUMMARIES[name]
-        command: click.Command = import_module(f"textgain.cli.{name}").command
+        module, summary = COMMANDS[name]
+        found = import_module(f"textgain.cli.{module}")
+        command: click.Command = getattr(found, name, None) or found.command
         command.help = summary
         return command
 
@@ -48,7 +48,7 @@ class LazyCommands(UserDict[str, click.Command]):
 class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(SUMMARIES.items()))
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -59,7 +59,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=LazyCommands(dict.fromkeys(SUMMARIES, click.Command(None))),
+    commands=LazyCommands(dict.fromkeys(COMMANDS, click.Command(None))),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="textgain", message="%(prog)s %(version)s")

@@ -1,17 +1,24 @@
-"""From a command's arguments to a source of documents or counts."""
+"""From a command's arguments to a source of documents or counts, and to a selection."""
 
+import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import click
 
 from textgain._utils.archives import COUNTS_HEADER, has_header
 from textgain._utils.errors import InputError
-from textgain._utils.settings import built_from, settings_of
+from textgain._utils.files import check_output, suffix_of
+from textgain._utils.settings import (
+    Text,
+    built_from,
+    setting,
+    settings_of,
+)
 from textgain._utils.wording import no_effect
-from textgain.cli.options import Options, from_settings, jobs, together
+from textgain.cli.options import WORD_LISTS, Options, from_settings, jobs, together
 from textgain.cli.wording import worded
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
@@ -21,13 +28,16 @@ from textgain.corpus.options import DocumentOptions, FileOptions, ReadOptions
 from textgain.sources.saved_counts import CountsAndCorpus
 from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.word_lists import read_list
+from textgain.trimming.selection import GroupOptions, JudgingOptions, MethodOptions, Selection
+from textgain.trimming.trimmer import TrimOptions
 
 reading = together(from_settings("Reading", DocumentOptions, FileOptions), jobs)
 tokenizing = from_settings("Tokenizing", Tokenizer)
 
 
 class WatchedCorpus(Corpus):
-    """With a progress bar in a terminal, once the work has taken a second."""
+    """A corpus that shows a progress bar in a terminal, once the work has taken a second."""
 
     def batches(self, after: Corpus | None = None, columns: Columns | None = None) -> Iterator[Batch]:
         if not sys.stderr.isatty():
@@ -54,21 +64,21 @@ def with_test(
     label_files = options.get("label_file")
     if not test:
         return InFiles(open_corpus(paths, options)), None
-    own, tested = (
+    trained, tested = (
         (label_files[: len(paths)], label_files[len(paths) :]) if isinstance(label_files, tuple) else (None, None)
     )
-    corpus = open_corpus(paths, {**options, "label_file": own})
+    corpus = open_corpus(paths, {**options, "label_file": trained})
     return InFiles(corpus), InFiles(open_corpus(test, {**options, "label_file": tested}, labelled))
 
 
 def reading_notes(source: Source, test: Source | None) -> list[str]:
-    """Those of the test corpus that say something new, such as a count, follow."""
+    """The notes of a corpus, and those of its test corpus that say something new, such as a count."""
     tested = [note for note in (test.notes if test else ()) if note not in source.notes or note[0].isdigit()]
     return [*source.notes, *(f"test: {worded(note)}" for note in tested)]
 
 
 def tokenizer_of(source: Source, options: Options) -> Tokenizer:
-    """From the options. Count files bring their own, which the options must not contradict."""
+    """The tokenizer that the options describe. Count files bring their own, which the options must not contradict."""
     typed = {name: options[name] for name in settings_of(Tokenizer) if name in options}
     return source.tokenizer(replace(source.tokenizer(None), **typed))  # type: ignore[arg-type]
 
@@ -95,3 +105,69 @@ def opened(paths: Sequence[str], scheduler: str | None, options: Options) -> Ite
             corpus.notes += no_effect(["n_jobs"], "the workers have their own threads")
     else:
         yield InFiles(corpus)
+
+
+@dataclass
+class Excluding:
+    """The option --exclude-term. The library needs none, as its `exclude` takes the terms themselves."""
+
+    exclude_term: tuple[str, ...] = setting((), Text("TERM", repeats=True), "One more term never to keep. Repeatable.")
+
+
+excluding = from_settings("Selecting", Excluding)
+selecting = together(
+    from_settings("Selecting", TrimOptions, only=["k"]),
+    from_settings("Selecting", GroupOptions, MethodOptions, TrimOptions, without=["k"]),
+    excluding,
+    reading,
+    tokenizing,
+    from_settings("Evaluating, for -k auto", JudgingOptions),
+)
+
+
+def selection_of(source: Source, typed: Options) -> Selection:
+    return Selection.of(tokenizer_of(source, typed), with_excluded_terms(typed))
+
+
+def with_excluded_terms(typed: Options) -> Options:
+    from_file = built_from(TrimOptions, typed).exclude
+    return {**typed, "exclude": [*read_list(from_file, "exclude"), *built_from(Excluding, typed).exclude_term]}
+
+
+def checked_output(
+    path: str | None, suffixes: Collection[str] | None, inputs: Iterable[str], options: Options
+) -> str | None:
+    """Refuse a bad path before any work is done."""
+    if path is None:
+        return None
+    if path == "-":
+        raise InputError("this output cannot go to standard output; give the name of a file")
+    if suffixes is not None:
+        suffix_of(path, suffixes)
+    if os.path.isdir(path):
+        raise InputError(f"{path} is a folder; give the name of a file")
+    lists = [options[name] for name in ("label_file", *WORD_LISTS) if name in options]
+    files = [str(item) for given in lists for item in (given if isinstance(given, tuple) else [given])]
+    check_output(path, [*inputs, *files])
+    if os.path.isfile(path) and _holds_documents(path, options):
+        raise InputError(f"{path} holds documents, which would be lost; give -o the name of a new file")
+    return path
+
+
+def _holds_documents(path: str, options: Options) -> bool:
+    """Whether a file reads as a corpus. `-o *.csv`, with the output's name forgotten, names the first of one."""
+    about_other_files = "label_file", "label_from", "classes", "where"
+    reading = {name: value for name, value in options.items() if name not in about_other_files}
+    needs_labels = "label_file" not in options and "label_from" not in options
+    try:
+        batch = next(Corpus([path], built_from(ReadOptions, reading), needs_labels).batches())
+    except InputError:
+        return False
+    tokenizer = built_from(Tokenizer, options)
+    is_term = [len(tokenizer.cut(text)) <= tokenizer.longest_term for text in batch.texts[:100]]
+    return needs_labels or sum(is_term) < 0.8 * len(is_term)  # plain lines may be a list of terms, from an earlier run
+
+
+def file_unless_dash(path: str | None) -> str | None:
+    """The file to write, or None for a result that is to be printed."""
+    return None if path == "-" else path

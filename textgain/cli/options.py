@@ -1,15 +1,12 @@
 """Options from the library's settings, and a command that lists them under the manual's headings."""
 
 import inspect
-import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from textgain._utils.errors import InputError
-from textgain._utils.files import check_output, suffix_of
 from textgain._utils.parallel import threads
 from textgain._utils.settings import Flag, Kind, Setting, SeveralLists, Threading, settings_of
 from textgain.cli.wording import flag_of
@@ -19,7 +16,6 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 OWN_HEADING = "Options"
 WORD_LISTS = ("stop_words", "user_words", "include", "exclude")
-PATH_OPTIONS = ("label_file", *WORD_LISTS)
 
 
 class Option(click.Option):
@@ -29,7 +25,7 @@ class Option(click.Option):
 
 
 class Command(click.Command):
-    """Its function gets only the options that were typed, and its docstring holds the examples."""
+    """A command whose function gets only the options that were typed, and whose docstring holds the examples."""
 
     def __init__(self, *arguments: Any, **attributes: Any) -> None:
         super().__init__(*arguments, **attributes)
@@ -77,26 +73,30 @@ class KindType(click.ParamType):
 
 def from_settings(heading: str, *owners: type, without: Collection[str] = (), only: Collection[str] = ()) -> Decorator:
     """An option for each setting of these dataclasses that a command line can express."""
-    settings = [own for owner in owners for own in settings_of(owner).values() if own.name not in without]
-    wanted = [own for own in settings if not only or own.name in only]
-    return together(*(_option(own, heading) for own in wanted if own.kind.metavar or isinstance(own.kind, Flag)))
+    settings = [
+        declared for owner in owners for declared in settings_of(owner).values() if declared.name not in without
+    ]
+    wanted = [declared for declared in settings if not only or declared.name in only]
+    return together(
+        *(_option(declared, heading) for declared in wanted if declared.kind.metavar or isinstance(declared.kind, Flag))
+    )
 
 
-def _option(own: Setting, heading: str) -> Decorator:
-    flag, text = flag_of(own.name), own.described()
-    if isinstance(own.kind, Flag):
-        flags = flag if own.default is False else f"{flag}/{flag_of(f'no_{own.name}')}"
-        return click.option(flags, own.name, cls=Option, heading=heading, is_flag=True, default=None, help=text)
-    if own.default and "default" not in text:
-        text += f"  [default: {own.default}]"
+def _option(declared: Setting, heading: str) -> Decorator:
+    flag, text = flag_of(declared.name), declared.described()
+    if isinstance(declared.kind, Flag):
+        flags = flag if declared.default is False else f"{flag}/{flag_of(f'no_{declared.name}')}"
+        return click.option(flags, declared.name, cls=Option, heading=heading, is_flag=True, default=None, help=text)
+    if declared.default and "default" not in text:
+        text += f"  [default: {declared.default}]"
     return click.option(
         flag,
-        own.name,
+        declared.name,
         cls=Option,
         heading=heading,
-        type=KindType(own.kind),
-        metavar=own.kind.metavar,
-        multiple=own.kind.repeats,
+        type=KindType(declared.kind),
+        metavar=declared.kind.metavar,
+        multiple=declared.kind.repeats,
         help=text,
     )
 
@@ -127,25 +127,3 @@ jobs = from_settings(OWN_HEADING, Threading)
 scheduler = click.option(
     "--scheduler", metavar="ADDRESS", help="Count on this Dask cluster, whose workers see the same paths."
 )
-
-
-def checked_output(
-    path: str | None, suffixes: Collection[str] | None, inputs: Iterable[str], options: Options
-) -> str | None:
-    """Refuse a bad path before any work is done."""
-    if path is None:
-        return None
-    if path == "-":
-        raise InputError("this output cannot go to standard output; give the name of a file")
-    if suffixes is not None:
-        suffix_of(path, suffixes)
-    if os.path.isdir(path):
-        raise InputError(f"{path} is a folder; give the name of a file")
-    lists = [options[name] for name in PATH_OPTIONS if name in options]
-    check_output(path, [*inputs, *(str(item) for own in lists for item in (own if isinstance(own, tuple) else [own]))])
-    return path
-
-
-def file_unless_dash(path: str | None) -> str | None:
-    """For a result that is printed if no file is given."""
-    return None if path == "-" else path

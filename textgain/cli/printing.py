@@ -6,16 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from textgain._utils.files import is_closed_pipe
-from textgain._utils.results import ROWS_SHOWN, Results, printable
-from textgain._utils.table_files import write_table
+from textgain._utils.results import ROWS_SHOWN, Results, printable, write_table
 from textgain._utils.wording import counted
 from textgain.cli.wording import worded
 from textgain.counts import TermCounts
-from textgain.output.plots import SUFFIXES, plot
+from textgain.output.plots import plot
 from textgain.trimming.keywords import small_classes_note
 from textgain.vocabulary import Vocabulary
-
-PLOT_SUFFIXES = SUFFIXES
 
 
 def say(*notes: str) -> None:

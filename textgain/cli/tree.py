@@ -1,7 +1,7 @@
 import click
 
+from textgain._utils.results import json_text
 from textgain._utils.settings import built_from
-from textgain._utils.table_files import json_text
 from textgain._utils.wording import counted
 from textgain.cli import options as shared
 from textgain.cli import printing, table_options

@@ -9,7 +9,7 @@ def worded(message: str) -> str:
     """A message with each option that it mentions as one would type it."""
 
     def word(options: Options, call: str) -> str:
-        return " ".join(own for name, value in options.items() for own in command_words(name, value))
+        return " ".join(item for name, value in options.items() for item in command_words(name, value))
 
     return Message(message).worded(word)
 
@@ -25,6 +25,6 @@ def command_words(name: str, value: object) -> list[str]:
     if name == "exclude" and isinstance(value, list):  # the terms themselves, where the command's own is a file
         name = "exclude_term"
     if isinstance(value, dict):
-        value = [f"{key}={own}" for key, own in value.items()]
+        value = [f"{key}={item}" for key, item in value.items()]
     values = value if isinstance(value, list | tuple) else [value]
     return [word for item in values for word in (flag_of(name), for_shell(item))]

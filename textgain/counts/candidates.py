@@ -31,7 +31,7 @@ def could_be_phrases(terms: Strings) -> Mask:
 
 
 def joined(runs: Strings) -> Strings:
-    """As `phrases.joined`. Most Chinese runs are wholly Han, and need no slow replacement by a pattern."""
+    """Take the spaces out of Chinese runs. Most are wholly Han, and need no slow replacement by a pattern."""
     is_mixed = pc.match_substring_regex(runs, f"[^ {HAN}]")
     mixed = pc.replace_substring_regex(runs.filter(is_mixed), phrases.SPACES_AT_HAN, r"\1")
     return pc.replace_with_mask(pc.replace_substring(runs, " ", ""), is_mixed, mixed)
@@ -77,7 +77,7 @@ def cut_clauses(documents: Texts, tokenizer: Tokenizer) -> Clauses:
     flat: Texts
     if isinstance(documents, list):
         lists = [phrases.clauses(document, tokenizer.has_own_rule) for document in documents_of(documents)]
-        flat, firsts = [clause for own in lists for clause in own], arrays.offsets_of(arrays.lengths_of(lists))
+        flat, firsts = [clause for clauses in lists for clause in clauses], arrays.offsets_of(arrays.lengths_of(lists))
     else:
         if not tokenizer.has_own_rule and not pc.all(pc.string_is_ascii(documents)).as_py():
             documents = pc.replace_substring_regex(documents, phrases.BLANK_AFTER_HAN, r"\1.")

@@ -30,7 +30,7 @@ class Dataset:
 
         if not (parts := list(thread_map(cut, batches))):
             raise InputError("there are no documents")
-        matrix = TermMatrix.stack([own for own, _ in parts])
+        matrix = TermMatrix.stack([part for part, _ in parts])
         membership = Membership.of(Labels.concatenate([labels for _, labels in parts]))
         if tokenizer.phrases:
             matrix.fingerprints()  # of all the candidates, as a vocabulary will meet them

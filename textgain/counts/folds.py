@@ -47,16 +47,18 @@ def is_by_fold(counts: TermCounts) -> bool:
 
 def fold_frequencies(counts: TermCounts, fold: int) -> Ints:
     """For each term, the documents of the fold that hold it."""
-    return counts.cells @ np.array([own.fold == fold and own.is_first for own in _fold_classes(counts)], np.int32)
+    return counts.cells @ np.array(
+        [column.fold == fold and column.is_first for column in _fold_classes(counts)], np.int32
+    )
 
 
 def pooled(counts: TermCounts, without: int | None = None, classes: list[ClassName] | None = None) -> TermCounts:
     """The plain counts of all the folds, or all but one. The classes are by default those that are left."""
     columns = _fold_classes(counts)
-    is_used = np.array([own.fold != without for own in columns], bool)
-    is_class = is_used & [own.name is not None for own in columns]
-    is_first = is_used & [own.is_first for own in columns]
-    names = [own.name for own, wanted in zip(columns, is_class, strict=True) if wanted]
+    is_used = np.array([column.fold != without for column in columns], bool)
+    is_class = is_used & [column.name is not None for column in columns]
+    is_first = is_used & [column.is_first for column in columns]
+    names = [column.name for column, wanted in zip(columns, is_class, strict=True) if wanted]
     classes = classes or sorted_classes(names)
     position = {name: at for at, name in enumerate(classes)}
     targets = np.array([position[name] for name in names], np.int32)

@@ -1,4 +1,4 @@
-"""Documents to a sparse document-term matrix."""
+"""Documents to a sparse document-term matrix, and that to TF-IDF values."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,15 +9,14 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Csc, Csr, Floats, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
 from textgain.counts.candidates import candidate_runs, could_be_phrases, cut_clauses, joined, marked
-from textgain.counts.ngrams import ngram_occurrences
+from textgain.counts.ngrams import find_runs, ngram_occurrences
 from textgain.counts.pieces import WordSequence, cut_characters, cut_words
-from textgain.counts.runs import find_runs
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
-from textgain.tokenize.stop_lists import GAP
+from textgain.tokenize.stop_words import GAP
 from textgain.tokenize.words import HAN
 
 
@@ -105,7 +104,7 @@ def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[l
 
 
 def written_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
-    """Before any is dropped or stemmed."""
+    """The words of some documents, before any is dropped or stemmed."""
     return cut_words(_cleaned(documents, tokenizer), tokenizer)
 
 
@@ -156,8 +155,10 @@ def _words(sequence: WordSequence, counted: Mask) -> TermMatrix:
 
 
 def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
-    """See counts/candidates.py."""
-    runs = _side_by_side([_words(own, np.ones(len(own.words), bool)) for own in candidate_runs(documents, tokenizer)])
+    """The matrix of words, with a column for each run that could be a phrase. See counts/candidates.py."""
+    runs = _side_by_side(
+        [_words(runs, np.ones(len(runs.words), bool)) for runs in candidate_runs(documents, tokenizer)]
+    )
     alike = words.take(np.flatnonzero(could_be_phrases(words.terms)))
     if not len(alike.terms) and pc.all(pc.string_is_ascii(runs.terms), min_count=0).as_py():
         return _side_by_side([words, runs])
@@ -175,3 +176,17 @@ def _merged(matrix: TermMatrix) -> TermMatrix:
     """Sum the columns that name the same term."""
     terms, ids = arrays.encode(matrix.terms)
     return TermMatrix(arrays.summed_columns(matrix.occurrences.tocsr(), ids, len(terms)), terms)
+
+
+def inverse_frequencies(frequencies: Ints, documents: int) -> Floats:
+    return np.log((1 + documents) / (1.0 + frequencies)) + 1
+
+
+def tfidf_values(occurrences: Csr, idf: Floats) -> Csr:
+    """TF-IDF as in `TfidfTransformer(sublinear_tf=True)`: (1 + ln repeats) · idf, in rows of length 1."""
+    values, rows = (
+        (1 + np.log(occurrences.data, dtype=float)) * idf[occurrences.indices],
+        arrays.rows_of(occurrences.indptr),
+    )
+    values /= np.sqrt(np.bincount(rows, np.square(values)))[rows]
+    return sparse.csr_array((values, occurrences.indices, occurrences.indptr), occurrences.shape)

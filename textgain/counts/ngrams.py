@@ -1,11 +1,12 @@
-"""Every run of two to n words in a batch, found by counting sorts, which take a fifth of the time of hashing.
+"""Runs of words in a batch: all those of two to n words, or some given ones.
 
+N-grams are found by counting sorts, which take a fifth of the time of hashing.
 In "to be or to be", the word `to` stands at the positions 0 and 3, `be` at 1 and 4, and `or` at 2. To get the bigrams,
 sort these positions by the word that follows, and otherwise keep their order. Equal bigrams then lie side by side:
 `or to` ends at 3, `to be` at 1 and 4, and `be or` at 2. The same step makes trigrams of those.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -61,3 +62,41 @@ def _extended(grams: Grams, followers: Ints, words: Strings) -> Grams:
     head_terms = arrays.take(grams.terms, heads[offsets[:-1]])
     tail_words = arrays.take(words, arrays.rows_of(np.searchsorted(offsets, tail_starts)))
     return Grams(pc.binary_join_element_wise(head_terms, tail_words, arrays.string(" ")), ends, offsets)
+
+
+class Matches(NamedTuple):
+    starts: Ints  # among the ids of the sequence
+    runs: Ints  # for each start, which run stands there
+    size: int  # in words
+
+
+def find_runs(sequence: WordSequence, runs: Sequence[Sequence[str]]) -> Iterator[Matches]:
+    """For each size from 2 up. All places walk down a tree of the runs' beginnings together, a word at a time."""
+    sizes = arrays.lengths_of(runs)
+    run_words, run_offsets = (
+        arrays.find(arrays.strings([word for run in runs for word in run]), sequence.words),
+        arrays.offsets_of(sizes),
+    )
+    live = np.flatnonzero(np.minimum.reduceat(run_words, run_offsets[:-1]) >= 0)  # those whose words all occur
+    run_nodes = run_words[run_offsets[live]]
+    is_first_word = np.zeros(len(sequence.words), bool)
+    is_first_word[run_nodes] = True
+    starts = np.flatnonzero(is_first_word[sequence.ids])
+    nodes = sequence.ids[starts]
+    is_inside = np.ones(len(sequence.ids) + 1, bool)  # whether a word is in the same document as the one before
+    is_inside[sequence.offsets] = False
+    for size in range(2, sizes.max() + 1):
+        goes_on = sizes[live] >= size
+        live = live[goes_on]
+        branches, run_nodes = arrays.distinct(
+            arrays.paired(run_nodes[goes_on], run_words[run_offsets[live] + size - 1])
+        )
+        has_room = is_inside[starts + size - 1]
+        starts = starts[has_room]
+        steps = arrays.paired(nodes[has_room], sequence.ids[starts + size - 1])
+        nodes = arrays.find(arrays.to_arrow(steps), arrays.to_arrow(branches))
+        starts, nodes = starts[nodes >= 0], nodes[nodes >= 0]
+        ending = np.full(len(branches), -1)
+        ending[run_nodes[sizes[live] == size]] = live[sizes[live] == size]
+        found = ending[nodes]
+        yield Matches(starts[found >= 0], found[found >= 0], size)

@@ -19,7 +19,7 @@ LEAST_EVIDENCE = 6  # the logarithm of a likelihood ratio
 NEARLY_ALWAYS = 0.8  # the share of a fragment's documents that hold a longer phrase
 
 
-class Gathered(NamedTuple):
+class PhraseEvidence(NamedTuple):
     """What one shard adds to the decision."""
 
     terms: Strings  # its words, and its runs that are common enough
@@ -40,8 +40,8 @@ def surviving(terms: Strings, wanted: Strings) -> Ints:
 
 
 def real_phrases(shards: Shards, included: Sequence[str]) -> Strings:
-    """With the words that look like phrases, and the included terms."""
-    parts = shards.run(_gathered)
+    """The real phrases, with the words that look like phrases, and the included terms."""
+    parts = shards.run(_evidence_in)
     terms = arrays.to_list(arrays.concatenate([part.terms for part in parts]))
     frequencies = np.concatenate([part.frequencies for part in parts])
     occurrences = _occurrences(frequencies, parts[0].documents)
@@ -61,7 +61,7 @@ def real_phrases(shards: Shards, included: Sequence[str]) -> Strings:
     return arrays.concatenate([phrases, arrays.strings(included), *(part.marked_words for part in parts)])
 
 
-def _gathered(shard: TermCounts) -> Gathered:
+def _evidence_in(shard: TermCounts) -> PhraseEvidence:
     is_marked = arrays.to_numpy(pc.ends_with(shard.terms, WORD_MARK))
     is_word = is_marked | ~could_be_phrases(shard.terms)
     has_space = arrays.to_numpy(pc.match_substring(shard.terms, " "))
@@ -71,13 +71,13 @@ def _gathered(shard: TermCounts) -> Gathered:
         return pc.utf8_rtrim(arrays.take(shard.terms, positions), WORD_MARK)
 
     occurrences = float(_occurrences(shard.frequencies[is_word], shard.documents).sum())
-    return Gathered(
+    return PhraseEvidence(
         unmarked(rows), shard.frequencies[rows], unmarked(np.flatnonzero(is_marked)), occurrences, shard.documents
     )
 
 
 def _occurrences(frequencies: Ints, documents: int) -> Floats:
-    """Counts hold documents. A term that is strewn at random has to occur so often to reach them."""
+    """How often a term that is strewn at random must occur to reach so many documents."""
     return -documents * np.log1p(-frequencies / (documents + 1))
 
 
@@ -99,7 +99,7 @@ def _beyond_chance(together: Floats, left: Floats, right: Floats, total: float) 
 
 
 def _fragments(phrases: dict[str, int]) -> set[str]:
-    """Given each phrase's documents. Longer phrases of one shape add up, as 一个多小时 and 两个多小时 do."""
+    """The phrases that mostly stand inside longer ones. Those of one shape add up, as 一个多小时 and 两个多小时 do."""
     inside: Counter[tuple[str, int, int]] = Counter()  # by the part, and the numbers of words before and after it
     for phrase, documents in phrases.items():
         words = phrase.split(" ")

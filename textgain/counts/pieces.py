@@ -21,7 +21,8 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Bytes, Csr, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.counts.splitting import SPACE, Pieces, split
-from textgain.tokenize import Tokenizer, japanese
+from textgain.tokenize import Tokenizer
+from textgain.tokenize.words import KANA_SYLLABLE, with_japanese_marked
 
 LINE_BREAK = ord("\n")
 NUL_STAND_IN = b"\xff"  # `split` cannot tell NUL from the end of a piece, and UTF-8 never uses this byte
@@ -37,7 +38,7 @@ class WordSequence(NamedTuple):
     words: Strings
 
 
-class Plain(NamedTuple):
+class PlainPieces(NamedTuple):
     is_plain: Mask  # for each piece
     words: Strings  # of those that are
 
@@ -50,14 +51,14 @@ class Spelling(NamedTuple):
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.has_own_rule or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
-    pieces = _pieces(_with_japanese_marked(documents), tokenizer)
+    pieces = _pieces(_marked_if_japanese(documents), tokenizer)
     plain = _plain(pieces.distinct, tokenizer.keep_case)
     return _in_order(pieces, _spelling(pieces.distinct, plain, tokenizer.space_words))
 
 
 def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSequence:
     pieces = _pieces(strings_of(documents), tokenizer)
-    none_plain = Plain(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
+    none_plain = PlainPieces(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
     return _in_order(pieces, _spelling(pieces.distinct, none_plain, partial(tokenizer.space_characters, size=size)))
 
 
@@ -79,15 +80,15 @@ def _blanking_table(kept: str, keep_case: bool) -> Ints:
     return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(single), np.uint16)
 
 
-def _plain(pieces: Strings, keep_case: bool) -> Plain:
+def _plain(pieces: Strings, keep_case: bool) -> PlainPieces:
     data, _ = arrays.string_parts(pieces)
     two_byte_letters = np.count_nonzero(data >> 5 == 0b110)
     if 20 * two_byte_letters < len(data):  # too few to pay for a look beyond ASCII
         is_plain = arrays.to_numpy(pc.ascii_is_alnum(pieces))
-        return Plain(is_plain, arrays.take(pieces, np.flatnonzero(is_plain)))
+        return PlainPieces(is_plain, arrays.take(pieces, np.flatnonzero(is_plain)))
     is_plain = arrays.matches(pieces, _plain_pattern(keep_case))
     words = arrays.take(pieces, np.flatnonzero(is_plain))
-    return Plain(is_plain, words if keep_case else pc.utf8_lower(words))
+    return PlainPieces(is_plain, words if keep_case else pc.utf8_lower(words))
 
 
 @cache
@@ -100,7 +101,7 @@ def _plain_pattern(keep_case: bool) -> str:
     return f"^[{''.join(same)}]+$"
 
 
-def _spelling(pieces: Strings, plain: Plain, space: Spacer) -> Spelling:
+def _spelling(pieces: Strings, plain: PlainPieces, space: Spacer) -> Spelling:
     others = np.flatnonzero(~plain.is_plain)
     is_ascii = arrays.to_numpy(pc.string_is_ascii(arrays.take(pieces, others)))
     # Those in ASCII take the tokenizer's faster path if they go by themselves.
@@ -129,7 +130,7 @@ def _split_lines(spaced: str) -> Pieces:
 
 
 def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:
-    """Nearly every piece is one word, which takes one look-up. Only the others are spelled out."""
+    """Replace each piece by its words. Nearly every piece is one word, which takes one look-up."""
     rows = spelling.rows
     first_words = np.append(rows.indices, np.int32(0))[rows.indptr[:-1]]
     ids = arrays.look_up(np.where(np.diff(rows.indptr) == 1, first_words, -1), pieces.ids)
@@ -147,18 +148,18 @@ def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:
     return WordSequence(in_order, pieces.offsets - others_before + spelled.indptr[others_before], spelling.words)
 
 
-def _with_japanese_marked(texts: Strings) -> Strings:
+def _marked_if_japanese(texts: Strings) -> Strings:
     if not _may_hold_kana(texts):
         return texts
-    rows = np.flatnonzero(arrays.matches(texts, japanese.SYLLABLE))
-    marked = arrays.strings(list(map(japanese.marked, arrays.to_list(arrays.take(texts, rows)))))
+    rows = np.flatnonzero(arrays.matches(texts, KANA_SYLLABLE))
+    marked = arrays.strings(list(map(with_japanese_marked, arrays.to_list(arrays.take(texts, rows)))))
     sources = np.arange(len(texts))
     sources[rows] = len(texts) + np.arange(len(rows))
     return arrays.take(arrays.concatenate([texts, marked]), sources)
 
 
 def _may_hold_kana(texts: Strings) -> bool:
-    """Their first two bytes are E3 81 to E3 83; or EF BD and EF BE, at half width."""
+    """Whether any bytes could start a kana: E3 81 to E3 83; or EF BD and EF BE, at half width."""
     data, offsets = arrays.string_parts(texts)
     data = data[offsets[0] :]
     if data.max(initial=0) < 0xE3:

@@ -50,7 +50,7 @@ class Format:
     command: str  # that writes it
 
     def header(self, counts: TermCounts, tokenizer: Tokenizer, columns: Columns, least_version: int = 1) -> Json:
-        """A file gets the lowest version that can hold it, so that an older textgain opens it too."""
+        """The head of a file. It gets the lowest version that can hold it, so that an older textgain opens it too."""
         return {
             "format": self.name,
             "version": max(least_version, 2 if tokenizer.phrases else 1),
@@ -106,7 +106,7 @@ def tokenizer_from(stored: Json) -> Tokenizer:
 
 
 def columns_from(stored: Json) -> Columns:
-    """The key is optional."""
+    """The columns that a header names, if it has that key."""
     return Columns(**{role: tuple(map(str, names)) for role, names in stored.get("columns", {}).items()})
 
 

@@ -54,7 +54,7 @@ class PieceTable:
         self.other_pieces: list[Strings] = []
 
     def add(self, keys: Ints, spans: Strings) -> None:
-        """`spans` holds the pieces and the gaps between them, by turns."""
+        """Note the pieces of a block. `spans` holds the pieces and the gaps between them, by turns."""
         slots = ((keys * GOLDEN) >> np.uint64(64 - self.bits)).astype(np.int32)
         is_other = keys == 0  # their slot, 0, stays free
         unknown = np.flatnonzero(arrays.look_up(self.keys, slots) != keys)
@@ -81,7 +81,7 @@ class PieceTable:
 
 
 def _padded(block: Bytes) -> Bytes:
-    """With spaces to read a whole key at the last piece, and to an even length."""
+    """The block with spaces after it: enough to read a whole key at its last piece, and to an even length."""
     return np.concatenate([block, np.full(KEY_BYTES + len(block) % 2, SPACE, np.uint8)])
 
 
@@ -102,7 +102,7 @@ def _keys(block: Bytes, starts: Ints, ends: Ints) -> Ints:
 
 
 def _spelled(keys: Ints) -> Strings:
-    """The reverse of `_keys`."""
+    """The pieces that some keys stand for."""
     key_bytes = keys.astype("<u8", copy=False).view(np.uint8)
     is_used = key_bytes != 0
     lengths = np.bitwise_count(is_used.view(np.uint64))

@@ -115,7 +115,10 @@ class Tally:
         return LocalShards(self.shards())
 
     def _merge_waiting(self) -> None:
-        """Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache."""
+        """Merge the waiting counts, or deal them into shards.
+
+        Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache.
+        """
         if not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS:
             self._waiting, self._waiting_cells = _merged(self._waiting), 0
             if max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) <= UNSHARDED_TERMS:
@@ -124,7 +127,7 @@ class Tally:
         list(thread_map(_merge_if_due, self._shards))
 
     def _deal_waiting(self, shards: int) -> None:
-        """Into so many shards, unless there are some already."""
+        """Deal the waiting counts into so many shards, or into those that there are already."""
         new = TermCounts.stack(self._waiting)
         old = self._shards or [[] for _ in range(shards)]
         dealt = thread_map(new.take, shard_rows(new, len(old)))
@@ -133,13 +136,13 @@ class Tally:
 
 
 def _merge_if_due(parts: list[TermCounts]) -> None:
-    """Merging only once the new parts rival the old keeps the total work linear."""
+    """Merge a shard's parts once the new ones rival the old, which keeps the total work linear."""
     if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
         _merge(parts)
 
 
 def _merge(parts: list[TermCounts]) -> None:
-    """In place, so that the parts are freed before the next shard merges."""
+    """Merge a shard's parts in place, so that they are freed before the next shard merges."""
     parts[:] = _merged(parts)
 
 

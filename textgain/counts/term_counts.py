@@ -68,15 +68,22 @@ class TermCounts:
 
     Attributes
     ----------
-    terms : Arrow array of strings, in no set order.
-    classes : the class labels, sorted.
-    cells : SciPy CSR, terms × classes: the documents of the class that hold the term.
-    frequencies : for each term, the documents that hold it.
-    class_sizes : for each class, its documents.
-    documents : the number of documents.
-    multilabel : whether some document has other than one class.
-    from_tokens : whether some document came as ready tokens.
-    rolls : the documents, if they were counted by fold for groups.
+    terms : Arrow array of strings
+        In no set order.
+    classes : list
+        The class labels, sorted.
+    cells : CSR array of shape (n_terms, n_classes)
+        The documents of the class that hold the term.
+    frequencies : ndarray of shape (n_terms,)
+        The documents that hold the term.
+    class_sizes : ndarray of shape (n_classes,)
+        The documents of the class.
+    documents : int
+        The number of documents.
+    multilabel, from_tokens : bool
+        Whether some document has other than one class; and whether some came as ready tokens.
+    rolls : tuple
+        The documents' fingerprints, if they were counted by fold for groups.
     """
 
     terms: Strings
@@ -113,7 +120,7 @@ class TermCounts:
         if len(parts) == 1:
             return parts[0]
         classes = sorted_classes(name for part in parts for name in part.classes)
-        limits.check_class_limit(len({own.name if isinstance(own, FoldClass) else own for own in classes}))
+        limits.check_class_limit(len({item.name if isinstance(item, FoldClass) else item for item in classes}))
         column = {name: position for position, name in enumerate(classes)}
         documents = sum(part.documents for part in parts)
         sizes, columns = np.zeros(len(classes), np.int64), []
@@ -138,7 +145,7 @@ class TermCounts:
         return TermCounts.stack([shards[0], *(shard.terms_only() for shard in shards[1:])])
 
     def terms_only(self) -> "TermCounts":
-        """As a summand whose documents another summand counts."""
+        """These counts without their documents, to add to counts that hold those documents already."""
         return replace(self, documents=0, class_sizes=0 * self.class_sizes, rolls=())
 
     def merged(self) -> "TermCounts":
@@ -191,7 +198,9 @@ class TermCounts:
 
     def __getstate__(self) -> dict[str, object]:
         """The terms go as NumPy arrays, since skops and MLflow cannot store Arrow's."""
-        return {own.name: getattr(self, own.name) for own in fields(self)} | {"terms": arrays.string_parts(self.terms)}
+        return {item.name: getattr(self, item.name) for item in fields(self)} | {
+            "terms": arrays.string_parts(self.terms)
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         terms = state["terms"]  # an Arrow array up to 0.2.0

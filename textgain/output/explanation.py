@@ -52,9 +52,9 @@ def lean(row: Row) -> str:
         return ""
     if row["class"] is None:
         return f"It is in {row['documents']:,} of the {row['all_documents']:,} documents, and points to no class."
-    own = next(entry for entry in row["classes"] if entry["class"] == row["class"])
-    inside = _share(own["with_term"], own["documents"])
-    outside = _share(row["documents"] - own["with_term"], row["all_documents"] - own["documents"])
+    pointed = next(entry for entry in row["classes"] if entry["class"] == row["class"])
+    inside = _share(pointed["with_term"], pointed["documents"])
+    outside = _share(row["documents"] - pointed["with_term"], row["all_documents"] - pointed["documents"])
     return f"It points to {row['class']}: it is in {inside} documents there, and in {outside} elsewhere."
 
 

@@ -22,10 +22,9 @@ from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
 from textgain.output import matrices, texts
-from textgain.output.spool import MatrixBlocks
+from textgain.output.matrices import MatrixBlocks
 from textgain.sources import Source, SourceLike, as_source
-from textgain.vocabulary.values import Values
-from textgain.vocabulary.vocabulary import Vocabulary
+from textgain.vocabulary.vocabulary import Values, Vocabulary
 
 STANDARD_OUTPUT = "-"
 
@@ -54,7 +53,7 @@ EXPORTS: dict[str, Format] = {
 }
 
 
-class Exported(NamedTuple):
+class ExportSummary(NamedTuple):
     documents: int
     empty: int  # the documents that hold no term of the vocabulary
 
@@ -70,34 +69,46 @@ def export(
     binary: bool = True,
     tfidf: bool = False,
     **options: Unpack[ThreadParameters],
-) -> Exported:
-    """Write texts under a vocabulary.
+) -> ExportSummary:
+    """Write texts under a vocabulary, for any trainer.
 
     Parameters
     ----------
-    vocabulary : such as a fitted selector's `vocabulary_`.
-    texts, labels : as in `KeywordSelector`. Labels may be absent.
-    path : its name tells the format. .npz, .svm and .arff hold the matrix; .jsonl, .txt (fastText) and a new folder
+    vocabulary : Vocabulary
+        Such as a fitted selector's `vocabulary_`.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`. Labels may be absent.
+    path : path-like
+        Its name tells the format. .npz, .svm and .arff hold the matrix; .jsonl, .txt (fastText) and a new folder
         hold the kept terms as text. "-" is standard output, as .txt by default.
-    output_format : such as "svm", whatever the name.
-    binary, tfidf : what a matrix holds, as in `Vocabulary.transform`.
+    output_format : str, default=None
+        Such as "svm", whatever the name.
+    binary, tfidf : bool
+        What a matrix holds, as in `Vocabulary.transform`.
+
+    Returns
+    -------
+    documents, empty : int
+        How many documents were written, and how many of them hold no term of the vocabulary.
     """
     if not isinstance(vocabulary, Vocabulary):
         raise InputError(
             f"vocabulary is a {type(vocabulary).__name__}; give a Vocabulary, such as selector.vocabulary_"
         )
-    blocks = Blocks(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf))
-    write_blocks(blocks, path, output_format)
-    return Exported(blocks.documents, blocks.empty)
+    exporter = Exporter(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf))
+    write_export(exporter, path, output_format)
+    return ExportSummary(exporter.documents, exporter.empty)
 
 
-def write_blocks(blocks: "Blocks", path: PathLike, output_format: str | None, other_inputs: Sequence[str] = ()) -> None:
-    form, inputs = _format_of(path, output_format, blocks.values), [*blocks.source.files, *other_inputs]
+def write_export(
+    exporter: "Exporter", path: PathLike, output_format: str | None, other_inputs: Sequence[str] = ()
+) -> None:
+    form, inputs = _format_of(path, output_format, exporter.values), [*exporter.source.files, *other_inputs]
     with _to_standard_output(form) if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
         if isinstance(form, MatrixFormat):
-            form.write(blocks.matrices(), blocks.vocabulary, scratch)
+            form.write(exporter.matrices(), exporter.vocabulary, scratch)
         else:
-            form.write(blocks.terms(), blocks.vocabulary, scratch)
+            form.write(exporter.terms(), exporter.vocabulary, scratch)
 
 
 def _format_of(path: PathLike, output_format: str | None, values: Values) -> Format:
@@ -115,7 +126,7 @@ def _format_of(path: PathLike, output_format: str | None, values: Values) -> For
     return form
 
 
-class Blocks:
+class Exporter:
     """Each batch with its matrix or with its terms. The documents are counted as they pass."""
 
     def __init__(self, vocabulary: Vocabulary, source: Source, values: Values) -> None:
@@ -141,7 +152,7 @@ class Blocks:
             yield batch, terms
 
     def _batches(self) -> Iterator[Batch]:
-        """With each class as the vocabulary spells it."""
+        """The batches, with each class as the vocabulary spells it."""
         classes, seen = self.vocabulary.counts.classes, set[ClassName]()
         spelled = speller(classes)
         for batch in self.vocabulary.batches(self.source):
@@ -172,7 +183,7 @@ def _to_files(path: Path, form: Format, inputs: list[str]) -> Iterator[Path]:
 
 @contextmanager
 def _to_standard_output(form: Format) -> Iterator[Path]:
-    """Through a scratch file, so that a late error leaves no half of the output."""
+    """Write to a scratch file and then print that, so that a late error leaves no half of the output."""
     is_read_by_people = sys.stdout.isatty() or not hasattr(sys.stdout, "buffer")  # the latter in a notebook
     if is_read_by_people and form is EXPORTS[".npz"]:
         raise InputError("npz is binary, so it cannot be shown; redirect the output, or give the name of a file")

@@ -1,24 +1,97 @@
 """A document-term matrix as .npz, svmlight or sparse ARFF."""
 
 import json
+import pickle
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
+from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.files import open_text
 from textgain._utils.results import printable
+from textgain.corpus.batch import Batch
 from textgain.corpus.formats.arff import ESCAPES
 from textgain.corpus.labels import Label, classes_of, whole_number
-from textgain.output.spool import MatrixBlocks, Spool, spooled
 from textgain.output.texts import CLASSES, PLACES, beside
 from textgain.vocabulary.vocabulary import Vocabulary
 
+MatrixBlocks = Iterable[tuple[Batch, sparse.csr_matrix]]
+
+
 SHORTEST_ROOM, ALL_ROOM = 64, 2**21  # characters for one term, and for all
 ARFF_ESCAPES = str.maketrans({"\\": "\\\\"} | {character: escape for escape, character in ESCAPES.items()})
+
+
+class SpooledRows(NamedTuple):
+    """A batch without its texts."""
+
+    places: list[str]
+    labels: list[Label]
+    matrix: sparse.csr_matrix
+
+
+class Spool:
+    """A matrix on disk, to be read again. Each format states in its head what is known only at the end."""
+
+    def __init__(self, file: IO[bytes], vocabulary: Vocabulary) -> None:
+        self._file, self._vocabulary = file, vocabulary
+        self._block_count = 0
+        self.documents = 0
+        self.entries = 0
+        self.has_fractions = False
+        self.longest_place = 1
+        self.labels: dict[Label, None] = {}  # the distinct ones, in order
+        self.multilabel = vocabulary.counts.multilabel
+
+    def add(self, batch: Batch, matrix: sparse.csr_matrix) -> None:
+        places, distinct_labels = batch.places(), batch.label_column.values
+        pickle.dump(SpooledRows(places, batch.labels, matrix), self._file)
+        self._block_count += 1
+        self.documents += len(places)
+        self.entries += matrix.nnz
+        self.has_fractions |= matrix.dtype.kind == "f"
+        self.longest_place = max(self.longest_place, *map(len, places))
+        self.labels |= dict.fromkeys(distinct_labels)
+        self.multilabel |= any(isinstance(label, tuple) and len(label) != 1 for label in distinct_labels)
+
+    def classes(self) -> list[str]:
+        """The vocabulary's come first, so that a training file and a test file agree."""
+        seen = [name for label in self.labels for name in classes_of(label)]
+        return list(dict.fromkeys(map(str, [*self._vocabulary.counts.classes, *seen])))
+
+    def __iter__(self) -> Iterator[SpooledRows]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._block_count))
+
+    def rows(self, template: str, first_column: int) -> Iterator[tuple[str, Label, list[str]]]:
+        """Each document's place, label and entries. The template spells an entry from its column and its value."""
+        # Values are often 1, so each column's entry for 1 is spelled only once.
+        columns = range(first_column, first_column + len(self._vocabulary.column_names))
+        ones = np.array([template.format(column, 1) for column in columns], object)
+        for places, labels, matrix in self:
+            entries = ones[matrix.indices]
+            others = np.flatnonzero(matrix.data != 1)
+            columns_of_others = (first_column + matrix.indices[others]).tolist()
+            entries[others] = list(map(template.format, columns_of_others, matrix.data[others].tolist()))
+            rows = (entries[start:end].tolist() for start, end in pairwise(matrix.indptr.tolist()))
+            yield from zip(map(printable, places), labels, rows, strict=True)
+
+
+@contextmanager
+def spooled(blocks: MatrixBlocks, vocabulary: Vocabulary, beside: Path) -> Iterator[Spool]:
+    with tempfile.TemporaryFile(dir=beside.parent) as file:
+        spool = Spool(file, vocabulary)
+        for batch, matrix in blocks:
+            spool.add(batch, matrix)
+        yield spool
 
 
 def write_npz(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
@@ -73,7 +146,7 @@ def _add_documents(archive: zipfile.ZipFile, spool: Spool) -> None:
 def _add_array(
     archive: zipfile.ZipFile, name: str, dtype: DTypeLike, shape: tuple[int, ...], parts: Iterable[ArrayLike]
 ) -> None:
-    """Part by part, so that the array is never whole in memory."""
+    """Add an array to the archive part by part, so that it is never whole in memory."""
     header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
     with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
         np.lib.format.write_array_header_1_0(file, header)
@@ -82,7 +155,10 @@ def _add_array(
 
 
 def write_svmlight(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
-    """Columns count from 1. Most readers take no comments, so the classes and the places go in files beside it."""
+    """Write a matrix in the format of svmlight.
+
+    Columns count from 1. Most readers take no comments, so the classes and the places go in files beside it.
+    """
     with (
         spooled(blocks, vocabulary, path) as spool,
         open_text(path) as file,
@@ -106,7 +182,7 @@ def write_svmlight(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> 
 
 
 def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
-    """Classes that are all whole numbers stay. Others are numbered from 0."""
+    """A number for each class. Classes that are all whole numbers stay, and others are numbered from 0."""
     numbers = {name: number for name in names if (number := whole_number(name)) is not None}
     are_whole = all(str(name) in numbers for name in vocabulary.counts.classes)
     if not are_whole or len(set(numbers.values())) < len(numbers):  # 1 and 1.0 may both be classes
@@ -116,7 +192,7 @@ def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
 
 
 def write_arff(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
-    """The class comes last. With several labels, each is a 0/1 attribute of its own."""
+    """Write sparse ARFF. The class comes last; with several labels, each is a 0/1 attribute of its own."""
     with spooled(blocks, vocabulary, path) as spool, open_text(path) as file:
         width, classes, prefix = len(vocabulary.column_names), spool.classes(), "@@class@@"
         while any(name.startswith(prefix) for name in vocabulary.column_names):
@@ -148,7 +224,7 @@ def _label_text(label: Label, multilabel: bool) -> str:
 
 
 def _shortened(terms: list[str]) -> list[str]:
-    """NumPy gives every string the room of the longest, so a few very long terms are cut, and end in their rank."""
+    """Cut a few very long terms, and end them in their rank. NumPy gives every string the room of the longest."""
     room = max(SHORTEST_ROOM, ALL_ROOM // len(terms))
     return [term if len(term) <= room else f"{term[: room - 12]}…{rank}" for rank, term in enumerate(terms, 1)]
 

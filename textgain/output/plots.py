@@ -5,14 +5,15 @@ import math
 import warnings
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any
 
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, replacing, suffix_of
 from textgain._utils.results import Results, Row, printable
 from textgain._utils.wording import listed, option
 from textgain.corpus.labels import ClassName
-from textgain.trimming.keyword_table import USUAL_RATE
+from textgain.evaluation.evaluate import Evaluation
+from textgain.trimming.keywords import USUAL_RATE
 from textgain.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.container import BarContainer
     from matplotlib.figure import Figure
 
-SUFFIXES = (".png", ".svg")
+PLOT_SUFFIXES = (".png", ".svg")
 MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15
 PANELS_ACROSS = 4
 MOST_TICKS = 6
@@ -41,16 +42,6 @@ WIDER_FONTS = (
 )
 
 
-@runtime_checkable
-class Evaluated(Protocol):
-    """What `evaluate` returns. Its class lies in a layer above this one."""
-
-    recommended: Row
-    curves: list[Row]
-    groups: Row | None
-    baselines: list[Row]
-
-
 class Chart:
     """A chart that a notebook shows in place."""
 
@@ -59,7 +50,7 @@ class Chart:
 
     def save(self, path: PathLike) -> None:
         """Write it as .png or .svg."""
-        image = _rendered(self._draw, suffix_of(path, SUFFIXES)[1:])
+        image = _rendered(self._draw, suffix_of(path, PLOT_SUFFIXES)[1:])
         if image is None:
             raise InputError(
                 f"{path}: no installed font has all the characters to draw; write .svg, or install the Noto fonts"
@@ -82,13 +73,20 @@ def plot(result: Vocabulary | Results | list[Row], path: PathLike | None = None)
 
     Parameters
     ----------
-    result : a Vocabulary, a table of class keywords or an evaluation.
-    path : the file to write, as .png or .svg. Without it the chart is returned, and a notebook shows it in place.
+    result : Vocabulary or Results
+        A vocabulary, or what `class_keywords` or `evaluate` returns.
+    path : path-like, default=None
+        A .png or .svg file to write.
+
+    Returns
+    -------
+    chart : Chart or None
+        Without a path, the chart, which a notebook shows.
     """
     where = "" if path is None else f"{path}: "
     if isinstance(result, Vocabulary):
         chart = Chart(partial(_vocabulary, result))
-    elif isinstance(result, Evaluated):
+    elif isinstance(result, Evaluation):
         chart = Chart(partial(_evaluation, result))
     elif isinstance(result, list) and all(map(_is_keyword, result)):
         if not result:
@@ -170,7 +168,7 @@ def _label(name: ClassName) -> str:
     return "" if name is None else printable(listed([name]))
 
 
-def _evaluation(evaluation: Evaluated, figure: "Figure") -> None:
+def _evaluation(evaluation: Evaluation, figure: "Figure") -> None:
     """Macro-F1 and accuracy against k, with the baselines as level lines."""
     figure.set_size_inches(11, 4.5)
     for axes, measure, title in zip(
@@ -198,7 +196,7 @@ def _evaluation(evaluation: Evaluated, figure: "Figure") -> None:
 
 
 def _rendered(draw: Callable[["Figure"], None], form: str) -> bytes | None:
-    """None for a PNG that would show boxes for characters."""
+    """The bytes of a chart; or None for a PNG that would show boxes for characters."""
     import matplotlib
     from matplotlib import font_manager
     from matplotlib.figure import Figure

@@ -36,7 +36,7 @@ def write_jsonl(blocks: TermBlocks, vocabulary: Vocabulary, path: Path) -> None:
 
 
 def write_fasttext(blocks: TermBlocks, vocabulary: Vocabulary, path: Path) -> None:
-    """The format has no room for a document's name, so the names go line by line into a second file."""
+    """Write fastText's lines. They have no room for a document's name, so the names go into a second file."""
     spellings: dict[str, str] = {}
     with open_text(path) as file, open_text(beside(path, PLACES)) as places:
         for place, _, label, text in _documents(blocks, vocabulary):
@@ -57,7 +57,10 @@ def beside(path: Path, suffix: str) -> Path:
 
 
 def write_folders(blocks: TermBlocks, vocabulary: Vocabulary, path: Path) -> None:
-    """In its class's folder, a file keeps its path, and a row of a table becomes a file named after its place."""
+    """Write a file for each document, in a folder for each class.
+
+    In its class's folder, a file keeps its path, and a row of a table becomes a file named after its place.
+    """
     path.mkdir()
     for place, own_path, label, text in _documents(blocks, vocabulary):
         if len(classes_of(label)) > 1:

@@ -18,10 +18,24 @@ Values = Iterable[object]  # a list, a dict of counts, an array, or a pandas, Po
 def entropy(
     values: Values | None = None, /, *, counts: Values | None = None, labels: Values | None = None, base: float = 2
 ) -> float:
-    """H(X) = −Σ p·log p. Numbers are counts or probabilities; strings, or anything given as `labels`, are counted.
+    """The entropy of counts, probabilities or labels.
 
-    Numbers that repeat as labels do are refused, unless `counts=` or `labels=` says what they are.
+    Parameters
+    ----------
+    values : array-like or dict, default=None
+        Numbers are counts or probabilities, and strings are counted. Numbers that repeat as labels do are refused.
+    counts, labels : array-like, default=None
+        In place of `values`, to say which they are.
+    base : float, default=2
+        Of the logarithm.
 
+    Returns
+    -------
+    entropy : float
+        H(X) = −Σ p·log p.
+
+    Examples
+    --------
     >>> round(entropy([80, 20]), 6), entropy([0.5, 0.5]), entropy(["a", "b", "c", "d"]), entropy(labels=[0, 0, 1, 1])
     (0.721928, 1.0, 2.0, 1.0)
     """
@@ -29,8 +43,22 @@ def entropy(
 
 
 def gini(values: Values | None = None, /, *, counts: Values | None = None, labels: Values | None = None) -> float:
-    """Gini impurity, 1 − Σ p². The arguments are as in `entropy`.
+    """The Gini impurity of counts, probabilities or labels.
 
+    Parameters
+    ----------
+    values : array-like or dict, default=None
+        Numbers are counts or probabilities, and strings are counted. Numbers that repeat as labels do are refused.
+    counts, labels : array-like, default=None
+        In place of `values`, to say which they are.
+
+    Returns
+    -------
+    impurity : float
+        1 − Σ p².
+
+    Examples
+    --------
     >>> gini([80, 20])
     0.32
     """
@@ -38,8 +66,24 @@ def gini(values: Values | None = None, /, *, counts: Values | None = None, label
 
 
 def conditional_entropy(labels: Values, given: Values | None = None, *, base: float = 2) -> float:
-    """H(Y|X), from the labels Y and the values X row by row; or from one table of counts with a row for each X.
+    """The entropy that is left in some labels once another column is known.
 
+    Parameters
+    ----------
+    labels : array-like
+        The labels Y; or, without `given`, a table of counts with a row for each X.
+    given : array-like, default=None
+        The values X, row by row.
+    base : float, default=2
+        Of the logarithm.
+
+    Returns
+    -------
+    entropy : float
+        H(Y|X).
+
+    Examples
+    --------
     >>> conditional_entropy([1, 2, 3, 4], given=["odd", "even", "odd", "even"]), conditional_entropy([[2, 0], [1, 1]])
     (1.0, 0.5)
     """

@@ -17,13 +17,24 @@ MatrixLike = ArrayLike | sparse.sparray | sparse.spmatrix
 
 
 def information_gain(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Floats:
-    """The information gain of each column, in bits: a score function for SelectKBest.
+    """The information gain of each column: a score function for SelectKBest.
 
     Parameters
     ----------
-    X : any dense or sparse matrix of shape (n_documents, n_terms), where non-zero means present.
-    y, prior : as in `KeywordSelector`.
+    X : array-like or sparse matrix of shape (n_documents, n_terms)
+        Non-zero means present.
+    y : array-like of shape (n_documents,)
+        The labels, as in `KeywordSelector.fit`.
+    prior : {'empirical', 'uniform', 'balanced'}, default='empirical'
+        P(C), as in `KeywordSelector`.
 
+    Returns
+    -------
+    scores : ndarray of shape (n_terms,)
+        In bits.
+
+    Examples
+    --------
     >>> information_gain([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
     [1.0, 0.0]
     """
@@ -32,8 +43,24 @@ def information_gain(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) ->
 
 
 def chi_square(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Floats:
-    """The 2×2 chi-square of each column, averaged over the classes by P(C). The parameters are `information_gain`'s.
+    """The 2×2 chi-square of each column: a score function for SelectKBest.
 
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_documents, n_terms)
+        Non-zero means present.
+    y : array-like of shape (n_documents,)
+        The labels, as in `KeywordSelector.fit`.
+    prior : {'empirical', 'uniform', 'balanced'}, default='empirical'
+        P(C), as in `KeywordSelector`.
+
+    Returns
+    -------
+    scores : ndarray of shape (n_terms,)
+        The mean over the classes, weighted by P(C).
+
+    Examples
+    --------
     >>> chi_square([[3, 1], [1, 0], [0, 1], [0, 0]], ["a", "a", "b", "b"]).tolist()
     [4.0, 0.0]
     """
@@ -42,11 +69,24 @@ def chi_square(X: MatrixLike, y: LabelsLike, *, prior: str = PRIORS[0]) -> Float
 
 
 def fisher_test(X: MatrixLike, y: LabelsLike) -> tuple[Floats, Floats]:
-    """Scores and p-values of each column, for SelectFdr. The parameters are `information_gain`'s.
+    """Fisher's exact test of each column: a score function for SelectFdr.
 
-    The p-value is the smallest of the classes' one-sided p-values of Fisher's exact test, times the number of
-    classes. The score is the information gain.
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_documents, n_terms)
+        Non-zero means present.
+    y : array-like of shape (n_documents,)
+        The labels, as in `KeywordSelector.fit`.
 
+    Returns
+    -------
+    scores : ndarray of shape (n_terms,)
+        The information gain.
+    p_values : ndarray of shape (n_terms,)
+        The smallest of the classes' one-sided p-values, times the number of classes.
+
+    Examples
+    --------
     >>> fisher_test([[1, 1]] * 4 + [[0, 1]] * 4, list("aaaabbbb"))[1].round(4).tolist()
     [0.0286, 1.0]
     """
@@ -57,7 +97,7 @@ def fisher_test(X: MatrixLike, y: LabelsLike) -> tuple[Floats, Floats]:
 
 
 def column_counts(X: MatrixLike, y: LabelsLike) -> TermCounts:
-    """With an empty name for each column."""
+    """Count the columns of a user's matrix, as terms with empty names."""
     from sklearn.utils import check_array
 
     matrix, labels = sparse.csr_array(check_array(X, accept_sparse="csr")), all_labels(y)

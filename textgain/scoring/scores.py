@@ -1,4 +1,4 @@
-"""TermCounts to scores. Only the non-zero cells are visited, so terms × classes is never dense."""
+"""Counts to scores, and those to a ranking. Only non-zero cells are visited, so terms × classes is never dense."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from textgain._utils.arrays import Floats, Ints
+from textgain._utils import arrays
+from textgain._utils.arrays import Floats, Ints, Strings
 from textgain._utils.errors import InputError, check_choice
 from textgain.corpus.labels import ClassName
 from textgain.counts.term_counts import TermCounts
@@ -20,7 +22,7 @@ PRIORS = ("empirical", "uniform", "balanced")
 TableScore = Callable[[Floats, Floats, Floats, Floats], Floats]
 
 
-class Table(NamedTuple):
+class Contingency(NamedTuple):
     """Documents, for a term against one class."""
 
     a: Floats  # in the class, with the term
@@ -30,7 +32,7 @@ class Table(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Split:
+class Entropies:
     """How each term splits the documents. The arrays have one entry a term."""
 
     h_class: Floats  # H(C)
@@ -59,14 +61,22 @@ def class_weights(sizes: np.ndarray, prior: str) -> Floats:
     return ratio(1, sizes) if prior == "balanced" else np.ones(np.shape(sizes))
 
 
-def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurity = ENTROPY) -> Split:
-    """H(C), P(t), P(¬t), H(C|t), H(C|¬t), H(C|T) and the gain, for every term of single-label counts.
+def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurity = ENTROPY) -> Entropies:
+    """The parts of the information gain, for every term of single-label counts.
 
     Parameters
     ----------
-    counts : from `count_terms`.
-    prior : as in `KeywordSelector`.
-    impurity : the measure in place of H; entropy by default.
+    counts : TermCounts
+        From `count_terms`.
+    prior : {'empirical', 'uniform', 'balanced'}, default='empirical'
+        P(C), as in `KeywordSelector`.
+    impurity : callable
+        The measure in place of H; entropy by default.
+
+    Returns
+    -------
+    parts : Entropies
+        With the arrays `h_class`, `p_present`, `p_absent`, `h_present`, `h_absent`, `h_conditional` and `gain`.
     """
     check_choice("prior", prior, PRIORS)
     if counts.multilabel:
@@ -80,7 +90,7 @@ def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurit
     # Without the term, a class keeps its whole mass, except in the cells where the term occurs.
     whole = impurity.summand(class_mass)
     correction = impurity.summand(class_mass[classes] - cell_mass) - whole[classes]
-    return Split(
+    return Entropies(
         h_class=impurity(class_mass > 0 if prior == "uniform" else class_mass),
         p_present=present / class_mass.sum(),
         h_present=impurity.of_groups(terms, cell_mass, present),
@@ -88,13 +98,13 @@ def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurit
     )
 
 
-def label_entropies(a: Floats, b: Floats, c: Floats, d: Floats, prior: str, impurity: Impurity = ENTROPY) -> Split:
-    """The same for one label, as a yes/no class of its own."""
+def label_entropies(a: Floats, b: Floats, c: Floats, d: Floats, prior: str, impurity: Impurity = ENTROPY) -> Entropies:
+    """The entropies of terms for one label, as a yes/no class of its own."""
     present, absent = np.stack([a, b], -1), np.stack([c, d], -1)
     weights = class_weights(present + absent, prior)
     present, absent = present * weights, absent * weights
     class_mass = present + absent
-    return Split(
+    return Entropies(
         h_class=impurity(np.ones(2) if prior == "uniform" else class_mass),
         p_present=present.sum(-1) / class_mass.sum(-1),
         h_present=impurity(present),
@@ -102,18 +112,25 @@ def label_entropies(a: Floats, b: Floats, c: Floats, d: Floats, prior: str, impu
     )
 
 
-def class_tables(counts: TermCounts) -> Table:
+def class_tables(counts: TermCounts) -> Contingency:
     """A, B, C and D, each dense, terms × classes."""
     return _table(counts.cells.toarray(), counts.frequencies[:, None], counts.class_sizes, counts.documents)
 
 
 def class_probabilities(counts: TermCounts, prior: str = PRIORS[0]) -> tuple[Floats, Floats]:
-    """P(C|t) and P(C|¬t), each dense, terms × classes.
+    """The probability of each class, with and without each term.
 
     Parameters
     ----------
-    counts : from `count_terms`. Pick the terms first, with `counts.of_terms`.
-    prior : as in `KeywordSelector`.
+    counts : TermCounts
+        From `count_terms`. Pick the terms first, with `counts.of_terms`.
+    prior : {'empirical', 'uniform', 'balanced'}, default='empirical'
+        P(C), as in `KeywordSelector`.
+
+    Returns
+    -------
+    given_present, given_absent : ndarray of shape (n_terms, n_classes)
+        P(C|t) and P(C|¬t).
     """
     check_choice("prior", prior, PRIORS)
     weights = class_weights(counts.class_sizes, prior)
@@ -125,7 +142,7 @@ def class_probabilities(counts: TermCounts, prior: str = PRIORS[0]) -> tuple[Flo
     return ratio(a, a.sum(1, keepdims=True)), ratio(c, c.sum(1, keepdims=True))
 
 
-def cell_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> Table:
+def cell_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> Contingency:
     """A, B, C and D for the stored cells: each term against each class that it occurs in."""
     frequencies = counts.frequencies.take(counts.cell_terms[cells])
     sizes = counts.class_sizes.take(counts.cells.indices[cells])
@@ -141,10 +158,10 @@ def pointed_classes(counts: TermCounts) -> list[ClassName | None]:
     return [counts.classes[pointed[term]] if term in pointed else None for term in range(len(counts))]
 
 
-def _table(in_class: np.ndarray, frequency: Ints, class_size: Ints, documents: int) -> Table:
+def _table(in_class: np.ndarray, frequency: Ints, class_size: Ints, documents: int) -> Contingency:
     a = np.asarray(in_class, float)
     b, c = frequency - a, class_size - a
-    return Table(a, b, c, documents - a - b - c)
+    return Contingency(a, b, c, documents - a - b - c)
 
 
 def _largest(counts: TermCounts, scores: Floats) -> Floats:
@@ -175,7 +192,7 @@ def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
     return empty + np.bincount(counts.cell_terms, score(*cell_tables(counts)), len(counts))
 
 
-def _split_score(read: Callable[[Split], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:
+def _split_score(read: Callable[[Entropies], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:
     if not counts.multilabel:
         return read(term_entropies(counts, prior, impurity))
     total = _sum_over_classes(counts, lambda a, b, c, d: read(label_entropies(a, b, c, d, prior, impurity)))
@@ -191,7 +208,7 @@ def _mean_chi_square(counts: TermCounts, prior: str) -> Floats:
 
 
 def _gain_ratio(counts: TermCounts, prior: str) -> Floats:
-    def read(split: Split) -> Floats:
+    def read(split: Entropies) -> Floats:
         return ratio(split.gain, ENTROPY(np.stack([split.p_present, np.maximum(split.p_absent, 0)], -1)))
 
     # The constant that the uniform prior adds would, once divided, put the rarest terms first.
@@ -241,3 +258,22 @@ TERM_SCORES = {
 
 def score_terms(counts: TermCounts, method: str, prior: str) -> Floats:
     return np.concatenate([TERM_SCORES[method].of(part, prior) for part in counts.slices()])
+
+
+def contenders(scores: Floats, k: int) -> Ints:
+    """The positions of the k best scores and of those that may tie with them, found without a sort."""
+    if not 0 < k < len(scores):
+        return np.arange(len(scores) if k else 0)
+    cut = np.partition(scores, -k)[-k]
+    return np.flatnonzero(scores >= cut - 1e-10 * abs(cut))
+
+
+def ranked(scores: Floats, terms: Strings, k: int, rows: Ints | None = None) -> Ints:
+    """The positions of the k best scores, best first. Ties go by the term's code points.
+
+    `rows` gives each score's position in `terms`, if the two do not run side by side.
+    """
+    near = contenders(scores, k)
+    near_terms = arrays.take(terms, near if rows is None else rows[near])
+    by_term = near[arrays.to_numpy(pc.sort_indices(near_terms))]  # UTF-8 sorts as its code points do
+    return by_term[np.argsort(-rounded(scores[by_term]), kind="stable")[:k]]

@@ -41,7 +41,7 @@ class Discoveries(NamedTuple):
         return self.q_values[np.searchsorted(self.p_values, p_values * (1 - 1e-12))]
 
     def largest_p(self, rate: float) -> float:
-        """That passes at this false-discovery rate; below 0 if none does."""
+        """The largest p-value that passes at this false-discovery rate; below 0 if none does."""
         return float(self.p_values[self.q_values <= rate].max(initial=-1)) * (1 + 1e-12)
 
 
@@ -58,13 +58,16 @@ def tests_of(counts: TermCounts, allowed: Mask) -> Tests:
 
 
 def cell_p_values(counts: TermCounts, cells: Ints) -> Floats:
-    """For stored cells: the chance of so many of the term's documents in the class, or more."""
+    """The p-values of stored cells: the chance of so many of the term's documents in the class, or more."""
     p_values, kinds = _distinct_p_values(counts, cells)
     return p_values[kinds]
 
 
 def share_ratios(in_class: Ints, class_sizes: Ints, outside: Ints, other_documents: Ints) -> Ratios:
-    """With Katz's 95% interval. A term that is never outside its class counts as half a document there."""
+    """How many times commoner terms are in their class than elsewhere.
+
+    With Katz's 95% interval. A term that is never outside its class counts as half a document there.
+    """
     elsewhere = np.maximum(outside, 0.5)
     ratio = (in_class / class_sizes) / (elsewhere / other_documents)
     error = np.sqrt(np.maximum(1 / in_class - 1 / class_sizes + 1 / elsewhere - 1 / other_documents, 0))
@@ -72,7 +75,7 @@ def share_ratios(in_class: Ints, class_sizes: Ints, outside: Ints, other_documen
 
 
 def fisher_p_values(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
-    """One-sided, for tables with a ≥ 1. Either tail is summed from its largest term outwards."""
+    """Fisher's one-sided p-values, for tables with a ≥ 1. Either tail is summed from its largest term outwards."""
     p_values = np.ones(len(a))
     is_above = a * d > b * c
     p_values[is_above] = _upper_tail(a[is_above], b[is_above], c[is_above], d[is_above])
@@ -82,7 +85,7 @@ def fisher_p_values(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
 
 
 def _distinct_p_values(counts: TermCounts, cells: Ints) -> tuple[Floats, Ints]:
-    """Most cells repeat another's table. Returns a p-value for each table, and each cell's table."""
+    """A p-value for each distinct table, and each cell's table. Most cells repeat another's."""
     frequencies = counts.frequencies.take(counts.cell_terms.take(cells))
     pairs, pair_ids = arrays.distinct(arrays.paired(counts.cells.data.take(cells), frequencies))
     tables, kinds = arrays.distinct(arrays.paired(pair_ids, counts.class_sizes.take(counts.cells.indices.take(cells))))
@@ -103,7 +106,7 @@ def _upper_tail(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
 
 
 def _log_probability(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
-    """Of the hypergeometric distribution. The large parts of its factorials cancel on paper, so no digit is lost."""
+    """The hypergeometric log-probability. The large parts of its factorials cancel on paper, so no digit is lost."""
     total, excess = a + b + c + d, a * d - b * c
     result = _rest(a + b) + _rest(c + d) + _rest(a + c) + _rest(b + d) - _rest(total)
     for cell, row, column, sign in (

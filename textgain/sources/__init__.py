@@ -9,8 +9,7 @@ from textgain.corpus import Corpus
 from textgain.corpus.frames import is_dask
 from textgain.corpus.inputs import LabelsLike, TextsLike
 from textgain.counts import TermCounts
-from textgain.sources import count_files
-from textgain.sources.saved_counts import SavedCounts
+from textgain.sources.saved_counts import CountsSummary, Header, SavedCounts, write_counts
 from textgain.sources.source import InFiles, InMemory, NltkReader, Source
 from textgain.tokenize import TokenizerLike
 
@@ -34,7 +33,18 @@ def as_source(texts: SourceLike, labels: LabelsLike | None = None) -> Source:
 
 
 def load_counts(*paths: PathLike) -> SavedCounts:
-    """Open files from `save_counts` or `textgain count`, which must share their tokenizer settings."""
+    """Open count files, which stand in for their corpora.
+
+    Parameters
+    ----------
+    *paths : path-like
+        Files from `save_counts` or `textgain count`. They must share their tokenizer settings.
+
+    Returns
+    -------
+    counts : SavedCounts
+        To give to `KeywordSelector.fit` or `class_keywords` in place of texts and labels.
+    """
     if not paths:
         raise InputError("give the path of at least one count file")
     return SavedCounts(paths)
@@ -53,18 +63,22 @@ def save_counts(
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
-    path : the count file to write.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    path : path-like
+        The count file to write.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
     """
     write_count_file(as_source(texts, labels), tokenizer, path)
 
 
-def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> count_files.Written:
+def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> CountsSummary:
     check_output(path, source.files)
     tokenizer = source.tokenizer(given)
     tokenizer.settings()  # refuses, before the work, a tokenizer that cannot be saved
     shards = source.count(tokenizer)
-    return count_files.write_counts(shards.each(), count_files.Header(tokenizer, source.columns), path)
+    return write_counts(shards.each(), Header(tokenizer, source.columns), path)
 
 
 @takes()
@@ -75,11 +89,19 @@ def count_terms(
     tokenizer: TokenizerLike = None,
     **options: Unpack[ThreadParameters],
 ) -> TermCounts:
-    """How many documents of each class hold each term.
+    """Count the documents of each class that hold each term.
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
+
+    Returns
+    -------
+    counts : TermCounts
+        The counts of every term.
     """
     source = as_source(texts, labels)
     return TermCounts.join(list(source.count(source.tokenizer(tokenizer)).each()))

@@ -1,20 +1,76 @@
-"""Count files, and running totals, as sources."""
+"""Counts that stand in for their documents: count files, and the running total of `partial_fit`."""
 
 import os
-from collections.abc import Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from textgain._utils.archives import COUNTS_HEADER
 from textgain._utils.errors import InputError
-from textgain._utils.files import PathLike, check_path
-from textgain._utils.wording import listed
+from textgain._utils.files import PathLike, check_path, replacing
+from textgain._utils.settings import settings_of
+from textgain._utils.wording import listed, option
 from textgain.corpus import Corpus
 from textgain.corpus.layout import Columns
 from textgain.corpus.spellings import check_spellings
-from textgain.counts import TermCounts
+from textgain.counts import saved
 from textgain.counts.tally import Shards, Tally
-from textgain.sources import count_files
+from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
+
+FORMAT = saved.Format("textgain-counts", version=2, noun="count file", command="count")
+
+
+class Header(NamedTuple):
+    tokenizer: Tokenizer
+    columns: Columns
+
+
+class CountsSummary(NamedTuple):
+    last_shard: TermCounts  # which knows the documents and the classes, as each does
+    terms: int
+
+
+def write_counts(shards: Iterable[TermCounts], header: Header, path: PathLike) -> CountsSummary:
+    """Write the shards one at a time."""
+    terms = 0
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for number, shard in enumerate(shards):
+            if not number:
+                saved.write_header(archive, COUNTS_HEADER, FORMAT.header(shard, header.tokenizer, header.columns))
+            saved.write_shard(archive, number, shard)
+            terms += len(shard)
+        archive.comment = f"{number + 1} shards".encode()
+    return CountsSummary(shard, terms)
+
+
+def read_header(path: PathLike) -> Header:
+    with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
+        stored = FORMAT.parse(archive.read(COUNTS_HEADER), path)
+        return Header(saved.tokenizer_from(stored), saved.columns_from(stored))
+
+
+def read_counts(path: PathLike) -> Iterator[TermCounts]:
+    """Parts that add up to the file's counts: only the first of them counts the documents."""
+    with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
+        header = FORMAT.parse(archive.read(COUNTS_HEADER), path)
+        for number in range(int(archive.comment.split()[0])):
+            shard = saved.read_shard(archive, number, header)
+            yield shard.terms_only() if number else shard
+
+
+def check_same(tokenizer: Tokenizer, other: Tokenizer, places: tuple[str, str]) -> None:
+    """Refuse two tokenizers that differ, since counts add only if the same rules made their terms."""
+    for name in settings_of(Tokenizer):
+        values = getattr(tokenizer, name), getattr(other, name)
+        if values[0] != values[1]:
+            first, second = (f"{len(value):,} words" if name.endswith("words") else repr(value) for value in values)
+            raise InputError(
+                f"the tokenizer setting {option(name)} differs: {first} in {places[0]}, {second} in {places[1]};"
+                " count again with the same settings"
+            )
 
 
 class SavedCounts(Source):
@@ -27,9 +83,9 @@ class SavedCounts(Source):
             check_path(path)
         Corpus.check_distinct(paths)
         self.paths = [os.fspath(path) for path in paths]
-        self._first, *others = map(count_files.read_header, self.paths)
+        self._first, *others = map(read_header, self.paths)
         for path, other in zip(self.paths[1:], others, strict=True):
-            count_files.check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))
+            check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))
 
     def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
         return self.tally(by_fold).total()
@@ -40,12 +96,12 @@ class SavedCounts(Source):
                 f"{self.paths[0]}: groups must know their training documents, and a count file holds none; give the"
                 " documents themselves, which are streamed, or counted on a cluster"
             )
-        return Tally().add(part for path in self.paths for part in count_files.read_counts(path))
+        return Tally().add(part for path in self.paths for part in read_counts(path))
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         """The files bring their own."""
         if given is not None:
-            count_files.check_same(self._first.tokenizer, as_tokenizer(given), (self.paths[0], "the options"))
+            check_same(self._first.tokenizer, as_tokenizer(given), (self.paths[0], "the options"))
         return self._first.tokenizer
 
     @property

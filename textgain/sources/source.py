@@ -41,7 +41,7 @@ class Source:
 
     @property
     def columns(self) -> Columns:
-        """Those of the files that it was read from."""
+        """The columns that the texts and the labels were read from."""
         return Columns()
 
 

@@ -21,7 +21,7 @@ from textgain.tables.rules import RULES
 from textgain.tables.significance import allowing_for_the_search
 from textgain.tables.splits import Split, Splitter
 from textgain.tables.targets import Quantity
-from textgain.trimming.search.subset import SEARCHES, Step, search
+from textgain.trimming.search import SEARCHES, Step, search
 
 
 @takes(ColumnOptions, FileOptions)

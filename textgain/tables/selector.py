@@ -18,7 +18,7 @@ from textgain.tables.frames import as_frame, is_pandas
 from textgain.tables.options import ColumnNames, ColumnOptions, Marker, TableOptions
 from textgain.tables.problem import Problem, read_problem
 from textgain.tables.ranking import JointGain, ordered, own_splits, sort_key
-from textgain.trimming.search.subset import SEARCHES
+from textgain.trimming.search import SEARCHES
 
 
 class ColumnSelector(SelectorMixin, BaseEstimator):

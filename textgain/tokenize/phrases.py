@@ -47,7 +47,7 @@ def clauses(document: str | Sequence[str], is_spaced: bool) -> Sequence[Sequence
 
 
 def candidates(words: Sequence[PhraseWord]) -> Iterator[str]:
-    """Those of one clause."""
+    """The runs of one clause that could be phrases."""
     is_chinese = [False, *(has_han(word.spelling) for word in words), False]
     roles = [
         Role.ANYWHERE if word.role == Role.AMONG_CHINESE and (is_chinese[at] or is_chinese[at + 2]) else word.role
@@ -60,7 +60,7 @@ def candidates(words: Sequence[PhraseWord]) -> Iterator[str]:
 
 
 def joined(spaced: str) -> str:
-    """Chinese is written without spaces."""
+    """A run of words as a term. Chinese is written without spaces."""
     return spaced if spaced.isascii() else compiled(SPACES_AT_HAN).sub(r"\1", spaced)
 
 

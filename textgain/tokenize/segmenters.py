@@ -33,10 +33,10 @@ def _cutter(extra_words: frozenset[str]) -> Callable[[str], list[str]]:
 
     if not extra_words:
         return rjieba.cut
-    own = rjieba.Jieba()
+    jieba = rjieba.Jieba()
     for word in sorted(map(simplify, extra_words)):
-        own.add_word(word, None, None)
-    return own.cut
+        jieba.add_word(word, None, None)
+    return jieba.cut
 
 
 def simplify(text: str) -> str:

@@ -22,11 +22,10 @@ from textgain._utils.settings import (
 from textgain._utils.wording import listed, no_effect, option
 from textgain.corpus.batch import as_text
 from textgain.corpus.options import as_list
-from textgain.tokenize import cleaning, function_words, japanese, phrases, segmenters, words
-from textgain.tokenize.normalize import normalize
+from textgain.tokenize import cleaning, phrases, segmenters, words
+from textgain.tokenize.normalize import normalize, stemmer, without_elision
 from textgain.tokenize.phrases import PhraseWord, Role
-from textgain.tokenize.stemming import stemmer, without_elision
-from textgain.tokenize.stop_lists import GAP, StopList
+from textgain.tokenize.stop_words import BUILT_IN, CLITICS, GAP, StopList, may_only_lead
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
 
 
@@ -39,6 +38,8 @@ class Tokenizer:
     ----------
     {parameters}
 
+    Examples
+    --------
     >>> Tokenizer(ngrams=2)("Don't panic")
     ["don't", 'panic', "don't panic"]
     """
@@ -91,7 +92,18 @@ class Tokenizer:
         _ = self._cleaners, self._pattern, self.stem and stemmer(self.stem)
 
     def __call__(self, document: str | Sequence[str]) -> list[str]:
-        """The terms of one document, a text or a list of tokens: words, then n-grams or what could be phrases."""
+        """Cut one document into terms.
+
+        Parameters
+        ----------
+        document : str or list of str
+            A text, or ready tokens.
+
+        Returns
+        -------
+        terms : list of str
+            The words, and then the n-grams or what could be phrases.
+        """
         document = self.clean(document)
         found = self.cut(document)
         if self.stop_list.runs:
@@ -110,7 +122,7 @@ class Tokenizer:
 
     @property
     def longest_term(self) -> int:
-        """In words."""
+        """The most words that a term can have."""
         return phrases.LONGEST_PHRASE if self.phrases else self.ngrams
 
     @property
@@ -119,13 +131,13 @@ class Tokenizer:
         return bool(self.token_pattern or self.splitter)
 
     def phrase_word(self, word: str) -> PhraseWord:
-        """A function word stays as it is there, so that a phrase is the same with stop words and without."""
+        """A word's spelling and role in a phrase. A function word stays as it is, with stop words or without."""
         folded, term = self.folded(word), self.refine(word) if self.refines else word
-        if term == GAP or folded in function_words.BUILT_IN["chinese"]:
+        if term == GAP or folded in BUILT_IN["chinese"]:
             return PhraseWord(word, Role.INSIDE)
-        if folded in function_words.BUILT_IN["english"] or folded in function_words.CLITICS:
+        if folded in BUILT_IN["english"] or folded in CLITICS:
             return PhraseWord(word, Role.AMONG_CHINESE)
-        return PhraseWord(term, Role.FIRST if function_words.may_only_lead(folded) else Role.ANYWHERE)
+        return PhraseWord(term, Role.FIRST if may_only_lead(folded) else Role.ANYWHERE)
 
     @overload
     def clean(self, document: str) -> str: ...
@@ -150,7 +162,7 @@ class Tokenizer:
         elif self.splitter:
             found = _checked_words(self.splitter(self.normalize(document)))
         elif not self._pattern:
-            return self.space_words(japanese.marked(document)).split()
+            return self.space_words(words.with_japanese_marked(document)).split()
         elif self._pattern.groups:
             found = (match[0] for match in self._pattern.finditer(self.normalize(document), concurrent=False))
         else:
@@ -263,9 +275,9 @@ def _checked_words(found: object) -> list[str]:
         kind = "a string" if isinstance(found, str) else listed([repr(found)])
         raise InputError(f"the tokenizer function returned {kind}; it must return a list of words")
     items = list(found)
-    for own in set(map(type, items)):
-        if not issubclass(own, str):
-            raise InputError(f"the tokenizer function returned a {own.__name__} for a word; each must be a string")
+    for given in set(map(type, items)):
+        if not issubclass(given, str):
+            raise InputError(f"the tokenizer function returned a {given.__name__} for a word; each must be a string")
     return items
 
 

@@ -13,7 +13,7 @@ from textgain._utils.archives import DAMAGE, VOCABULARY_HEADER, has_header, read
 from textgain._utils.errors import InputError
 from textgain._utils.settings import SeveralLists
 from textgain._utils.wording import listed, option
-from textgain.tokenize.function_words import BUILT_IN
+from textgain.tokenize.stop_words import BUILT_IN
 from textgain.tokenize.words import has_han
 
 WordList = str | os.PathLike[str] | Iterable[str] | None
@@ -87,7 +87,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _entries(text: str, path: str) -> list[str]:
-    """One a line, or several with commas between them."""
+    """The entries of a plain list: one a line, or several with commas between them."""
     rows = [SEPARATOR.split(line) for line in _lines(text)]
     if _is_table(rows):
         raise InputError(f"{path} is a table, not a list; call its column of words term, or keep only that column")

@@ -16,7 +16,7 @@ from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_
 # Scripts without spaces, as ranges: the standard library's engine scans those three times faster.
 HAN = "\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00016fe3\U00020000-\U0003ffff"
 KANA = "\u3005\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\U0001aff0-\U0001b16f"
-JAPANESE_MARK = "\U0001aff4"  # unassigned among the kana; see japanese.py
+JAPANESE_MARK = "\U0001aff4"  # unassigned among the kana; see `with_japanese_marked`
 SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\ua9e0-\ua9ff\uaa60-\uaa7f"
 HAN_RUN = rf"[{HAN}]++(?![{KANA}])"
 # Taking in the punctuation between runs gives a few long matches in place of many short ones.
@@ -35,14 +35,18 @@ ASCII_IN_WORDS = "'+#\0"
 MAYBE_UNSPACED = "[\u0e00-\u17ff\u3005-\U0001b16f\U00020000-\U0003ffff]"
 
 
+KANA_SYLLABLE = "[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]"
+LEAST_KANA_SHARE = 0.2  # of kana among Han and kana. Chinese borrows the odd の, and Japanese headlines have few kana
+
+
 @cache
 def compiled(pattern: str) -> Any:
-    """On first use, which English text never comes to. Only Unicode properties need the slower engine."""
+    """Compile a pattern on first use. Only Unicode properties need the slower engine."""
     return regex.compile(pattern, regex.V1) if r"\p{" in pattern else re.compile(pattern)
 
 
 def space_words(text: str, han_words: frozenset[str] = frozenset()) -> str:
-    """`han_words` join the Chinese dictionary."""
+    """Put spaces between the words of a text. `han_words` join the Chinese dictionary."""
     if text.isascii() or not compiled(MAYBE_UNSPACED).search(text):
         return _space_plain(text)
     return _around(
@@ -119,3 +123,17 @@ class UserDictionary:
             if word in self.words and not inside_word(text, start) and not inside_word(text, start + len(word)):
                 return word
         return None
+
+
+def with_japanese_marked(text: str) -> str:
+    """Mark the runs of Han in a Japanese document, which would otherwise be cut as Chinese.
+
+    The rule for a word sees only a piece of a document, and takes a run of Han for Japanese if kana touch it. So a mark
+    that counts as kana is put after every other run.
+    """
+    if text.isascii() or not (syllables := len(re.findall(KANA_SYLLABLE, text))):
+        return text
+    han = sum(map(len, compiled(f"[{HAN}]+").findall(text)))
+    if syllables < LEAST_KANA_SHARE * (syllables + han):
+        return text
+    return compiled(f"[{HAN}]++(?![{KANA}])").sub(rf"\g<0>{JAPANESE_MARK}", text)

@@ -5,7 +5,7 @@ text would not repay it. So a training document, known by its fingerprint, gets 
 other folds give. Any other document gets those of all the counts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,10 +19,14 @@ from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.counts.folds import FOLDS, count_by_fold, fold_frequencies, folds_of, pooled
 from textgain.counts.tally import LocalShards, Shards
+from textgain.counts.term_counts import Roll
+from textgain.scoring.measures import ratio
 from textgain.trimming.groups import ClassWeights, Profiles, group_centres
 from textgain.trimming.methods import choose, with_included
-from textgain.trimming.repeats import texts_to_cross_fit
 from textgain.trimming.selection import Selection
+
+FEW_COPIES = 10
+FEWEST_TEXTS = 10  # of a class, to tell how often it was copied
 
 
 class Placement(NamedTuple):
@@ -50,8 +54,8 @@ class GroupColumns:
         for_new_text = Placement(np.arange(len(kept)), groups, Profiles.of_counts(kept).term_weights())
         shape = len(self.terms), int(groups.max()) + 1
         blocks = [
-            sparse.csr_array((own.weights, (own.terms.astype(np.int32), own.groups.astype(np.int32))), shape)
-            for own in (for_new_text, *cross_fit.placements)
+            sparse.csr_array((part.weights, (part.terms.astype(np.int32), part.groups.astype(np.int32))), shape)
+            for part in (for_new_text, *cross_fit.placements)
         ]
         self._weights = sparse.vstack(blocks, format="csr")  # terms × groups, for new text and then for each fold
 
@@ -68,7 +72,7 @@ class GroupColumns:
 def cross_fit(
     by_fold: Shards, kept: TermCounts, groups: Ints, selection: Selection, chosen_without: Callable[[int], Strings]
 ) -> CrossFit:
-    """From counts by fold. `chosen_without` gives the terms that the selection takes if a fold is left out."""
+    """Place each fold's terms, from counts by fold. `chosen_without` gives the terms chosen if a fold is left out."""
     # The choice of terms has seen the labels too, unless it takes them all.
     chosen = None if selection.takes_every_term else list(thread_map(chosen_without, range(FOLDS)))
     centres, class_weights, classes = group_centres(kept, groups), ClassWeights.of(kept), kept.classes
@@ -86,15 +90,15 @@ def cross_fit(
 
     def place_all(shard: TermCounts) -> tuple[Strings, list[Placement]]:
         placements = list(thread_map(lambda fold: place(shard, fold), range(FOLDS)))
-        used = np.flatnonzero(np.bincount(np.concatenate([own.terms for own in placements])))
-        among_used = [own._replace(terms=np.searchsorted(used, own.terms)) for own in placements]
+        used = np.flatnonzero(np.bincount(np.concatenate([part.terms for part in placements])))
+        among_used = [part._replace(terms=np.searchsorted(used, part.terms)) for part in placements]
         return arrays.take(shard.terms, used), among_used
 
     shard_terms, shard_placements = zip(*by_fold.run(place_all), strict=True)
     other_terms, positions = _positions(arrays.concatenate(shard_terms), kept.terms)
     starts = arrays.offsets_of(arrays.lengths_of(shard_terms))[:-1]
     placements = [
-        _joined([own._replace(terms=positions[start + own.terms]) for own, start in zip(parts, starts, strict=True)])
+        _joined([part._replace(terms=positions[start + part.terms]) for part, start in zip(parts, starts, strict=True)])
         for parts in zip(*shard_placements, strict=True)
     ]
     rolls = by_fold.run(lambda shard: shard.rolls)[0]
@@ -102,7 +106,7 @@ def cross_fit(
 
 
 def cross_fit_dataset(data: Dataset, kept: TermCounts, groups: Ints, selection: Selection) -> CrossFit:
-    """The same from the matrix, which serves any method."""
+    """Place each fold's terms, from a corpus held as one matrix, which serves any method."""
 
     def chosen_without(fold: int) -> Strings:
         others = data.take(np.flatnonzero(folds_of(data.matrix.fingerprints()) != fold))
@@ -127,3 +131,48 @@ def _joined(parts: list[Placement]) -> Placement:
     terms, groups, weights = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(terms)
     return Placement(terms[order], groups[order], weights[order])
+
+
+def texts_to_cross_fit(rolls: Sequence[Roll]) -> Ints:
+    """The fingerprints of the training texts that get cross-fitted rows, in rising order.
+
+    A fold holds out every copy of a text. For a text that recurs by nature, such as a job title or a shop's name, that
+    hides just what a model should learn: that the text tells its class. Such a text gets the row of all the counts, as
+    it will when it comes again. But copies that oversampling made never come again, and a model that saw only their
+    rows would be lost on new text. So it must see enough cross-fitted rows in every class.
+    """
+    fingerprints, labels = (np.concatenate(column) for column in zip(*rolls, strict=True))
+    has_terms = fingerprints != 0
+    texts, text_ids, copies = np.unique(fingerprints[has_terms], return_inverse=True, return_counts=True)
+    if copies.max(initial=1) == 1:
+        return texts
+    label_ids = np.unique(labels[has_terms], return_inverse=True)[1]
+    by_label = arrays.one_hot(text_ids, len(texts)).T.tocsr() @ arrays.one_hot(label_ids, label_ids.max() + 1)
+    by_label.sort_indices()
+
+    agreement = _agreement(by_label.astype(float), copies)
+    tells_its_class = (copies > 1) & (copies * agreement >= 1 - agreement)
+    oversampling = _usual_copies(copies, by_label.indices[by_label.indptr[:-1]]) / np.median(copies)
+    has_few_copies = copies <= FEW_COPIES * np.maximum(oversampling, 1)
+    if 2 * copies[has_few_copies].sum() > copies.sum():  # or else this corpus repeats itself by nature
+        is_drawn = texts // np.uint64(FOLDS) % np.uint64(2) == 0
+        is_rarest = copies == copies.min()  # where the whole corpus was given twice, two copies are as one
+        tells_its_class &= ~(has_few_copies & is_drawn) & ~is_rarest
+    return texts[~tells_its_class]
+
+
+def _agreement(by_label: arrays.Csr, copies: Ints) -> float:
+    """How far two copies of a text share their label: 1 if they always do, and 0 if only by chance."""
+    repeated = copies[copies > 1]
+    agreeing_pairs = by_label.power(2).sum(1)[copies > 1] - repeated
+    observed = (agreeing_pairs / (repeated - 1)).sum() / repeated.sum()
+    by_chance = np.square(by_label.sum(0) / copies.sum()).sum()
+    return float(ratio(observed - by_chance, 1 - by_chance))
+
+
+def _usual_copies(copies: Ints, labels: Ints) -> Ints:
+    """For each text, the median copies of the texts of its class."""
+    sizes = np.bincount(labels)
+    in_order = copies[np.lexsort((copies, labels))]
+    medians = in_order.take(arrays.offsets_of(sizes)[:-1] + sizes // 2, mode="clip")
+    return np.where(sizes >= FEWEST_TEXTS, medians, 1)[labels]

@@ -4,6 +4,7 @@ The groups are those of k-means under the Kullback–Leibler divergence, which l
 class (Dhillon, Mallela and Kumar, 2003). Everything here follows from counts alone.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +14,11 @@ from scipy import sparse
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Csr, Floats, Ints
 from textgain._utils.errors import InputError
+from textgain._utils.results import Results
 from textgain._utils.wording import option
 from textgain.counts import TermCounts
 from textgain.scoring.measures import rounded
+from textgain.scoring.scores import ranked
 
 SHRINKAGE = 0.3  # documents, dealt by P(C), that every term is taken to be in beside its own
 BALANCE = 0.5  # a document weighs as its class's size to the minus this: small classes count for more
@@ -23,9 +26,17 @@ ROUNDS = 5
 BLOCK_CELLS = 2**22  # terms × groups that are compared at a time
 
 
+LEADING_TERMS, TERMS_IN_NAME = 8, 3
+LONGEST_PART = 30  # characters of a class or a term in a name
+TABLE_COLUMNS = ("group", "class", "terms", "leading_terms")
+
+
 @dataclass(frozen=True)
 class ClassWeights:
-    """With several labels a document, one more class stands for the documents that have none."""
+    """What a document of each class weighs.
+
+    With several labels a document, one more class stands for the documents that have none.
+    """
 
     of_document: Floats
     prior: Floats  # P(C) under those weights
@@ -150,11 +161,11 @@ def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
 
     groups, first_group = np.full(len(profiles), -1), arrays.offsets_of(bands)
     for owner in np.flatnonzero(bands):
-        own = np.flatnonzero(owners == owner)
-        own = own[np.argsort(strengths[own], kind="stable")]
-        running = np.cumsum(masses[own] * np.sqrt(strengths[own]))
+        members = np.flatnonzero(owners == owner)
+        members = members[np.argsort(strengths[members], kind="stable")]
+        running = np.cumsum(masses[members] * np.sqrt(strengths[members]))
         band = running / (running.max(initial=0) + 1e-12) * bands[owner]
-        groups[own] = first_group[owner] + np.minimum(band.astype(int), bands[owner] - 1)
+        groups[members] = first_group[owner] + np.minimum(band.astype(int), bands[owner] - 1)
     return groups
 
 
@@ -179,7 +190,30 @@ def _with_none_empty(groups: Ints, count: int, worth: Floats) -> Ints:
 
 
 def _in_order_of_evidence(groups: Ints, profiles: Profiles, count: int) -> Ints:
-    """Renumbered, so that the group with the most telling term comes first."""
+    """Renumber the groups, so that the one with the most telling term comes first."""
     best = np.zeros(count)
     np.maximum.at(best, groups, profiles.strengths * profiles.frequencies)
     return np.argsort(np.argsort(-rounded(best), kind="stable"))[groups]
+
+
+def group_table(counts: TermCounts, groups: Ints, notes: list[str]) -> Results:
+    """A row for each group: its class, its leading terms, and the `name` of its column."""
+    evidence = Profiles.of_counts(counts).strengths * counts.frequencies
+    owners = group_classes(counts, groups).tolist()
+    rows = []
+    for group, owner in enumerate(owners):
+        members = np.flatnonzero(groups == group)
+        best = members[ranked(evidence[members], counts.terms, LEADING_TERMS, members)]
+        leading = arrays.to_list(arrays.take(counts.terms, best))
+        name = None if owner < 0 else counts.classes[owner]
+        parts = [f"g{group + 1:0{len(str(len(owners)))}}", "none" if name is None else name, *leading[:TERMS_IN_NAME]]
+        column = "_".join(_plain(str(part)) for part in parts)
+        rows.append(
+            {"group": group + 1, "class": name, "terms": len(members), "leading_terms": leading, "name": column}
+        )
+    return Results(rows, TABLE_COLUMNS, notes)
+
+
+def _plain(part: str) -> str:
+    """A part of a column's name, without the ASCII marks that LightGBM and XGBoost refuse."""
+    return re.sub(r"[^\w.\-\xa1-\U0010ffff]+", "-", part)[:LONGEST_PART]

@@ -1,5 +1,6 @@
-"""Each class's own keywords."""
+"""Each class's own keywords, and the table of the evidence for them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,17 +9,21 @@ import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask
+from textgain._utils.results import ROWS_SHOWN, Results, Row
 from textgain._utils.settings import Amount, Choice, setting, settings_of
-from textgain._utils.wording import listed
+from textgain._utils.wording import counted, listed, option
 from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
-from textgain.scoring.scores import KEYWORD_SCORES, cell_tables
-from textgain.scoring.significance import cell_p_values
-from textgain.trimming.ranking import contenders, ranked
+from textgain.scoring.scores import KEYWORD_SCORES, cell_tables, contenders, ranked
+from textgain.scoring.significance import Discoveries, cell_p_values, share_ratios
 from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, SizeKind, Trimmer
 
 SMALL_CLASS = 10  # documents
 USUAL_KEYWORDS = 20
+
+
+USUAL_RATE = 0.05  # of false discoveries
+FEWEST_SHOWN = 3  # for each class
 
 
 @dataclass
@@ -48,6 +53,9 @@ class Keywords(NamedTuple):
     rows: Ints  # in the counts
     scores: Floats
     cells: Ints  # among those that the counts store
+
+    def terms(self, counts: TermCounts) -> list[str]:
+        return arrays.to_list(arrays.take(counts.terms, self.rows))
 
     def where(self, is_kept: Mask) -> "Keywords":
         return Keywords._make(column[is_kept] for column in self)
@@ -90,3 +98,70 @@ def small_classes(counts: TermCounts) -> dict[ClassName, int]:
 def small_classes_note(counts: TermCounts) -> list[str]:
     names = listed(f"{name} ({size})" for name, size in small_classes(counts).items())
     return [f"too small for trustworthy keywords: {names}"] if names else []
+
+
+class KeywordTable(Results):
+    """A table of keywords. People are shown the head of every class, in the few columns that they read."""
+
+    def for_people(self) -> Results:
+        each = max(2 * ROWS_SHOWN // max(len({row["class"] for row in self}), 1), FEWEST_SHOWN)
+        names = ["class", "rank", "term", *["spelling"] * ("spelling" in self.columns)]
+        rows = [{name: row[name] for name in names} | _evidence(row) for row in self if row["rank"] <= each]
+        return Results(rows, [*names, "in class", "elsewhere", "ratio (95%)", "q"], self.notes)
+
+    def __repr__(self) -> str:
+        return self.for_people().as_text(None, len(self))
+
+    def _repr_html_(self) -> str:
+        return self.for_people().as_html(None, len(self))
+
+
+def keyword_table(
+    counts: TermCounts, keywords: Keywords, discoveries: Discoveries, spellings: list[str] | None
+) -> KeywordTable:
+    """The keywords with their evidence. `spellings` has one for each keyword."""
+    in_class, documents = counts.cells.data[keywords.cells], counts.frequencies[keywords.rows]
+    sizes = counts.class_sizes[keywords.classes]
+    ratios = share_ratios(in_class, sizes, documents - in_class, counts.documents - sizes)
+    p_values = cell_p_values(counts, keywords.cells)
+    columns: dict[str, Sequence[object]] = {
+        "class": [counts.classes[position] for position in keywords.classes.tolist()],
+        "rank": (keywords.ranks + 1).tolist(),
+        "term": keywords.terms(counts),
+        "score": keywords.scores.tolist(),
+        "documents": documents.tolist(),
+        "in_class": in_class.tolist(),
+        "share_in": (in_class / sizes).tolist(),
+        "share_out": ((documents - in_class) / (counts.documents - sizes)).tolist(),
+        "ratio": ratios.ratio.tolist(),
+        "ratio_low": ratios.low.tolist(),
+        "ratio_high": ratios.high.tolist(),
+        "p_value": p_values.tolist(),
+        "q_value": discoveries.q_of(p_values).tolist(),
+    }
+    if spellings is not None:
+        columns["spelling"] = spellings
+    return KeywordTable(Results.of_columns(columns), list(columns))
+
+
+def chance_note(table: Results, trimmer: KeywordTrimmer) -> list[str]:
+    if not table and trimmer.fdr is not None:
+        return [f"chance could explain every term's lean, at {option(fdr=trimmer.fdr)}"]
+    if not table:
+        if trimmer.min_words > 1:
+            return [f"no term of {trimmer.min_words} words or more points to a class; lower {option('min_words')}"]
+        return ["no term points to a class" + ("" if trimmer.min_df == 1 else f"; try {option(min_df=1)}")]
+    rate = trimmer.fdr or USUAL_RATE
+    doubtful = sum(row["q_value"] > rate for row in table)
+    note = f"chance could explain {doubtful:,} of the {counted(len(table), 'keyword')} (those with q above {rate})"
+    return [f"{note}, which {option(fdr=rate)} leaves out" if doubtful else note]
+
+
+def _evidence(row: Row) -> Row:
+    ratio, low, high = (f"{row[name]:,.{int(row[name] < 10)}f}" for name in ("ratio", "ratio_low", "ratio_high"))
+    return {
+        "in class": f"{row['share_in']:8.1%}",
+        "elsewhere": f"{row['share_out']:9.2%}",
+        "ratio (95%)": f"{ratio} ({low}–{high})",
+        "q": "<0.001" if row["q_value"] < 0.001 else f"{row['q_value']:6.3f}",
+    }

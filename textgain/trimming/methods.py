@@ -10,18 +10,16 @@ from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.wording import counted
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
-from textgain.scoring.scores import TERM_SCORES, score_terms
+from textgain.scoring.scores import TERM_SCORES, ranked, score_terms
+from textgain.trimming.compact import compact
 from textgain.trimming.keywords import best_keywords
-from textgain.trimming.ranking import ranked
-from textgain.trimming.search.compact import compact
-from textgain.trimming.search.subset import search
-from textgain.trimming.search.terms import TermGain
+from textgain.trimming.search import TermGain, search
 from textgain.trimming.selection import COUNT_METHODS, Selection
 
 SEARCH_POOL, COMPACT_POOL = 2000, 8000  # the least; a large k widens them
 
 
-class Choice(NamedTuple):
+class Ranking(NamedTuple):
     rows: Ints  # in the counts
     scores: Floats
     notes: tuple[str, ...] = ()
@@ -33,7 +31,7 @@ class Candidate(NamedTuple):
     score: float
 
 
-def choose(data: Dataset, selection: Selection, k: int) -> Choice:
+def choose(data: Dataset, selection: Selection, k: int) -> Ranking:
     """The k terms of any method. Except under `backward`, a smaller k gives the first of the same terms."""
     if selection.method in COUNT_METHODS:
         return rank(data.counts, selection, k)
@@ -41,23 +39,23 @@ def choose(data: Dataset, selection: Selection, k: int) -> Choice:
     gains = score_terms(data.counts, "ig", selection.prior)
     pool = _best(data.counts, gains, selection.eligible(data.counts), selection.pool or max(least_pool, 2 * k))
     if selection.method == "compact":
-        found = Choice(*compact(data.presence[:, pool], data.membership.matrix, k, selection.trimmer.min_score))
+        found = Ranking(*compact(data.presence[:, pool], data.membership.matrix, k, selection.trimmer.min_score))
     else:
         found = _search(TermGain(data.presence[:, pool], data.membership, selection.prior), gains[pool], selection, k)
     passing = selection.trimmer.passing(found.scores)
-    return Choice(pool[found.rows[passing]], found.scores[passing], found.notes)
+    return Ranking(pool[found.rows[passing]], found.scores[passing], found.notes)
 
 
-def rank(counts: TermCounts, selection: Selection, k: int) -> Choice:
+def rank(counts: TermCounts, selection: Selection, k: int) -> Ranking:
     """The k terms of a method that needs only counts."""
     if selection.method == "round-robin":
         return _round_robin(counts, selection, k)
     scores = score_terms(counts, selection.method, selection.prior)
     rows = _best(counts, scores, selection.eligible(counts) & selection.trimmer.passing(scores), k)
-    return Choice(rows, scores[rows])
+    return Ranking(rows, scores[rows])
 
 
-def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
+def contending_rows(shard: TermCounts, selection: Selection, k: int) -> Ints:
     """The rows of one shard that could be chosen when all the shards are ranked together."""
     if k >= len(shard):
         return np.arange(len(shard))
@@ -69,9 +67,9 @@ def shortlist(shard: TermCounts, selection: Selection, k: int) -> Ints:
     return np.concatenate(rows)
 
 
-def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: int) -> tuple[TermCounts, Floats]:
+def with_included(counts: TermCounts, ranking: Ranking, selection: Selection, k: int) -> tuple[TermCounts, Floats]:
     """The counts and scores of the first k chosen terms. Included terms not among them take the last places."""
-    kept, scores = counts.take(choice.rows[:k]), choice.scores[:k]
+    kept, scores = counts.take(ranking.rows[:k]), ranking.scores[:k]
     if not (included := selection.trimmer.included(selection.tokenizer, counts)):
         return kept, scores
     is_included = arrays.find(kept.terms, arrays.strings(included)) >= 0
@@ -85,11 +83,11 @@ def with_included(counts: TermCounts, choice: Choice, selection: Selection, k: i
     return TermCounts.join([kept.take(staying), added.take(order)]), np.append(scores[staying], added_scores[order])
 
 
-def chosen_rows(data: Dataset, choice: Choice, selection: Selection, k: int) -> Ints:
+def chosen_rows(data: Dataset, ranking: Ranking, selection: Selection, k: int) -> Ints:
     """The positions in the data of the first k terms, with the included ones."""
     if not selection.trimmer.include:
-        return choice.rows[:k]
-    rows = arrays.find(with_included(data.counts, choice, selection, k)[0].terms, data.counts.terms)
+        return ranking.rows[:k]
+    rows = arrays.find(with_included(data.counts, ranking, selection, k)[0].terms, data.counts.terms)
     return rows[rows >= 0]
 
 
@@ -98,20 +96,20 @@ def _best(counts: TermCounts, scores: Floats, allowed: Mask, k: int) -> Ints:
     return rows[ranked(scores[rows], counts.terms, k, rows)]
 
 
-def _search(pool: TermGain, own_gains: Floats, selection: Selection, k: int) -> Choice:
+def _search(pool: TermGain, own_gains: Floats, selection: Selection, k: int) -> Ranking:
     features, steps = search(pool, selection.method, k)
     chosen = np.array(features, int)
     scores = (
         own_gains[chosen] if selection.method == "backward" else np.array([step.change for step in steps if step.added])
     )
     if len(chosen) >= min(k, pool.size):
-        return Choice(chosen, scores)
+        return Ranking(chosen, scores)
     have_met = selection.method == "bidirectional" and len(steps) == pool.size
     cause = "the two sets met" if have_met else f"no other of the {pool.size:,} candidates adds gain"
-    return Choice(chosen, scores, (f"the search stopped at {counted(len(chosen), 'term')}, as {cause}",))
+    return Ranking(chosen, scores, (f"the search stopped at {counted(len(chosen), 'term')}, as {cause}",))
 
 
-def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Choice:
+def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Ranking:
     """Each class in turn adds its best keyword not yet taken. Terms that point to no class come last."""
     allowed = selection.eligible(counts)
     queues = _keyword_queues(counts, selection, allowed, k)
@@ -126,18 +124,20 @@ def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Choice:
     if len(taken) < k and selection.trimmer.passing(np.zeros(1)).all():
         allowed[list(taken)] = False
         taken |= dict.fromkeys(_best(counts, np.zeros(len(counts)), allowed, k - len(taken)).tolist(), 0.0)
-    return Choice(np.array(list(taken), int), np.array(list(taken.values())))
+    return Ranking(np.array(list(taken), int), np.array(list(taken.values())))
 
 
 def _keyword_queues(counts: TermCounts, selection: Selection, allowed: Mask, k: int) -> list[Iterator[Candidate]]:
     """The largest class goes first, and its name never decides: a small k leaves the last classes without a term."""
     found = best_keywords(counts, allowed, k)
     found = found.where(selection.trimmer.passing(found.scores))
-    terms = arrays.to_list(arrays.take(counts.terms, found.rows))
+    terms = found.terms(counts)
     by_class: list[list[Candidate]] = [[] for _ in counts.classes]
     for owner, candidate in zip(
         found.classes.tolist(), map(Candidate, terms, found.rows.tolist(), found.scores.tolist()), strict=True
     ):
         by_class[owner].append(candidate)
-    turns = sorted(range(len(by_class)), key=lambda at: (-counts.class_sizes[at], [own.term for own in by_class[at]]))
+    turns = sorted(
+        range(len(by_class)), key=lambda at: (-counts.class_sizes[at], [queued.term for queued in by_class[at]])
+    )
     return [iter(by_class[at]) for at in turns]

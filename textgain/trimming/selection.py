@@ -2,27 +2,52 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Mask
-from textgain._utils.errors import InputError
+from textgain._utils.arrays import Csr, Floats, Ints, Mask
+from textgain._utils.errors import InputError, bad_value
 from textgain._utils.settings import Choice, Number, Whole, built_from, changed_settings, check_settings, setting
 from textgain._utils.wording import no_effect, option
 from textgain.counts import TermCounts
+from textgain.counts.tally import Shards
 from textgain.scoring.scores import PRIORS, TERM_SCORES
 from textgain.scoring.significance import Discoveries, tests_of
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import WordList
-from textgain.trimming.classifiers import CLASSIFIERS, Classifier, ClassifierKind
-from textgain.trimming.keywords import pointing_cells
-from textgain.trimming.search.subset import SEARCHES
+from textgain.tokenize.words import HAN
+from textgain.trimming.keywords import (
+    pointing_cells,
+)
+from textgain.trimming.search import SEARCHES
 from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, Trimmer, TrimOptions
 
 USUAL_GROUPS = 50
+CLASSIFIERS = {"svm": "a linear SVM on TF-IDF", "logistic": "logistic regression on TF-IDF", "nb": "naive Bayes"}
 COUNT_METHODS = (*TERM_SCORES, "round-robin")
 METHODS = (*COUNT_METHODS, *SEARCHES, "compact")
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A scikit-learn classifier."""
+
+    def fit(self, X: Csr | Floats, y: Ints) -> Self: ...
+    def predict(self, X: Csr | Floats) -> Ints: ...
+    def get_params(self) -> dict[str, object]: ...
+
+
+Classifier = str | Model
+
+
+class ClassifierKind(Choice):
+    def check(self, name: str, value: object) -> None:
+        if isinstance(value, str):
+            super().check(name, value)
+        elif not isinstance(value, Model) or isinstance(value, type):
+            raise bad_value(name, f"{', '.join(self.names)} or a scikit-learn classifier, such as LinearSVC()", value)
 
 
 @dataclass(eq=False, repr=False)
@@ -86,7 +111,7 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
 
     @staticmethod
     def of(tokenizer: Tokenizer, options: Mapping[str, object]) -> "Selection":
-        """From the flat options that the command and the library take."""
+        """Build a selection from the flat options that the command and the library take."""
         if options.get("n_groups") is not None and options.get("k", DEFAULT) == DEFAULT:
             options = {**options, "k": "all"}
         return built_from(Selection, options, tokenizer=tokenizer, trimmer=built_from(Trimmer, options))
@@ -110,7 +135,7 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
             )
 
     def eligible(self, counts: TermCounts) -> Mask:
-        """Unless `largest_p` is known, these must be the counts of all the terms."""
+        """Which terms may be kept. Unless `largest_p` is known, these must be the counts of all the terms."""
         allowed = self.trimmer.eligible(counts, self.tokenizer)
         if self.trimmer.fdr is None:
             return allowed
@@ -132,7 +157,7 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
         return self.trimmer.included(self.tokenizer)
 
     def notes(self, compared: Collection[str] = ()) -> list[str]:
-        """About the options that its method does not use; or that none of some methods do, as they are compared."""
+        """Notes about the options that the method does not use; or that none of some compared methods do."""
         methods, changed, notes = compared or [self.method], changed_settings(self), []
         if set(methods) <= set(COUNT_METHODS):
             if "pool" in changed:
@@ -143,3 +168,11 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
             idle = [name for name in changed if hasattr(JudgingOptions, name)]
             notes += no_effect(idle, f"nothing is judged without {option(k='auto')}")
         return notes
+
+
+def idle_notes(shards: Shards, counts: TermCounts, tokenizer: Tokenizer, trimmer: Trimmer) -> list[str]:
+    """Notes about the options that the user gave in vain."""
+    has_chinese = False
+    if tokenizer.char_ngrams or tokenizer.simplify:
+        has_chinese = any(shards.run(lambda shard: arrays.matches(shard.terms, f"[{HAN}]").any()))
+    return [*tokenizer.notes(has_chinese, counts.from_tokens), *trimmer.notes(tokenizer)]

@@ -108,7 +108,7 @@ class Trimmer(TrimOptions):
                 )
 
     def included(self, tokenizer: Tokenizer, counts: TermCounts | None = None) -> list[str]:
-        """An entry that is a term of the counts as it stands is not stemmed again: it may be a stem already."""
+        """The included terms. An entry that is a term of the counts as it stands may be a stem, so it stays."""
         entries = read_list(self.include, "include")
         is_term = np.zeros(len(entries), bool)
         if entries and counts is not None:
@@ -120,19 +120,19 @@ class Trimmer(TrimOptions):
         return sorted(terms)
 
     def excluded(self, tokenizer: Tokenizer) -> list[str]:
-        """As they are typed too: a list that textgain wrote holds stems, and stemming a stem can change it."""
+        """The excluded terms, also as they are typed: a list may hold stems, and stemming a stem can change it."""
         entries = read_list(self.exclude, "exclude")
         return sorted({*entries, *(_spelled(entry, tokenizer) for entry in entries)} - {""})
 
     def notes(self, tokenizer: Tokenizer) -> list[str]:
-        """About the listed entries that can be no term."""
+        """Notes about the listed entries that can be no term."""
         entries = () if tokenizer.splitter else read_list(self.exclude, "exclude")
         idle = [entry for entry in entries if not _can_be_term(entry, tokenizer)]
         way_out = f"add {option('ngrams')}, or list their words apart"
         return [f"{option('exclude')} entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
 
     def filters(self) -> list[str]:
-        """The names of those that the user set."""
+        """The names of the filters that the user set."""
         changed = [name for name in changed_settings(self) if getattr(self, name) != ()]
         return [name for name in changed if name in ("min_df", "max_df", "min_score", "fdr", "min_words", "exclude")]
 
@@ -157,7 +157,7 @@ class Trimmer(TrimOptions):
 
 
 def words_in(terms: Strings, tokenizer: Tokenizer) -> Ints:
-    """A Chinese phrase has no spaces to count, so it is cut again."""
+    """How many words each term has. A Chinese phrase has no spaces to count, so it is cut again."""
     sizes = arrays.to_numpy(pc.count_substring(terms, " ")) + 1
     if tokenizer.phrases and len(chinese := np.flatnonzero(arrays.matches(terms, f"[{HAN}]"))):
         built_in = replace(tokenizer, token_pattern=None, splitter=None)

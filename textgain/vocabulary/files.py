@@ -157,14 +157,16 @@ def _cross_fit_as_json(cross_fit: CrossFit) -> saved.Json:
         # As text, since many readers of JSON would round numbers so large.
         "fingerprints": [f"{fingerprint:016x}" for fingerprint in cross_fit.fingerprints.tolist()],
         "other_terms": cross_fit.other_terms,
-        "folds": [{name: values.tolist() for name, values in own._asdict().items()} for own in cross_fit.placements],
+        "folds": [{name: values.tolist() for name, values in fold._asdict().items()} for fold in cross_fit.placements],
     }
 
 
 def _cross_fit_from(stored: saved.Json) -> CrossFit:
     fingerprints = np.array([int(digits, 16) for digits in stored["fingerprints"]], np.uint64)
     placements = [
-        Placement(np.array(own["terms"], np.int32), np.array(own["groups"], np.int32), np.array(own["weights"], float))
-        for own in stored["folds"]
+        Placement(
+            np.array(fold["terms"], np.int32), np.array(fold["groups"], np.int32), np.array(fold["weights"], float)
+        )
+        for fold in stored["folds"]
     ]
     return CrossFit(fingerprints, list(map(str, stored["other_terms"])), placements)

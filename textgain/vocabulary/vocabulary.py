@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
@@ -13,30 +14,28 @@ from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Csr, Floats, Ints
-from textgain._utils.errors import InputError
+from textgain._utils.errors import InputError, check_flag
 from textgain._utils.files import PathLike, check_path, suffix_of
 from textgain._utils.parallel import thread_map
-from textgain._utils.results import Results
+from textgain._utils.results import TABLE_SUFFIXES, Results, save_table, save_terms
 from textgain._utils.settings import ThreadParameters, takes
-from textgain._utils.table_files import TABLE_SUFFIXES, save_table, save_terms
 from textgain._utils.wording import InputWarning, option
 from textgain.corpus.batch import Batch, Texts, sizes_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
-from textgain.counts.matrix import TermMatrix, kept_terms, term_matrix
+from textgain.counts.matrix import TermMatrix, inverse_frequencies, kept_terms, term_matrix, tfidf_values
 from textgain.scoring.scores import pointed_classes
-from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.words import has_han
 from textgain.trimming.cross_fitting import CrossFit, GroupColumns
-from textgain.vocabulary.groups import group_table
-from textgain.vocabulary.values import Values
+from textgain.trimming.groups import group_table
 
 if TYPE_CHECKING:
     import pandas
+
 
 SUFFIXES = (".zip", ".txt", *TABLE_SUFFIXES)
 SHORT_TEXT = 6000  # characters, below which the tokenizer by itself beats the batch engine's fixed cost
@@ -47,6 +46,29 @@ OLD_GROUPS = (
 
 Features = dict[str, bool]
 Matrix = sparse.csr_matrix | Floats
+
+
+class Values(Enum):
+    """What the cells of a matrix hold."""
+
+    PRESENCE = auto()
+    COUNTS = auto()
+    TFIDF = auto()
+    GROUPS = auto()
+
+    @staticmethod
+    def of(binary: bool, tfidf: bool, has_groups: bool = False) -> "Values":
+        check_flag("binary", binary)
+        check_flag("tfidf", tfidf)
+        # TF-IDF is made from counts, so a library call may well say both.
+        asked = Values.TFIDF if tfidf else Values.PRESENCE if binary else Values.COUNTS
+        if has_groups and asked is not Values.PRESENCE:
+            raise InputError(f"{asked.option()} is for single terms, and groups have values of their own; leave it out")
+        return Values.GROUPS if has_groups else asked
+
+    def option(self) -> str:
+        """The option that asks for these values, if they are counts or TF-IDF."""
+        return option(tfidf=True) if self is Values.TFIDF else option(binary=False)
 
 
 @dataclass(eq=False, repr=False)
@@ -70,7 +92,7 @@ class Vocabulary:
 
     @cached_property
     def column_names(self) -> list[str]:
-        """Of the matrix that `transform` gives."""
+        """The names of the columns that `transform` gives."""
         return self.terms if self.groups is None else [row["name"] for row in self.group_table()]
 
     def __len__(self) -> int:
@@ -83,7 +105,13 @@ class Vocabulary:
         return isinstance(term, str) and self._column_of.get(term, len(self)) < len(self)
 
     def table(self) -> Results:
-        """A row a term: its rank, its score, its documents, the class that it points to, and any group."""
+        """List the terms.
+
+        Returns
+        -------
+        table : Results
+            A row for each term: its rank, its score, its documents, the class that it points to, and any group.
+        """
         columns: dict[str, Sequence[object]] = {
             "rank": range(1, len(self) + 1),
             "term": self.terms,
@@ -98,7 +126,13 @@ class Vocabulary:
         return Results.of_columns(columns, self.notes)
 
     def group_table(self) -> Results:
-        """A row a group: its number, its class, how many terms it holds, and the leading ones."""
+        """List the groups.
+
+        Returns
+        -------
+        table : Results
+            A row for each group: its number, its class, how many terms it holds, and the leading ones.
+        """
         return group_table(self.counts, self._groups, self.notes)
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -108,13 +142,21 @@ class Vocabulary:
     def transform(
         self, texts: SourceLike, *, binary: bool = True, tfidf: bool = False, **options: Unpack[ThreadParameters]
     ) -> Matrix:
-        """A SciPy CSR matrix, documents × terms in rank order; or, with groups, a dense array of documents × groups.
+        """Turn texts into a matrix over the terms, or over their groups.
 
         Parameters
         ----------
-        texts : as in `KeywordSelector`.
-        binary : whether the matrix holds presence (0 and 1), or how often each term occurs.
-        tfidf : whether it holds TF-IDF values instead, from the frequencies in the training corpus.
+        texts : texts or corpus
+            As `X` in `KeywordSelector.fit`.
+        binary : bool, default=True
+            Whether the matrix holds presence (0 and 1), or how often each term occurs.
+        tfidf : bool, default=False
+            Whether it holds TF-IDF values instead, from the frequencies in the training corpus.
+
+        Returns
+        -------
+        rows : sparse matrix or ndarray of shape (n_documents, n_columns)
+            A CSR matrix of the terms in rank order, or an array of the groups.
         """
         values = self.values_for(binary, tfidf)
         # Under phrases, the engine's fingerprints cover more than the tokenizer's terms.
@@ -130,7 +172,18 @@ class Vocabulary:
     def featuresets(
         self, texts: SourceLike, labels: LabelsLike | None = None, **options: Unpack[ThreadParameters]
     ) -> list[Features | tuple[Features, Label]]:
-        """For NLTK's classifiers: {term: True} for each text, paired with its label if it has one."""
+        """Turn texts into feature sets for NLTK's classifiers.
+
+        Parameters
+        ----------
+        texts, labels : texts and labels
+            As `X` and `y` in `KeywordSelector.fit`. Labels may be absent.
+
+        Returns
+        -------
+        sets : list
+            {term: True} for each text, paired with its label if it has one.
+        """
         sets: list[Features | tuple[Features, Label]] = []
         for batch in self.batches(texts, labels):
             for terms, label in zip(self.kept_terms(batch.text_column), batch.labels, strict=True):
@@ -139,7 +192,13 @@ class Vocabulary:
         return sets
 
     def save(self, path: PathLike) -> None:
-        """Write .json or a compact .zip, which `load` reads back; the terms as .txt; or the table as .csv or .tsv."""
+        """Write the vocabulary to a file.
+
+        Parameters
+        ----------
+        path : path-like
+            .json or a compact .zip, which `load` reads back; .txt for the terms; or .csv or .tsv for the table.
+        """
         from textgain.vocabulary import files
 
         suffix = suffix_of(path, SUFFIXES)
@@ -154,7 +213,18 @@ class Vocabulary:
 
     @staticmethod
     def load(path: PathLike) -> "Vocabulary":
-        """Read a .json or .zip vocabulary. Loading runs no code and opens no other file."""
+        """Read a vocabulary from a file. That runs no code and opens no other file.
+
+        Parameters
+        ----------
+        path : path-like
+            A .json or .zip file from `save` or `textgain select`.
+
+        Returns
+        -------
+        vocabulary : Vocabulary
+            As it was saved.
+        """
         from textgain.vocabulary import files
 
         check_path(path)
@@ -205,7 +275,7 @@ class Vocabulary:
         return row if values is Values.COUNTS else self._finished(sparse.csr_array(row), values)
 
     def _finished(self, occurrences: Csr, values: Values) -> Matrix:
-        """Terms get the form that scikit-learn's vectorizers give: a CSR matrix of 64 bits, with sorted columns."""
+        """The terms' values as scikit-learn's vectorizers give them: a CSR matrix of 64 bits, with sorted columns."""
         if values is Values.TFIDF:
             return sparse.csr_matrix(tfidf_values(occurrences, self._idf))
         data = np.ones(occurrences.nnz, np.int64) if values is Values.PRESENCE else occurrences.data.astype(np.int64)
@@ -253,7 +323,7 @@ class Vocabulary:
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
-        """With the terms that only some fold of the groups chose, after the kept ones."""
+        """Each term's column. The terms that only some fold of the groups chose follow the kept ones."""
         others = self.cross_fit.other_terms if self.cross_fit else []
         return {term: column for column, term in enumerate([*self.terms, *others])}
 

@@ -36,7 +36,7 @@ def compact(presence: Csc, labels: Csr, k: int, least: float | None = None) -> t
     # In an order of their own, the documents sum to the same last digit however they were given.
     keys = (matrix.astype(np.uint64) @ random_marks(matrix.shape[1]) for matrix in (labels, presence))
     order = np.lexsort(tuple(keys))
-    model = Model(presence.tocsr()[order].astype(np.float32), labels[order])
+    model = RidgeModel(presence.tocsr()[order].astype(np.float32), labels[order])
     gains: list[float] = []
     k = min(k, presence.shape[1])
     while len(gains) < k:
@@ -50,7 +50,7 @@ def compact(presence: Csc, labels: Csr, k: int, least: float | None = None) -> t
     return np.array(model.chosen, int), np.array(gains) / documents
 
 
-class Model:
+class RidgeModel:
     """One ridge regression a class, on presence. Overshooting on the right side costs nothing."""
 
     def __init__(self, by_document: Csr, labels: Csr) -> None:

@@ -3,23 +3,28 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints
+from textgain._utils.arrays import Csr, Ints
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Row
 from textgain.counts.dataset import Dataset
-from textgain.trimming.classifiers import Classifier, guess_from_groups, guess_from_terms
+from textgain.evaluation.classifiers import guess_from_groups, guess_from_terms
+from textgain.evaluation.folds import Fold, Folds
+from textgain.scoring.measures import ratio
 from textgain.trimming.cross_fitting import GroupColumns, cross_fit_dataset
-from textgain.trimming.folds import Fold, Folds
-from textgain.trimming.grading import Guesses
 from textgain.trimming.groups import find_groups
 from textgain.trimming.methods import choose, chosen_rows
-from textgain.trimming.selection import METHODS, USUAL_GROUPS, Selection
+from textgain.trimming.selection import METHODS, USUAL_GROUPS, Classifier, Selection
+
+CHANCE_DEVIATIONS = 3  # enough to allow for taking the best of many sizes
+
 
 GROUPS, ALL_TERMS, MAJORITY = "groups", "all-terms", "majority"
 EVERY_TERM = 2**31  # a size that no vocabulary reaches
@@ -27,8 +32,59 @@ EVERY_TERM = 2**31  # a size that no vocabulary reaches
 Plan = dict[str, Sequence[int]]  # the sizes to try for each method
 
 
+@dataclass
+class Guesses:
+    """Documents × classes, of 0 and 1."""
+
+    guessed: Csr
+    true: Csr
+
+    @staticmethod
+    def pooled(parts: list["Guesses"]) -> "Guesses":
+        """Join the guesses of the folds, so that a class that most folds lack still counts in full."""
+        guessed = sparse.vstack([part.guessed for part in parts], format="csr")
+        return Guesses(guessed, sparse.vstack([part.true for part in parts], format="csr"))
+
+    @cached_property
+    def macro_f1(self) -> float:
+        """The mean F1 of the classes that are true or guessed somewhere."""
+        f1 = ratio(2 * self._hits, self._claims)[self._claims > 0]
+        return float(f1.mean()) if len(f1) else 1.0
+
+    def accuracy(self) -> float:
+        """The share of the documents with every label right."""
+        return float(np.mean(np.diff((self.guessed - self.true).indptr) == 0))
+
+    def error_of_difference(self, other: "Guesses") -> float:
+        """About one standard error of the gap in macro-F1 to other guesses for the same documents."""
+        differing = _by_class(self.guessed - other.guessed)
+        claims = np.maximum(self._claims, other._claims)
+        variance = 2 * ratio(differing, np.square(claims)).sum()  # twice, as two classes change together
+        return float(np.sqrt(variance) / max(np.count_nonzero(claims), 1))
+
+    def beat_chance(self) -> bool:
+        """Whether far more guesses are right than if the same guesses were dealt out blindly."""
+        documents = self.true.shape[0]
+        guessed, true = _by_class(self.guessed) / documents, _by_class(self.true) / documents
+        expected = documents * guessed * true
+        variance = 2 * (expected * (1 - guessed) * (1 - true)).sum()  # twice, as two classes are right together
+        return bool(self._hits.sum() - expected.sum() > CHANCE_DEVIATIONS * np.sqrt(variance))
+
+    @cached_property
+    def _hits(self) -> Ints:
+        return _by_class(self.guessed * self.true)
+
+    @cached_property
+    def _claims(self) -> Ints:
+        return _by_class(self.guessed) + _by_class(self.true)
+
+
+def _by_class(matrix: Csr) -> Ints:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
 class Outcome(NamedTuple):
-    """Of one fold."""
+    """How one selection did in one fold."""
 
     guesses: Guesses
     empty: int  # documents that hold no kept term
@@ -38,7 +94,7 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Verdict:
-    """Of one method at one size, over all the folds."""
+    """How one method did at one size, over all the folds."""
 
     method: str
     k: int
@@ -131,10 +187,10 @@ class Trial:
             return [self._of_groups()]
         selection = replace(self.selection, method=method)
         longest = None if method == "backward" else choose(self.training, selection, max(sizes))
-        choices = [longest or choose(self.training, selection, k) for k in sizes]
+        rankings = [longest or choose(self.training, selection, k) for k in sizes]
         return [
-            self._of_terms(chosen_rows(self.training, choice, selection, k))
-            for choice, k in zip(choices, sizes, strict=True)
+            self._of_terms(chosen_rows(self.training, ranking, selection, k))
+            for ranking, k in zip(rankings, sizes, strict=True)
         ]
 
     def _of_terms(self, columns: Ints) -> Outcome:

@@ -8,8 +8,8 @@ import numpy as np
 from textgain._utils import arrays
 from textgain.corpus.batch import Batch, Texts
 from textgain.counts.matrix import written_clauses, written_words
+from textgain.counts.ngrams import find_runs
 from textgain.counts.pieces import WordSequence
-from textgain.counts.runs import find_runs
 from textgain.tokenize import Tokenizer
 
 MOST_HELD = 2**24  # words of running text, in which the terms of several words are looked up afterwards
@@ -28,7 +28,7 @@ class Spellings:
             yield batch
 
     def of(self, terms: Sequence[str]) -> list[str] | None:
-        """None if there are no stems, or no text was seen. A term that was not seen stays as it is."""
+        """The commonest spelling of each term, or the term itself if it was not seen. None without stems or text."""
         if not self._words:
             return None
         wanted, stems = set(terms), map(self._tokenizer.refine, self._words)

@@ -16,14 +16,13 @@ from textgain.corpus.labels import ClassName, classes_of, speller
 from textgain.corpus.options import as_list
 from textgain.counts.dataset import Dataset
 from textgain.counts.tally import LocalShards
-from textgain.pipeline import idle_notes
+from textgain.evaluation import advice
+from textgain.evaluation.classifiers import described, described_for_groups
+from textgain.evaluation.folds import held_out, make_folds
+from textgain.evaluation.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
-from textgain.trimming import advice
-from textgain.trimming.classifiers import described, described_for_groups
-from textgain.trimming.folds import held_out, make_folds
-from textgain.trimming.selection import METHODS, SELECTING, EvaluationParameters, Selection
-from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
+from textgain.trimming.selection import METHODS, SELECTING, EvaluationParameters, Selection, idle_notes
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
 
@@ -33,8 +32,14 @@ class Evaluation(Results):
 
     Attributes
     ----------
-    recommended : the row to go with, and `options`, the parameters that make its vocabulary.
-    curves, groups, baselines : the rows of single terms; that of the groups, or None; all terms and the majority.
+    recommended : dict
+        The row to go with.
+    options : dict
+        The parameters that make its vocabulary.
+    curves, baselines : list of dict
+        The rows of single terms; and those of all terms and of the majority.
+    groups : dict or None
+        The row of the groups.
     """
 
     def __init__(self, verdicts: list[Verdict], selection: Selection, remarks: list[str], on_tfidf: bool) -> None:
@@ -66,7 +71,7 @@ class Evaluation(Results):
 
     @property
     def lifted_filters(self) -> list[str]:
-        """All terms are recommended only where the filters leave none, and then without the filters."""
+        """The filters that the advice drops. It does so only where they leave no term."""
         return self._selection.trimmer.filters() if self.recommended["method"] == ALL_TERMS else []
 
     @property
@@ -119,15 +124,28 @@ def evaluate(
     tokenizer: TokenizerLike = None,
     **options: Unpack[EvaluationParameters],
 ) -> Evaluation:
-    """Macro-F1 and accuracy for each method and each k, on `test` or by cross-validation.
+    """Measure macro-F1 and accuracy for each method and each k, and recommend one.
 
     Parameters
     ----------
-    texts, labels, tokenizer : as in `KeywordSelector`.
-    test, test_labels : held-out documents, which then judge.
-    methods, or method : those to compare, and "groups". By default ig, chi2, round-robin and groups.
-    k : the sizes to try. By default 10, 20, 50 and so on, to all terms.
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`.
+    test, test_labels : texts and labels, default=None
+        Held-out documents, which then judge in place of cross-validation.
+    methods, method : str or list of str, default=None
+        Those to compare, and "groups". By default ig, chi2, round-robin and groups.
+    k : int or list of int, default=None
+        The sizes to try. By default 10, 20, 50 and so on, to all terms.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
 
+    Returns
+    -------
+    evaluation : Results
+        A row for each method and size. Its `options` are the parameters of the `recommended` row.
+
+    Examples
+    --------
     >>> from textgain import read_corpus
     >>> evaluate(read_corpus("corpora/english"), methods=["ig"], k=[2, 30]).recommended["k"]
     30

@@ -39,7 +39,7 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
     used = wanted or min(max(math.ceil(count * ENOUGH_JUDGED / len(data)), 2), count)
 
     def dealt(units: Ints) -> list[Fold]:
-        """The documents of one unit stay together."""
+        """Deal units into folds. The documents of one unit stay together."""
         unit_strata = np.zeros(units.max() + 1, int)
         np.maximum.at(unit_strata, units, strata[order])
         homes = (np.argsort(np.argsort(unit_strata, kind="stable")) % count)[units]
@@ -62,7 +62,7 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
 
 
 def held_out(data: Dataset, learning: int) -> Folds:
-    """The first so many documents are learned from, and the others judge."""
+    """One fold, in which the first so many documents are learned from, and the others judge."""
     fold, keys = Fold(np.arange(learning), np.arange(learning, len(data))), data.matrix.fingerprints()
     is_copy = np.isin(keys[fold.judge], keys[fold.learn]) & (keys[fold.judge] != 0)
     has_both = _copies_matter(data, fold.judge, is_copy) and not is_copy.all()
@@ -73,7 +73,7 @@ def held_out(data: Dataset, learning: int) -> Folds:
 
 
 def _one_of_each(documents: Ints, fingerprints: Ints) -> Ints:
-    """A text is new only once, so its copies must not decide the figure for new texts."""
+    """One document of each text. A text is new only once, so its copies must not decide the figure for new texts."""
     shuffled = np.random.default_rng(0).permutation(documents)  # as copies may differ in their labels
     return shuffled[np.unique(fingerprints[shuffled], return_index=True)[1]]
 

@@ -7,10 +7,10 @@ from textgain._utils import limits
 from textgain._utils.wording import option
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
-from textgain.trimming.classifiers import Classifier, described
-from textgain.trimming.folds import make_folds
-from textgain.trimming.selection import COUNT_METHODS, Selection
-from textgain.trimming.validation import ALL_TERMS, EVERY_TERM, Verdict, validate
+from textgain.evaluation.classifiers import described
+from textgain.evaluation.folds import make_folds
+from textgain.evaluation.validation import ALL_TERMS, EVERY_TERM, Verdict, validate
+from textgain.trimming.selection import COUNT_METHODS, Classifier, Selection
 
 SEARCH_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # a search through more terms would take minutes
 SIZES = (*SEARCH_SIZES, 10_000, 20_000, 50_000, 200_000, EVERY_TERM)
@@ -49,7 +49,7 @@ def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float)
         views.append(lambda verdict: verdict.unseen or verdict)
 
     def shortfall(verdict: Verdict) -> float:
-        """Against the best, in the view where that is largest."""
+        """How far a verdict lies below the best, in the view where that is most."""
         return max(max(view(other).macro_f1 for other in verdicts) - view(verdict).macro_f1 for view in views)
 
     def is_safe(verdict: Verdict) -> bool:

@@ -1,4 +1,7 @@
-"""Evaluates a set of terms by the gain of the partition of the documents that they make together."""
+"""Forward, backward and bidirectional subset search over any evaluator of joint gain, and the evaluator of terms."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +11,86 @@ from textgain._utils.arrays import Csc, Csr, Floats, Ints, random_marks, sequenc
 from textgain.counts.term_counts import Membership
 from textgain.scoring.measures import xlogx
 from textgain.scoring.scores import class_weights
-from textgain.trimming.search.subset import TIE, Subset
+
+SEARCHES = ("forward", "backward", "bidirectional")
+TIE = 1e-11  # changes of gain this close are equal
+
+
+class Subset(Protocol):
+    """A set of features, numbered by their own gain, best first. So in a tie the lower number wins."""
+
+    def changes(self, features: Ints) -> Floats:
+        """For each feature, how the joint gain would change if it alone were added or dropped."""
+
+    def toggle(self, feature: int) -> None:
+        """Add the feature, or drop it."""
+
+
+class Evaluator(Protocol):
+    size: int
+
+    def subset(self, full: bool) -> Subset:
+        """The set of all the features, or the empty set."""
+
+
+class Step(NamedTuple):
+    added: bool
+    feature: int
+    change: float
+
+
+def search(evaluator: Evaluator, direction: str, k: int | None = None) -> tuple[list[int], list[Step]]:
+    """The chosen features and the steps that led there. Forward stops at k at the latest; backward stops at k."""
+    if direction == "backward":
+        steps = list(_backward(evaluator, k if k is not None and k < evaluator.size else None))
+        return sorted(set(range(evaluator.size)) - {step.feature for step in steps}), steps
+    steps = list(_forward(evaluator, k, also_drop=direction == "bidirectional"))
+    return [step.feature for step in steps if step.added], steps
+
+
+def _forward(evaluator: Evaluator, k: int | None, also_drop: bool) -> Iterator[Step]:
+    chosen, undecided = evaluator.subset(full=False), np.arange(evaluator.size)
+    remaining = evaluator.subset(full=True) if also_drop else None
+    for _ in range(evaluator.size if k is None else k):
+        if not len(undecided):
+            return
+        gains = chosen.changes(undecided)
+        best = int(np.argmax(gains >= gains.max() - TIE))
+        if gains[best] <= TIE:
+            return
+        chosen.toggle(undecided[best])
+        yield Step(True, int(undecided[best]), float(gains[best]))
+        undecided = np.delete(undecided, best)
+        if remaining is not None and len(undecided):
+            step = _cheapest(remaining, undecided)
+            remaining.toggle(step.feature)
+            yield step
+            undecided = undecided[undecided != step.feature]
+
+
+def _backward(evaluator: Evaluator, k: int | None) -> Iterator[Step]:
+    subset, kept = evaluator.subset(full=True), np.ones(evaluator.size, bool)
+    # While the gain holds, a feature that is needed once stays needed, so one pass from the weakest will do.
+    for feature in reversed(range(evaluator.size)):
+        if kept.sum() <= (k or 1):
+            return
+        if subset.changes(np.array([feature]))[0] >= -TIE:
+            subset.toggle(feature)
+            kept[feature] = False
+            yield Step(False, feature, 0.0)
+    while k is not None and kept.sum() > k:
+        step = _cheapest(subset, np.flatnonzero(kept))
+        subset.toggle(step.feature)
+        kept[step.feature] = False
+        yield step
+
+
+def _cheapest(subset: Subset, features: Ints) -> Step:
+    if subset.changes(features[-1:])[0] >= -TIE:  # the weakest is usually free, and nothing beats that
+        return Step(False, int(features[-1]), 0.0)
+    changes = subset.changes(features)
+    best = np.flatnonzero(changes >= changes.max() - TIE)[-1]
+    return Step(False, int(features[best]), float(changes[best]) if changes[best] < -TIE else 0.0)
 
 
 class TermGain:
@@ -42,7 +124,10 @@ class TermGain:
 
 
 class GrowingSubset:
-    """Starts empty. A term splits only the parts that hold its documents, so all candidates are judged in one pass."""
+    """A set of terms that only grows.
+
+    Starts empty. A term splits only the parts that hold its documents, so all candidates are judged in one pass.
+    """
 
     def __init__(self, evaluator: TermGain) -> None:
         self.evaluator = evaluator
@@ -71,7 +156,9 @@ class GrowingSubset:
 
 
 class ShrinkingSubset:
-    """Starts full. Without a term, each part that has it joins the part that differs from it in that term alone.
+    """A set of terms that only shrinks.
+
+    Starts full. Without a term, each part that has it joins the part that differs from it in that term alone.
 
     What each such join would cost is remembered, by the entry of the matrix that it belongs to. A drop changes few
     parts, so few of those costs are worked out again. To tell which, every changed signature stamps a slot of a table.
@@ -91,11 +178,11 @@ class ShrinkingSubset:
     def changes(self, features: Ints) -> Floats:
         held = self.entries[:, features]
         lengths = np.diff(held.indptr)
-        own = arrays.look_up(self.signatures, held.indices)
-        partners = own - np.repeat(self.evaluator.marks[features], lengths)
-        stamps = np.maximum(*(arrays.look_up(self.stamps, self._slots(keys)) for keys in (own, partners)))
+        signatures = arrays.look_up(self.signatures, held.indices)
+        partners = signatures - np.repeat(self.evaluator.marks[features], lengths)
+        stamps = np.maximum(*(arrays.look_up(self.stamps, self._slots(keys)) for keys in (signatures, partners)))
         stale = np.flatnonzero(stamps > np.repeat(self.judged[features], lengths))
-        self.costs[held.data[stale]] = self._join_costs(own[stale], partners[stale])
+        self.costs[held.data[stale]] = self._join_costs(signatures[stale], partners[stale])
         self.judged[features] = self.drops
         costs = arrays.look_up(self.costs, held.data)
         return -sparse.csc_array((costs, held.indices, held.indptr), held.shape).sum(0)
@@ -112,14 +199,14 @@ class ShrinkingSubset:
     def _slots(self, signatures: Ints) -> Ints:
         return signatures & np.uint64(len(self.stamps) - 1)
 
-    def _join_costs(self, own: Ints, partners: Ints) -> Floats:
+    def _join_costs(self, signatures: Ints, partners: Ints) -> Floats:
         """For each document, its share of the entropy that is added when its part joins the partner, if any."""
-        costs = np.zeros(len(own))
+        costs = np.zeros(len(signatures))
         ordered = self.sorted_signatures
         joining = np.flatnonzero(ordered.take(np.searchsorted(ordered, partners), mode="clip") == partners)
         if not len(joining):
             return costs
-        keys, parts = arrays.distinct(np.concatenate([own[joining], partners[joining]]))
+        keys, parts = arrays.distinct(np.concatenate([signatures[joining], partners[joining]]))
         starts = np.searchsorted(ordered, keys)
         sizes = np.searchsorted(ordered, keys, "right") - starts
         members = self.order[np.repeat(starts - arrays.offsets_of(sizes)[:-1], sizes) + np.arange(sizes.sum())]

@@ -1,42 +1,20 @@
 """The classifiers that judge a selection."""
 
 from collections.abc import Callable
-from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 from scipy import sparse
 
 from textgain._utils import limits
 from textgain._utils.arrays import Csr, Floats, Ints, one_hot, sequences
-from textgain._utils.errors import InputError, bad_value
-from textgain._utils.settings import Choice
+from textgain._utils.errors import InputError
 from textgain._utils.wording import option
-from textgain.scoring.tfidf import inverse_frequencies, tfidf_values
+from textgain.counts.matrix import inverse_frequencies, tfidf_values
+from textgain.trimming.selection import CLASSIFIERS, Classifier, Model
 
-CLASSIFIERS = {"svm": "a linear SVM on TF-IDF", "logistic": "logistic regression on TF-IDF", "nb": "naive Bayes"}
 BLOCK_CELLS = 2**22  # documents × classes that are scored at a time
 
-Values = Csr | Floats
-
-
-@runtime_checkable
-class Model(Protocol):
-    """A scikit-learn classifier."""
-
-    def fit(self, X: Values, y: Ints) -> Self: ...
-    def predict(self, X: Values) -> Ints: ...
-    def get_params(self) -> dict[str, object]: ...
-
-
-Classifier = str | Model
-
-
-class ClassifierKind(Choice):
-    def check(self, name: str, value: object) -> None:
-        if isinstance(value, str):
-            super().check(name, value)
-        elif not isinstance(value, Model) or isinstance(value, type):
-            raise bad_value(name, f"{', '.join(self.names)} or a scikit-learn classifier, such as LinearSVC()", value)
+Features = Csr | Floats
 
 
 def described(classifier: Classifier) -> str:
@@ -59,7 +37,7 @@ def guess_from_terms(classifier: Classifier, known: Csr, labels: Csr, unknown: C
 
 
 def guess_from_groups(classifier: Classifier, known: Floats, labels: Csr, unknown: Floats, multilabel: bool) -> Csr:
-    """Unless the user gave a model, the one that suits a few dense columns."""
+    """Guess the classes from groups: by the user's model, or else by one that suits a few dense columns."""
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
@@ -68,7 +46,9 @@ def guess_from_groups(classifier: Classifier, known: Floats, labels: Csr, unknow
 
 
 def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
-    """As scikit-learn's MultinomialNB, which holds terms × classes and documents × classes as dense arrays.
+    """Guess the classes by multinomial naive Bayes, with sparse arrays only.
+
+    As scikit-learn's MultinomialNB, which holds terms × classes and documents × classes as dense arrays.
 
     log P(term | class) = log(1 + count) − log(the class's total + terms), and the first part is sparse.
     """
@@ -83,8 +63,8 @@ def naive_bayes(known: Csr, answers: Ints, unknown: Csr) -> Ints:
     return np.concatenate(guesses)
 
 
-def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Values, multilabel: bool) -> Csr:
-    """One model for the classes, or one for each label."""
+def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Features, multilabel: bool) -> Csr:
+    """Guess by one model for all the classes, or by one for each label."""
 
     def guess(answers: Ints) -> Ints:
         if not unknown.shape[1] or answers.min() == answers.max():
@@ -113,7 +93,7 @@ def _logistic(C: float) -> Model:
     return model.set_params(C=C)
 
 
-def _predicted(model: Model, known: Values, answers: Ints, unknown: Values) -> Ints:
+def _predicted(model: Model, known: Features, answers: Ints, unknown: Features) -> Ints:
     from sklearn.base import clone
     from sklearn.utils import get_tags
 

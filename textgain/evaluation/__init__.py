@@ -1,0 +1,1 @@
+"""How well a selection serves a classifier, by cross-validation; and the advice that follows."""

@@ -1,1 +1,0 @@
-"""Searches for a good set of features, for terms and columns alike."""
