@@ -23,10 +23,10 @@ from .scoring.scores import term_entropies as term_entropies
 from .sources import count_terms as count_terms
 from .sources import load_counts as load_counts
 from .sources import save_counts as save_counts
+from .tables.estimators import ColumnSelector as ColumnSelector
+from .tables.estimators import DecisionTree as DecisionTree
 from .tables.ranking import rank_columns as rank_columns
 from .tables.ranking import search_columns as search_columns
-from .tables.selector import ColumnSelector as ColumnSelector
-from .tables.tree import DecisionTree as DecisionTree
 from .tokenize import Tokenizer as Tokenizer
 from .vocabulary import Vocabulary as Vocabulary
 

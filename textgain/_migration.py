@@ -20,6 +20,13 @@ MOVED = {
     },
     "textgain.tally": {"Tally": "textgain.counts.tally:Tally"},
     "textgain.methods": {"Selection": "textgain.trimming.selection:Selection"},
+    # 0.1.0 and 0.2.0
+    "textgain.tables.columns": {"Column": "textgain.tables.table:Column"},
+    "textgain.tables.nodes": {"Node": "textgain.tables.trees:Node", "Tree": "textgain.tables.trees:Tree"},
+    "textgain.tables.precedent": {"CellReading": "types:SimpleNamespace"},
+    "textgain.tables.selector": {"ColumnSelector": "textgain:ColumnSelector"},
+    "textgain.tables.splits": {"Split": "textgain.tables.ranking.splits:Split"},
+    "textgain.tables.tree": {"DecisionTree": "textgain:DecisionTree", "Node": "textgain.tables.trees:Node"},
 }
 
 
@@ -59,3 +66,20 @@ def selector_state(state: dict[str, Any]) -> dict[str, Any]:
     elif vocabulary is not None:
         state["state_"] = resolve_name("textgain.estimators:Fitted")(vocabulary, keywords)
     return state
+
+
+def column_selector_state(state: dict[str, Any]) -> dict[str, Any]:
+    """The state of a `ColumnSelector` of any release, with the parameters that it lacks."""
+    return dict.fromkeys(["missing", "decimal", "day_first", "n_jobs"]) | state
+
+
+def tree_state(state: dict[str, Any]) -> dict[str, Any]:
+    """The state of a `DecisionTree` of any release, as it is today. 0.1.0 kept the nodes among the parameters."""
+    parts = {name: state.pop(name) for name in ("nodes", "columns", "measure", "notes") if name in state}
+    if parts.get("nodes"):
+        state["tree_"] = resolve_name("textgain.tables.trees:Tree")(algorithm=state["algorithm"], **parts)
+        state["_has_names"] = any(column.name not in (f"x{at}", str(at)) for at, column in enumerate(parts["columns"]))
+    if "tree_" in state and (old := vars(state["tree_"]).pop("reading", None)):  # 0.2.0
+        precedent = resolve_name("textgain.tables.table:Precedent")
+        state["tree_"].precedent = precedent(old.missing, old.label_case, old.column_marks, old.decimal)
+    return {"target_type": None} | state

@@ -25,7 +25,7 @@ from textgain import (
     search_columns,
 )
 from textgain.scoring.measures import chi_square_log_p, f_log_p
-from textgain.tables import thresholds
+from textgain.tables.ranking import thresholds
 
 WEATHER, WATERMELON = ROOT / "corpora/weather.tsv", ROOT / "corpora/watermelon.csv"
 
@@ -70,7 +70,7 @@ def test_the_weather_table():
 def test_an_identifier_is_listed_apart_and_never_picked():
     rows = rank_columns(WEATHER, sort="gain-ratio")
     assert (rows[-1]["column"], rows[-1]["type"], rows[-1]["picked_by"]) == ("day of month", "identifier", [])
-    assert [row["picked_by"] for row in rows[:2]] == [["ID3", "C4.5", "CART"], ["CHAID"]]
+    assert [row["picked_by"] for row in rows[:2]] == [["ID3", "C4.5", "CART"], []]
     random = np.random.default_rng(0)
     table = {
         "name": [f"n{min(row, 95)}" for row in range(100)],

@@ -12,7 +12,7 @@ from conftest import CASES, ROOT, needs, refusal, rows_of, run, write_files
 from pytest import approx
 from scipy import stats
 
-from textgain import ColumnSelector, DecisionTree, InputError, entropy, gini, rank_columns, search_columns
+from textgain import ColumnSelector, DecisionTree, InputError, InputWarning, entropy, gini, rank_columns, search_columns
 
 
 def leaves(node):
@@ -41,7 +41,7 @@ def test_rare_values_share_a_branch(signal, numeric):
 def test_columns_with_too_many_values_are_set_apart(published):
     for path, target, best, apart in (
         (published / "titanic.csv", "survived", "sex", {"name", "ticket", "cabin"}),
-        (CASES / "many-values.csv", "bought", "channel", {"date", "area"}),
+        (CASES / "many-values.csv", "bought", "channel", {"area"}),
     ):
         ranking, frame = rank_columns(path, target), pd.read_csv(path)
         assert ranking[0]["column"] == search_columns(path, target)[0]["column"] == best
@@ -255,3 +255,63 @@ def test_options_are_checked(call):
     ):
         with pytest.raises(InputError):
             call(table, **bad)
+
+
+def test_a_row_of_totals_is_named_and_can_be_left_out(tmp_path):
+    path = CASES / "total-row.xlsx"
+    said = refusal("columns", path)
+    assert "row 62: this looks like a row of totals" in said and "add --skip-footer 1, or --skip-footer 0" in said
+    frame = pd.read_excel(path, engine="openpyxl")
+    frame.to_parquet(tmp_path / "t.parquet")
+    expected = rank_columns(frame[:-1])
+    assert {row["column"]: row["p_value"] for row in expected}["面积"] > 0.05
+    assert rows_of("columns", path, "--skip-footer", 1) == expected
+    assert rank_columns(frame, skip_footer=1) == rank_columns(tmp_path / "t.parquet", skip_footer=1) == expected
+    assert rank_columns(path, skip_footer=0).notes[0].startswith("61 rows")
+    assert "the table is empty" in refusal("columns", path, "--skip-footer", 99)
+    with pytest.warns(InputWarning, match="row 61: this looks like a row of totals"):
+        ColumnSelector().fit(frame.iloc[:, :-1], frame.iloc[:, -1])
+
+
+def test_a_footer_has_no_say_in_the_types(tmp_path):
+    rows = "year,sales,y\n" + "".join(f"{2000 + n},{n % 5 + 3},{y}\n" for n, y in enumerate(CLASSES))
+    write_files(tmp_path, {"clean.csv": rows, "footed.csv": rows + "Total,57,\nMean,4.75,\n"})
+    assert rank_columns(tmp_path / "footed.csv", skip_footer=2) == rank_columns(tmp_path / "clean.csv")
+    assert "add --skip-footer 2," in refusal("columns", tmp_path / "footed.csv", "--drop", "year")
+
+
+@pytest.mark.parametrize("values", [2 ** np.arange(30), [1, -1, 2, -2, 1, 1], [0, 0, 0, 0, 7, 7]])
+def test_a_sum_by_chance_is_no_total(values):
+    assert types({"x": values, "y": np.arange(len(values)) % 2}) == {"x": "numeric"}
+
+
+def test_versions_do_not_merge(tmp_path):
+    path = CASES / "versions.csv"
+    said = refusal("columns", path)
+    assert "line 3: column version holds 3.1 and 3.10" in said
+    assert "--keep-numeric version, or --categorical version" in said
+    leaves_by_version = DecisionTree("id3").fit(path, categorical="version").to_dict()["children"]
+    assert [leaf["values"] for leaf in leaves_by_version] == [["3.1"], ["3.10"], ["3.11"], ["3.9"]]
+    assert types(path, keep_numeric="version") == {"version": "numeric"}
+    for numbers in (["5", "5.0", "6", "7"], ["3.1", "3.10", "3.05", "4"]):
+        assert types(written(tmp_path, numbers * 2)) == {"x": "numeric"}
+
+
+def test_many_amounts_in_mixed_units_are_named(tmp_path):
+    path = CASES / "mixed-units.csv"
+    assert "line 3: column weight holds numbers such as 12.5 kg, but also 551 g" in refusal("columns", path)
+    assert types(path, categorical="weight") == {"weight": "categorical"}
+    seats = [f"{row}{letter}" for row in range(1, 9) for letter in "ABC"]
+    assert types(written(tmp_path, np.repeat(seats, 9))) == {"x": "categorical"}
+
+
+def test_a_number_means_the_same_column_in_every_option():
+    frame = pd.DataFrame({0: [5, 6] * 6, 1: [7, 8] * 6, 2: range(12), 3: CLASSES})
+    assert types(frame, 3, drop=[1], categorical=0, keep_numeric=2) == {"0": "categorical", "2": "numeric"}
+
+
+@pytest.mark.parametrize("estimator", [ColumnSelector(1), DecisionTree()])
+def test_an_estimator_warns_of_the_columns_that_it_sets_apart(estimator):
+    table = pd.DataFrame({"hours": range(12), "noise": [0, 1] * 6})
+    with pytest.warns(InputWarning, match="unless keep_numeric names them: hours"):
+        estimator.fit(table, CLASSES)

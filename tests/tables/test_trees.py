@@ -15,11 +15,14 @@ from pytest import approx
 from scipy import stats
 from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
+from sklearn.ensemble import VotingClassifier
 from sklearn.metrics import r2_score
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from textgain import DecisionTree, InputError, rank_columns
+from textgain import ColumnSelector, DecisionTree, InputError, rank_columns
 
 WEATHER = ROOT / "corpora/weather.tsv"
 
@@ -192,6 +195,7 @@ def test_a_fitted_tree_survives_skops(tmp_path):
     table = pd.DataFrame(
         {"sky": list("abcabcab"), "windy": [True, False] * 4, "code": pd.Categorical([1, 1, 2, 2] * 2)}
     )
+    table["name"], table["day"] = list("stuvwxyz"), [f"{day}/01/2025" for day in range(11, 19)]
     tree = DecisionTree("id3").fit(table, list("xyyxxyxy"))
     skops.io.dump([tree, table.to_dict("list")], path := tmp_path / "tree.skops")
     said = python(
@@ -200,3 +204,65 @@ def test_a_fitted_tree_survives_skops(tmp_path):
         "print(''.join(tree.predict(table)), tree.to_text())"
     )
     assert said.strip() == f"{''.join(tree.predict(table))} {tree.to_text()}".strip()
+
+
+@parametrize_with_checks([DecisionTree(), DecisionTree(target_type="classes"), DecisionTree(target_type="numeric")])
+def test_the_estimator_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or else one check skips itself
+    check(estimator)
+
+
+def test_last_in_a_pipeline_with_metadata_routing():
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    pipeline = make_pipeline(ColumnSelector(4), DecisionTree("cart", max_depth=1))
+    expected = cross_val_score(pipeline, X, y, cv=3)
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert cross_val_score(pipeline, X, y, cv=3, error_score="raise") == approx(expected)
+        pipeline[-1].set_score_request(sample_weight=True)
+        is_right = pipeline.fit(X, y).predict(X) == y
+        assert pipeline.score(X, y) < pipeline.score(X, y, sample_weight=is_right) == 1
+
+
+def test_whole_numbers_in_doubt_need_a_target_type():
+    y = np.append(np.arange(200) % 20 * 5, 999)  # 21 numbers, of which one fold sees 20
+    X = y[:, None] + 0.5
+    with pytest.raises(InputError, match="target_type='classes' or target_type='numeric'"):
+        cross_val_score(DecisionTree(), X, y, cv=KFold(3), error_score="raise")
+    y = np.repeat(np.arange(25), [400] + [2] * 24)
+    X = y[:, None] + 0.5
+    with pytest.raises(InputError, match="target_type"):
+        VotingClassifier([("tree", DecisionTree())]).fit(X, y)
+    assert VotingClassifier([("tree", DecisionTree(target_type="classes"))]).fit(X, y).score(X, y) == 1
+
+
+def test_true_is_true_in_every_format(tmp_path):
+    frame = pd.DataFrame({"paid": [True, False] * 4, "y": ["a", "b"] * 4})
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    frame.to_json(tmp_path / "t.json", orient="records")
+    frame.assign(paid=["TRUE", "FALSE"] * 4).to_csv(tmp_path / "t.csv", index=False)
+    for grown_on, applied_to in itertools.product([frame, *tmp_path.iterdir()], repeat=2):
+        assert DecisionTree().fit(grown_on).predict(applied_to).tolist() == frame.y.tolist()
+
+
+@pytest.mark.parametrize(
+    "table", [WEATHER, ROOT / "corpora/watermelon.csv", {"p": list("aabb"), "q": list("abab"), "y": list("xyyx")}]
+)
+def test_the_ranking_names_the_first_split_of_each_tree(table):
+    picks = {title: row["column"] for row in rank_columns(table) for title in row["picked_by"]}
+    for algorithm, title in {"id3": "ID3", "c45": "C4.5", "cart": "CART", "chaid": "CHAID"}.items():
+        assert DecisionTree(algorithm).fit(table).to_dict().get("column") == picks.get(title)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shown"),
+    [(-0.00422151393810765, -0.0033008380745015, "-0.004"), (5, 6, "5.5"), (20, 30, "25"), (1234.1, 1391.7, "1300")],
+)
+def test_a_cut_is_shown_with_as_few_digits_as_keep_it(low, high, shown):
+    tree = DecisionTree().fit({"x": [low, high]}, ["a", "b"])
+    assert f"x ≤ {shown}  " in tree.to_text() and f'"x > {shown}"' in tree.to_dot()
+    assert tree.to_dict()["children"][0]["up_to"] == approx((low + high) / 2)
+
+
+def test_a_regression_names_its_measure():
+    root = DecisionTree().fit({"x": list("aabb")}, [0.5, 0.5, 4.5, 4.5]).to_dict()
+    assert (root["measure"], root["score"]) == ("variance_reduction_ratio", 4)

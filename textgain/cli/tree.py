@@ -5,10 +5,9 @@ from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import options as shared
 from textgain.cli import printing, table_options
-from textgain.tables import drawing
-from textgain.tables.grower import grow
-from textgain.tables.options import TableOptions, TreeOptions
-from textgain.tables.problem import read_problem
+from textgain.tables.dataset import read_dataset
+from textgain.tables.options import TableOptions
+from textgain.tables.trees import TreeOptions, drawing, grow
 
 WRITERS = {"text": drawing.as_text, "json": lambda root: json_text(root, indent=1), "dot": drawing.as_dot}
 
@@ -27,6 +26,6 @@ def command(table: str, target: str | None = None, form: str = "text", **options
       textgain tree corpora/watermelon.csv --algorithm cart --format dot
     """
     growth = built_from(TreeOptions, options)
-    tree = grow(read_problem(table, target, built_from(TableOptions, options)), growth)
+    tree, notes = grow(read_dataset(table, target, built_from(TableOptions, options)), growth)
     printing.emit(WRITERS[form](tree.described()))
-    printing.say(*tree.notes, counted(len(tree.nodes), "node"))
+    printing.say(*notes, counted(len(tree.nodes), "node"))

@@ -16,14 +16,10 @@ from textgain._utils.parallel import column_map
 from textgain._utils.wording import listed, option
 from textgain.corpus.sheet import Block, Sheet
 from textgain.corpus.spellings import check_spellings, fold
-from textgain.tables import numbers
-from textgain.tables.columns import Column
-from textgain.tables.identifiers import is_identifier
-from textgain.tables.markers import MISSING, Markers
-from textgain.tables.number_reader import NOT_A_NUMBER, NumberReader
+from textgain.tables.column_types import NumberReader
+from textgain.tables.notation import MISSING, NOT_A_NUMBER, Markers, is_number
 from textgain.tables.options import TableOptions
-from textgain.tables.precedent import Precedent
-from textgain.tables.table import Table
+from textgain.tables.table import Column, Precedent, Table, is_identifier
 
 ColumnFinder = Callable[[Table], int]
 
@@ -52,8 +48,11 @@ def sheet_table(
     while len(columns) > 1 and not sheet.names[len(columns) - 1] and arrays.is_blank(columns[-1].categories).all():
         del columns[-1], table.names[-1]
     table.columns = columns
+    table.drop_footer(options.skip_footer)
     if skips_by:
         _skip_rows_without(table, skips_by(table))
+    if table.rows < len(columns[0].values):  # the rows that are gone have no say in the types
+        table.columns = [column.without_unused_categories() for column in table.columns]
     columns, table.columns = table.columns, []
     markers = Markers(options.missing_markers, [""] if sheet.has_exact_cells else MISSING)
     # Whether ? is missing is for the tree to say, as it may have been a category of a data frame.
@@ -75,12 +74,10 @@ def sheet_table(
 
 
 def _skip_rows_without(table: Table, position: int) -> None:
-    """Before the types are decided, in which a footer or a note must have no say."""
     column = table.columns[position]
     is_empty = arrays.is_blank(column.categories)[column.values]
     if is_empty.any() and not is_empty.all():
         table.skip(is_empty)
-        table.columns = [column.without_unused_categories() for column in table.columns]
 
 
 def _strings(block: Block, at: int) -> Strings:
@@ -106,13 +103,13 @@ def is_header(rows: list[list[str]], options: TableOptions, known_name: str | No
         below = [cells[at].strip() for cells in rest if len(cells) > at and cells[at].strip() not in missing]
         if cell.isdigit():  # which may be a name, such as 2020
             whole_numbers += 1
-        elif numbers.is_number(cell):
+        elif is_number(cell):
             fractions += 1
         elif cell in below:
             recurring += 1
         elif cell in missing or re.match(NOT_A_NUMBER, cell) or not below:
             continue
-        elif all(map(numbers.is_number, below[:10])):
+        elif all(map(is_number, below[:10])):
             return True  # a word above numbers
         elif min(Counter(below).values()) > 1:
             lone += 1  # the one value of its column that does not recur

@@ -1,4 +1,4 @@
-"""How to read a table's columns, and how to grow a tree."""
+"""The options that say what a table's rows, columns and cells mean."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,20 +7,12 @@ from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
-from textgain._utils import limits
-from textgain._utils.settings import COLUMNS, Choice, Number, Text, Whole, check_settings, setting
+from textgain._utils.settings import COLUMNS, Choice, Flag, Text, Whole, setting
 from textgain.corpus.options import ColumnName, FileParameters, ReadOptions, as_list
-from textgain.tables.numbers import STYLES
-from textgain.tables.rules import RULES
 
 ColumnNames: TypeAlias = ColumnName | Sequence[ColumnName]
 Marker: TypeAlias = str | float  # of a missing cell
 TargetLike: TypeAlias = ColumnName | ArrayLike | None  # a column, the values themselves, or None for the last column
-
-
-class AnyCaseChoice(Choice):
-    def parse(self, text: str) -> str:
-        return text.lower()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,14 +29,17 @@ class ColumnOptions:
     target_type: str | None = setting(
         None, Choice(("classes", "numeric")), "How to read the target; by default, by its values."
     )
-    decimal: str | None = setting(None, Choice(STYLES), "The decimal mark, where 1,234 could be either.")
+    decimal: str | None = setting(None, Choice((".", ",")), "The decimal mark, where 1,234 could be either.")
+    day_first: bool | None = setting(None, Flag(), "Whether 01/02/2025 is in February, where that is in doubt.")
     numeric: str = setting("best", Choice(("best", "mdl")), "Cut numbers at the best threshold, or by MDL.")
-    keep_numeric: ColumnNames = setting((), COLUMNS, "Use this column although it looks like a row counter.")
+    keep_numeric: ColumnNames = setting((), COLUMNS, "Take this column as numbers, not as a row counter or versions.")
+    skip_footer: int | None = setting(None, Whole(least=0), "Rows to leave out at the end, such as totals.")
 
 
 class CellParameters(FileParameters, total=False):
     missing: Marker | Sequence[Marker]
     decimal: str | None
+    day_first: bool | None
 
 
 class TableParameters(CellParameters, total=False):
@@ -53,29 +48,15 @@ class TableParameters(CellParameters, total=False):
     target_type: str | None
     numeric: str
     keep_numeric: ColumnNames
+    skip_footer: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions(ColumnOptions, ReadOptions):
-    """All that reading a table takes."""
+    """Every option for reading a table."""
 
     fills_across_columns = True
 
     @property
     def missing_markers(self) -> tuple[Marker, ...]:
         return tuple(as_list(self.missing))
-
-
-@dataclass(frozen=True, kw_only=True)
-class TreeOptions:
-    algorithm: str = setting("c45", AnyCaseChoice(RULES), "The rule that picks each split.")
-    max_depth: int | None = setting(None, Whole(0, limits.MAX_DEPTH), "The most splits above a leaf.")
-    min_leaf: int = setting(1, Whole(), "The fewest rows in a leaf.")
-    alpha: float = setting(
-        0.05,
-        Number("above 0 and at most 1", lambda alpha: 0 < alpha <= 1),
-        "The largest adjusted p-value at which CHAID splits.",
-    )
-
-    def __post_init__(self) -> None:
-        check_settings(self)

@@ -18,16 +18,23 @@ from textgain.corpus.formats.columnar import ColumnFile
 from textgain.corpus.formats.recognition import marked_format
 from textgain.corpus.spellings import fold
 from textgain.corpus.streams import name_of
-from textgain.tables import numbers
+from textgain.tables import notation as numbers
 from textgain.tables.cells import ColumnFinder, is_header, sheet_table
-from textgain.tables.columns import Column
-from textgain.tables.frames import Cells, TableLike, column_of, is_categorical, named_columns, precision_of
-from textgain.tables.identifiers import is_identifier
-from textgain.tables.markers import Markers
-from textgain.tables.number_reader import SOME_NUMBERS, NumberReader
+from textgain.tables.column_types import SOME_NUMBERS, NumberReader
+from textgain.tables.notation import Markers
 from textgain.tables.options import TableOptions
-from textgain.tables.precedent import Precedent
-from textgain.tables.table import Table
+from textgain.tables.table import (
+    Cells,
+    Column,
+    Precedent,
+    Table,
+    TableLike,
+    column_of,
+    is_categorical,
+    is_identifier,
+    named_columns,
+    precision_of,
+)
 
 
 def load_table(

@@ -14,18 +14,23 @@ from textgain.scoring.measures import ENTROPY, GINI, Impurity, ratio, reduction
 
 
 class Summary(TypedDict):
+    """What a node of a tree keeps of its rows."""
+
     prediction: ClassName | float
     counts: NotRequired[dict[ClassName, int]]  # of the classes that have rows
 
 
 @dataclass(frozen=True)
 class Classes:
+    """A target of classes. The sums of some rows are their counts in each class."""
+
     values: Ints  # a class number for each row
     names: list[ClassName]
 
     lead = "gain"  # the measure that ranks columns by default
     two_way = "gini_gain"  # CART's
-    statistic = "chi2"
+    relative = "gain_ratio"  # C4.5's
+    statistic = "chi2"  # CHAID's
     measures = ("gain", "intrinsic_value", "gain_ratio", "gini_gain", "chi2", "p_value")
 
     @cached_property
@@ -36,7 +41,7 @@ class Classes:
         return replace(self, values=self.values[rows])
 
     def sums(self, parts: Ints, size: int) -> Floats:
-        """Parts × classes: the rows of each."""
+        """Count the rows of each part in each class."""
         width = len(self.names)
         keys = parts * np.int64(width)
         keys += self.values
@@ -76,7 +81,7 @@ class Classes:
         return self._cell_scores(groups, classes, sums[groups, classes])
 
     def scores_of_parts(self, parts: Ints, size: int) -> dict[str, float]:
-        """The same from each row's part, for a split with too many parts for a dense table."""
+        """Every measure of a split, from each row's part. The parts may be too many for a dense table."""
         width = len(self.names)
         if size * width <= 4 * len(parts):
             return self.scores(self.sums(parts, size))
@@ -92,7 +97,7 @@ class Classes:
         )
         chi2 = measures.pearson(cells, sizes[groups], totals[classes]) if gain else 0.0
         log_p = measures.chi_square_log_p(chi2, (np.count_nonzero(sizes) - 1) * (np.count_nonzero(totals) - 1))
-        return _with_ratio(gain, sizes, log_p) | {"gain": gain, "gini_gain": gini_gain, "chi2": chi2}
+        return _shared_scores(self.relative, gain, sizes, log_p) | {"gain": gain, "gini_gain": gini_gain, "chi2": chi2}
 
     def log_p_of_pairs(self, one: Floats, others: Floats) -> Floats:
         """How surely one part differs from each of some others, by chi-square on their two rows."""
@@ -108,15 +113,18 @@ class Classes:
 
 @dataclass(frozen=True)
 class Quantity:
+    """A numeric target. The sums of some rows are their number, their sum and their sum of squares."""
+
     values: Floats
 
     lead = two_way = "variance_reduction"
+    relative = "variance_reduction_ratio"
     statistic = "f"
     measures = ("variance_reduction", "f", "p_value")
 
     @cached_property
     def ranks(self) -> Floats:
-        """Equal values share their mean rank."""
+        """Each row's rank, where equal values share their mean rank."""
         _, groups, sizes = np.unique(self.values, return_inverse=True, return_counts=True)
         return (np.cumsum(sizes) - sizes / 2)[groups]
 
@@ -152,7 +160,10 @@ class Quantity:
         between = between if groups > 1 and between > measures.NOISE * total else 0.0
         f = float(measures.f_statistic(between, total, groups, rows))
         scores = {"variance_reduction": float(between / rows), "f": f}
-        return _with_ratio(between / rows, sums[:, 0], measures.f_log_p(f, groups - 1, rows - groups)) | scores
+        return (
+            _shared_scores(self.relative, between / rows, sums[:, 0], measures.f_log_p(f, groups - 1, rows - groups))
+            | scores
+        )
 
     def log_p_of_pairs(self, one: Floats, others: Floats) -> Floats:
         both = one + others
@@ -172,7 +183,7 @@ def _impurity(measure: str) -> Impurity:
     return GINI if measure == "gini_gain" else ENTROPY
 
 
-def _with_ratio(gain: float, sizes: Floats | Ints, log_p: Floats | float) -> dict[str, float]:
+def _shared_scores(relative: str, gain: float, sizes: Floats | Ints, log_p: Floats | float) -> dict[str, float]:
     intrinsic = float(ENTROPY(sizes))
-    scores = {"intrinsic_value": intrinsic, "gain_ratio": float(ratio(gain, intrinsic))}
+    scores = {"intrinsic_value": intrinsic, relative: float(ratio(gain, intrinsic))}
     return scores | {"p_value": float(np.exp(log_p)), "log_p": float(log_p), "smallest": sizes[sizes > 0].min()}

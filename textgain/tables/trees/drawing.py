@@ -6,17 +6,28 @@ from typing import Any
 
 import numpy as np
 
+from textgain._utils.arrays import Floats
 from textgain._utils.results import printable, readable
 from textgain._utils.wording import listed
-from textgain.tables.columns import Column
-from textgain.tables.splits import Split
+from textgain.tables.ranking.splits import Split
+from textgain.tables.table import Column, iso_dates
 
 Described = dict[str, Any]
 LONGEST_CONDITION, MOST_CLASSES = 120, 30
 
 
-def branches(split: Split, column: Column) -> Iterator[Described]:
-    """For each branch: its condition in words, and its values or its bounds."""
+def short_cuts(cuts: Floats, values: Floats) -> list[float]:
+    """Round each cut to the fewest digits that leave it between the same two values."""
+    shortest = []
+    for cut in cuts.tolist():
+        low, high = values[values <= cut].max(), values[values > cut].min()
+        roundings = (float(f"{cut:.{digits}g}") for digits in range(1, 16))
+        shortest.append(next((rounded for rounded in roundings if low < rounded < high), cut))
+    return shortest
+
+
+def branches(split: Split, column: Column, shown_cuts: list[float] | None) -> Iterator[Described]:
+    """Describe each branch: its condition in words, and its values or its exact bounds."""
     order = np.argsort(split.branches, kind="stable")
     for held in np.split(split.bins[order], np.cumsum(np.bincount(split.branches))[:-1]):
         missing_bin = len(column.categories) if split.cuts is None else len(split.cuts) + 1
@@ -26,17 +37,18 @@ def branches(split: Split, column: Column) -> Iterator[Described]:
             exact = {"values": [column.categories[at].as_py() for at in bins]}
             test = f"= {exact['values'][0]}" if len(bins) == 1 else f"in {{{', '.join(map(str, exact['values']))}}}"
         else:
-            bounds = [None, *split.cuts.tolist(), None]
-            exact = {"above": bounds[bins[0]], "up_to": bounds[bins[-1] + 1]} if bins else {}
-            sides = zip((">", "≤"), exact.values(), strict=False)
-            test = " and ".join(f"{sign} {bound:.15g}" for sign, bound in sides if bound is not None) or "is present"
+            cuts = iso_dates(split.cuts) if column.is_date else split.cuts.tolist()
+            words = cuts if column.is_date else [f"{cut:.15g}" for cut in shown_cuts or cuts]
+            exact = {"above": [None, *cuts][bins[0]], "up_to": [*cuts, None][bins[-1]]} if bins else {}
+            sides = {">": [None, *words][bins[0]], "≤": [*words, None][bins[-1]]} if bins else {}
+            test = " and ".join(f"{sign} {bound}" for sign, bound in sides.items() if bound) or "is present"
         missing = len(bins) < len(held)
         test = "is missing" if not bins else f"{test} or missing" if missing else test
         yield {"condition": f"{column.name} {test}", **exact, "missing": missing}
 
 
 def _condition(node: Described) -> str:
-    """For people: a long list of values is cut short."""
+    """Word a branch's condition for people, with a long list of values cut short."""
     condition, values = node["condition"], node.get("values", ())
     if len(condition) <= LONGEST_CONDITION or not values:
         return condition

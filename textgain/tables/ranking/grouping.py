@@ -9,8 +9,8 @@ import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
 from textgain.scoring.measures import first_least
+from textgain.tables.ranking.thresholds import split_losses
 from textgain.tables.targets import Target
-from textgain.tables.thresholds import split_losses
 
 MOST_TRIED_IN_FULL = 12  # values: 2,047 ways to cut them in two
 MOST_MERGED = 100
@@ -18,7 +18,7 @@ LOG_ALPHA = math.log(0.05)
 
 
 def two_groups(sums: Floats, target: Target, min_leaf: int) -> Ints | None:
-    """The best cut in two. For two classes or a number, the best is among the cuts of one ordering."""
+    """Find the best cut in two. For two classes or a number, the best is among the cuts of one ordering."""
     profiles, count = target.profiles(sums), len(sums)
     profiles = profiles[:, profiles.any(0)] if profiles.any() else profiles
 
@@ -72,7 +72,7 @@ def merged_groups(sums: Floats, target: Target, ordered: int, min_leaf: int) -> 
 
 
 def without_small_groups(sums: Floats, target: Target, min_leaf: int) -> Ints | None:
-    """The small values form one group. If that is still small, it joins the value that it is most like.
+    """Put the rare values in one group, and join that to the value that it is most like if it is still small.
 
     None where every value can stay by itself.
     """

@@ -13,6 +13,7 @@ from textgain.scoring.measures import ENTROPY, first_least
 from textgain.tables.targets import Classes, Target
 
 BINS = 10  # of about equal size, from which CHAID starts
+DAY = 24 * 60 * 60
 MANY_ROWS, FEW_CLASSES, BLOCK = 20_000, 5, 512
 
 
@@ -26,11 +27,15 @@ class Thresholds:
     present: Floats  # the sums of the rows that have a value
     missing: Floats
 
-    def cuts(self, places: Ints) -> Floats:
+    def cuts(self, places: Ints, are_dates: bool) -> Floats:
+        """The midpoints at these places. Between dates, the start of the midpoint's day, minute or second."""
         low, high = self.lows[places], self.highs[places]
         # Fifteen digits turn 0.12599999999999997 back into the 0.126 that it stands for.
         middle = np.array([float(f"{a / 2 + b / 2:.15g}") for a, b in zip(low.tolist(), high.tolist(), strict=True)])
-        return np.where((low <= middle) & (middle < high), middle, low)
+        cuts = np.where((low <= middle) & (middle < high), middle, low)
+        for seconds in (1, 60, DAY) if are_dates else ():
+            cuts = np.where(cuts // seconds * seconds >= low, cuts // seconds * seconds, cuts)
+        return cuts
 
     def sums(self, places: Ints) -> Floats:
         """The sums of the bins that these places make, and then of the missing rows."""
@@ -46,14 +51,14 @@ def split_losses(target: Target, measure: str, left: Floats, total: Floats, min_
 
 
 def decile_places(rows_below: Floats | Ints, rows: int) -> Ints:
-    """Of the places with these numbers of rows below them, the first at or past each tenth of the rows."""
+    """Find the first place at or past each tenth of the rows, from the number of rows below each place."""
     if len(rows_below) < BINS:
         return np.arange(len(rows_below))
     return np.unique(np.minimum(np.searchsorted(rows_below, np.arange(1, BINS) * rows / BINS), len(rows_below) - 1))
 
 
 def find_thresholds(values: Floats, target: Target, measures: Sequence[str], min_leaf: int) -> Thresholds:
-    """The deciles, and the best places under each measure, with the missing rows apart or on either side."""
+    """Find the deciles, and the best places under each measure, with the missing rows apart or on either side."""
     if isinstance(target, Classes) and len(values) >= MANY_ROWS and len(target.names) <= FEW_CLASSES:
         return _by_bounds(values, target, measures, min_leaf)
     order, rows = _order(values)
@@ -70,7 +75,7 @@ def find_thresholds(values: Floats, target: Target, measures: Sequence[str], min
 
 
 def mdl_thresholds(values: Floats, classes: Classes) -> Thresholds:
-    """Fayyad and Irani's rule, with Weka's penalty: log₂ of the candidate cuts in the interval."""
+    """Cut by Fayyad and Irani's rule, with Weka's penalty: log₂ of the candidate cuts in the interval."""
     order, rows = _order(values)
     ascending, classes = values.take(order[:rows]), classes.take(order)
     edges, intervals = [], [(0, rows)]
@@ -110,7 +115,7 @@ def _at_edges(ascending: Floats, target: Target, places: list[int]) -> Threshold
 
 
 def _by_bounds(values: Floats, classes: Classes, measures: Sequence[str], min_leaf: int) -> Thresholds:
-    """The same without a pass over every cut: sort each class alone, and look only where the best can lie.
+    """Find the thresholds without a pass over every cut: sort each class alone, and look only where the best can lie.
 
     Between two points of a coarse grid the class counts stay inside a box. The loss is concave in them, so
     no cut in there beats the box's best corner, and most boxes lose to a point of the grid.

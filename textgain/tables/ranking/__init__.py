@@ -14,12 +14,10 @@ from textgain._utils.results import Results, Row
 from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
-from textgain.tables.frames import TableLike
+from textgain.tables.dataset import Dataset, read_dataset
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
-from textgain.tables.problem import Problem, read_problem
-from textgain.tables.rules import RULES
-from textgain.tables.significance import allowing_for_the_search
-from textgain.tables.splits import Split, Splitter
+from textgain.tables.ranking.splits import RULES, Split, Splitter, allowing_for_the_search
+from textgain.tables.table import TableLike, iso_dates
 from textgain.tables.targets import Quantity
 from textgain.trimming.search import SEARCHES, Step, search
 
@@ -28,44 +26,53 @@ from textgain.trimming.search import SEARCHES, Step, search
 def rank_columns(
     table: TableLike, target: TargetLike = None, *, sort: str | None = None, **options: Unpack[TableParameters]
 ) -> Results:
-    """Every split criterion for every column, best first, with identifier columns last.
+    """Rank a table's columns by how well each explains the target.
 
     Parameters
     ----------
-    table : a path, a pandas, Polars or Arrow table, or a dict of columns.
-    target : a column's name or 1-based number, or the values themselves; the last column by default.
-    sort : the measure to rank by; gain, or variance_reduction for a numeric target, by default.
+    table : path, data frame, dict of columns or 2-D array
+        A file in any format, or a pandas, Polars or Arrow table.
+    target : str, int or array-like, default=None
+        A column's name or 1-based number, or the values themselves. By default, the last column.
+    sort : str, default=None
+        The measure to rank by. By default "gain", or "variance_reduction" for a numeric target.
 
+    Returns
+    -------
+    Results
+        A row for each column, best first and identifiers last: its `rank`, `column` and `type`, every measure, its
+        `cut`, its number of `missing` cells, and under `picked_by` the algorithms that would split on it first.
+
+    Examples
+    --------
     >>> [(row["column"], round(row["gain"], 3)) for row in rank_columns("corpora/weather.tsv")[:2]]
     [('Outlook', 0.247), ('Humidity', 0.152)]
     """
-    problem = read_problem(table, target, built_from(TableOptions, options))
-    goal, measure = problem.target, sort_key(problem, sort, "sort")
+    dataset = read_dataset(table, target, built_from(TableOptions, options))
+    goal, measure = dataset.target, sort_key(dataset, sort, "sort")
 
-    found = column_map(partial(_splits_by_rule, problem), range(len(problem.columns)), len(goal.values))
-    picks = {}
-    for name, rule in RULES.items():
-        splits = {at: found[at][name] for at in problem.usable if name in found[at]}
-        best = rule.pick(splits, goal)
-        picks[rule.title] = best if best is not None and splits[best].scores[goal.lead] else None
+    scored = column_map(partial(_splits_by_rule, dataset), range(len(dataset.columns)), len(goal.values))
+    splits, found = [split for split, _ in scored], [by_rule for _, by_rule in scored]
+    picks = {
+        rule.title: rule.pick({at: found[at][name] for at in dataset.usable}, goal) for name, rule in RULES.items()
+    }
 
     def row(rank: int, at: int) -> Row:
-        column, split, identifier = problem.columns[at], found[at]["id3"], problem.identifiers[at]
-        cuts = [] if split.cuts is None else split.cuts.tolist()
+        column, split, identifier = dataset.columns[at], splits[at], dataset.identifiers[at]
+        cuts = [] if split.cuts is None else iso_dates(split.cuts) if column.is_date else split.cuts.tolist()
         return {
             "rank": None if identifier else rank,
             "column": column.name,
-            "type": "identifier" if identifier else "numeric" if column.numeric else "categorical",
+            "type": "identifier" if identifier else column.kind,
             **{name: split.scores[name] for name in goal.measures},
             "cut": cuts if len(cuts) > 1 else next(iter(cuts), None),
             "missing": int(np.count_nonzero(column.missing)),
             "picked_by": [title for title, best in picks.items() if best == at],
         }
 
-    order = ordered(problem, [splits["id3"] for splits in found], measure)
-    rows = [row(rank, at) for rank, at in enumerate(order, 1)]
-    chosen = ", ".join(f"{title} {'none' if at is None else problem.columns[at].name}" for title, at in picks.items())
-    return Results(rows, list(rows[0]), [*problem.notes, f"first split: {chosen}"])
+    rows = [row(rank, at) for rank, at in enumerate(ordered(dataset, splits, measure), 1)]
+    chosen = ", ".join(f"{title} {'none' if at is None else dataset.columns[at].name}" for title, at in picks.items())
+    return Results(rows, list(rows[0]), [*dataset.notes, f"first split: {chosen}"])
 
 
 @takes(ColumnOptions, FileOptions)
@@ -77,24 +84,34 @@ def search_columns(
     k: int | None = None,
     **options: Unpack[TableParameters],
 ) -> Results:
-    """Search for the subset of at most k columns with the best joint gain. A row is a step.
-
-    The last row's `subset` is the result.
+    """Search for the subset of columns that explains the target best together.
 
     Parameters
     ----------
-    table, target : as in `rank_columns`.
-    direction : "forward", "backward" or "bidirectional".
-    k : the most columns in the subset; by default, as many as add gain.
+    table : path, data frame, dict of columns or 2-D array
+        A file in any format, or a pandas, Polars or Arrow table.
+    target : str, int or array-like, default=None
+        A column's name or 1-based number, or the values themselves. By default, the last column.
+    direction : {"forward", "backward", "bidirectional"}, default="forward"
+        Whether to add columns, to drop them, or to do both in turn.
+    k : int, default=None
+        The most columns in the subset. By default, as many as add gain.
 
+    Returns
+    -------
+    Results
+        A row for each step, with the joint gain after it. The last row's `subset` is the result.
+
+    Examples
+    --------
     >>> search_columns("corpora/weather.tsv")[-1]["subset"]
     ['Outlook', 'Humidity', 'Windy']
     """
     check_choice("direction", direction, SEARCHES)
-    problem = read_problem(table, target, built_from(TableOptions, options))
-    evaluator = JointGain(problem, own_splits(problem))
+    dataset = read_dataset(table, target, built_from(TableOptions, options))
+    evaluator = JointGain(dataset, ranked_splits(dataset))
     chosen, steps = evaluator.search(direction, k)
-    names, measure = [problem.columns[at].name for at in evaluator.columns], problem.target.lead
+    names, measure = [dataset.columns[at].name for at in evaluator.columns], dataset.target.lead
     is_backward = direction == "backward"
     subset = list(range(evaluator.size)) if is_backward else []
 
@@ -110,54 +127,53 @@ def search_columns(
             subset.remove(step.feature)
         rows.append(row(number, "add" if step.added else "drop", names[step.feature]))
     result = f"chosen: {', '.join(names[at] for at in chosen) or 'none, as no column adds gain'}"
-    return Results(rows, list(rows[0]), [*problem.notes, result])
+    return Results(rows, list(rows[0]), [*dataset.notes, result])
 
 
-def _splits_by_rule(problem: Problem, at: int) -> dict[str, Split]:
-    """Under each rule that can split the column. ID3's split is the one that the ranking shows."""
-    if problem.identifiers[at]:
-        return {"id3": own_split(problem, at)}
-    column = problem.columns[at]
-    splitter = Splitter(column, problem.target)
-    by_value = allowing_for_the_search(splitter.by_value(problem.mdl), column, problem.target)
-    splits = {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
-    return {name: split for name, split in splits.items() if split}
+def _splits_by_rule(dataset: Dataset, at: int) -> tuple[Split, dict[str, Split | None]]:
+    """Find the split of a column that the ranking shows, and its split under each rule."""
+    if dataset.identifiers[at]:
+        return _ranked_split(dataset, at), {}
+    column = dataset.columns[at]
+    splitter = Splitter(column, dataset.target)
+    by_value = allowing_for_the_search(splitter.by_value(dataset.mdl), column, dataset.target)
+    return by_value, {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
 
 
-def sort_key(problem: Problem, name: str | None, parameter: str) -> str:
-    measure = problem.target.lead if name is None else str(name).lower().replace("-", "_")
-    check_choice(parameter, measure, problem.target.measures)
+def sort_key(dataset: Dataset, name: str | None, parameter: str) -> str:
+    measure = dataset.target.lead if name is None else str(name).lower().replace("-", "_")
+    check_choice(parameter, measure, dataset.target.measures)
     return measure
 
 
-def own_split(problem: Problem, at: int) -> Split:
-    column, target = problem.columns[at], problem.target
-    if not problem.identifiers[at]:
-        split = Splitter(column, target, measures=[target.lead]).by_value(problem.mdl)
+def _ranked_split(dataset: Dataset, at: int) -> Split:
+    column, target = dataset.columns[at], dataset.target
+    if not dataset.identifiers[at]:
+        split = Splitter(column, target, measures=[target.lead]).by_value(dataset.mdl)
         return allowing_for_the_search(split, column, target)
     column = column.as_categories()
     bins = np.arange(len(column.categories) + 1)
     return Split(None, bins, bins, target.scores_of_parts(column.values, len(bins)))
 
 
-def own_splits(problem: Problem) -> list[Split]:
-    return column_map(partial(own_split, problem), range(len(problem.columns)), len(problem.target.values))
+def ranked_splits(dataset: Dataset) -> list[Split]:
+    return column_map(partial(_ranked_split, dataset), range(len(dataset.columns)), len(dataset.target.values))
 
 
-def ordered(problem: Problem, splits: list[Split], measure: str) -> list[int]:
-    """The columns, best first and identifiers last. Ties keep the table's order."""
+def ordered(dataset: Dataset, splits: list[Split], measure: str) -> list[int]:
+    """Order the columns, best first and identifiers last. Ties keep the table's order."""
     losses = [split.scores["log_p"] if measure == "p_value" else -split.scores[measure] for split in splits]
-    return np.lexsort((rounded(np.maximum(losses, -1e300)), np.array(problem.identifiers))).tolist()
+    return np.lexsort((rounded(np.maximum(losses, -1e300)), np.array(dataset.identifiers))).tolist()
 
 
 class JointGain:
     """Evaluates a subset of the usable columns by the gain of the partition that they make together."""
 
-    def __init__(self, problem: Problem, splits: list[Split]) -> None:
-        self.target = problem.target
-        self.columns = ordered(problem, splits, self.target.lead)[: len(problem.usable)]
+    def __init__(self, dataset: Dataset, splits: list[Split]) -> None:
+        self.target = dataset.target
+        self.columns = ordered(dataset, splits, self.target.lead)[: len(dataset.usable)]
         self.size = len(self.columns)
-        self.parts = [splits[at].route(problem.columns[at].values) for at in self.columns]
+        self.parts = [splits[at].route(dataset.columns[at].values) for at in self.columns]
         starts = arrays.offsets_of([splits[at].size for at in self.columns])
         self.marks = np.split(random_marks(int(starts[-1])), starts[1:-1])
         self.unit = float(self.target.values.var()) if isinstance(self.target, Quantity) else 1.0
@@ -183,6 +199,8 @@ class JointGain:
 
 
 class ColumnSubset:
+    """The columns that a search holds, and their joint gain."""
+
     def __init__(self, evaluator: JointGain, members: set[int]) -> None:
         self.evaluator, self.members = evaluator, members
         self.signatures = evaluator.signatures(members)

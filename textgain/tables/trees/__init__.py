@@ -1,0 +1,199 @@
+"""Trees: one grower for ID3, C4.5, CART and CHAID, and the way of new rows through a tree. There is no pruning."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from textgain._utils import arrays, limits
+from textgain._utils.arrays import Floats, Ints
+from textgain._utils.errors import InputError
+from textgain._utils.parallel import column_map
+from textgain._utils.settings import Choice, Number, Whole, built_from, check_settings, setting
+from textgain._utils.wording import Message, no_effect, option
+from textgain.corpus.labels import ClassName
+from textgain.corpus.spellings import fold
+from textgain.tables.dataset import Dataset
+from textgain.tables.notation import MISSING
+from textgain.tables.options import TableOptions
+from textgain.tables.ranking.splits import ALPHA, RULES, Split, Splitter
+from textgain.tables.reading import load_table
+from textgain.tables.table import Column, Precedent, TableLike, Values
+from textgain.tables.targets import Summary
+from textgain.tables.trees import drawing
+
+
+class AnyCaseChoice(Choice):
+    def parse(self, text: str) -> str:
+        return text.lower()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeOptions:
+    """How to grow a tree."""
+
+    algorithm: str = setting("c45", AnyCaseChoice(RULES), "The rule that picks each split.")
+    max_depth: int | None = setting(None, Whole(0, limits.MAX_DEPTH), "The most splits above a leaf.")
+    min_leaf: int = setting(1, Whole(), "The fewest rows in a leaf.")
+    alpha: float = setting(
+        ALPHA,
+        Number("above 0 and at most 1", lambda alpha: 0 < alpha <= 1),
+        "The largest adjusted p-value at which CHAID splits.",
+    )
+
+    def __post_init__(self) -> None:
+        check_settings(self)
+
+
+@dataclass
+class Node:
+    """Some rows of a tree's table, and their split unless they make a leaf."""
+
+    rows: int
+    summary: Summary
+    column: int = -1
+    split: Split | None = None
+    children: list[int] = field(default_factory=list)  # positions in the tree's list of nodes
+    short_cuts: list[float] | None = None  # the split's cuts as people see them
+
+
+@dataclass
+class Tree:
+    """A grown tree."""
+
+    nodes: list[Node]  # the root first
+    columns: list[Column]  # those that it was grown on, without their rows
+    algorithm: str
+    measure: str  # by which the splits were picked
+    notes: list[str]
+    precedent: Precedent = field(default_factory=Precedent)
+
+    @property
+    def class_names(self) -> list[ClassName]:
+        """The classes, in order. A regression tree has none."""
+        return list(self.nodes[0].summary.get("counts", ()))
+
+    def class_shares(self, at: int) -> Floats:
+        node = self.nodes[at]
+        return np.array([node.summary["counts"].get(name, 0) for name in self.class_names]) / node.rows
+
+    def nodes_reached(self, table: TableLike, told: Mapping[str, object]) -> Ints:
+        """Find each row's leaf, or else the node that has not seen the row's value.
+
+        Cells are read as when the tree was grown, except where the options in `told` say otherwise.
+        """
+        remembered = {"missing": self.precedent.missing, "label_case": self.precedent.label_case}
+        options = built_from(TableOptions, remembered | {name: own for name, own in told.items() if own is not None})
+        used = {node.column: self.columns[node.column] for node in self.nodes if node.split}
+        categorical = [column.name for column in used.values() if not column.numeric]
+        numeric = [column.name for column in used.values() if column.numeric]
+        known_name = categorical[0] if categorical else None
+        precedent = replace(self.precedent, numeric=numeric, categorical=categorical)
+        # Letter case is settled against the tree's own categories, and not among the new rows.
+        given = load_table(table, replace(options, label_case="keep"), known_name, precedent).columns
+        values = {at: _coded_like(column, given, options.label_case == "fold") for at, column in used.items()}
+        reached = np.zeros(len(given[0].values), np.intp)
+        waiting: list[tuple[int, Ints]] = [(0, np.arange(len(reached)))]
+        while waiting:
+            at, rows = waiting.pop()
+            reached[rows] = at
+            node = self.nodes[at]
+            if node.split and len(rows):
+                waiting += zip(node.children, node.split.divide(rows, values[node.column]), strict=True)
+        return reached
+
+    def described(self, at: int = 0) -> drawing.Described:
+        """Describe a node and all below it, as nested JSON values."""
+        node = self.nodes[at]
+        described: drawing.Described = {"rows": node.rows, **node.summary}
+        if node.split:
+            column, scores = self.columns[node.column], node.split.scores
+            described |= {"column": column.name, "measure": self.measure, "score": scores[self.measure]}
+            if self.algorithm == "chaid":
+                described["p_value"] = scores["p_value"]
+            branches = zip(drawing.branches(node.split, column, node.short_cuts), node.children, strict=True)
+            described["children"] = [branch | self.described(child) for branch, child in branches]
+        return described
+
+
+def grow(dataset: Dataset, options: TreeOptions) -> tuple[Tree, list[str]]:
+    """Grow a tree. Also give the notes about it, of which the tree keeps plain copies that any format can store."""
+    nodes: list[Node] = []
+    waiting: list[tuple[Node | None, Ints, int]] = [(None, np.arange(len(dataset.target.values)), 0)]
+    while waiting:
+        parent, rows, depth = waiting.pop()
+        if parent:
+            parent.children.append(len(nodes))
+        node = Node(len(rows), dataset.target.take(rows).summary())
+        nodes.append(node)
+        best = None if depth == options.max_depth else _best_split(dataset, rows, options)
+        if best is None:
+            continue
+        if depth == limits.MAX_DEPTH:
+            raise InputError(f"the tree grows past {depth} levels; add {option('max_depth')} or {option('min_leaf')}")
+        node.column, node.split = best
+        column = dataset.columns[node.column]
+        parts = node.split.divide(rows, column.values)
+        if node.split.cuts is not None and not column.is_date:
+            node.short_cuts = drawing.short_cuts(node.split.cuts, column.values.take(rows))
+        waiting += [(node, part, depth + 1) for part in reversed(parts)]
+    columns = [replace(column, values=column.values[:0].copy()) for column in dataset.columns]
+    measure, notes = RULES[options.algorithm].measure(dataset.target), _notes(dataset, options, nodes)
+    plain_notes = [str(Message(note)) for note in notes]
+    return Tree(nodes, columns, options.algorithm, measure, plain_notes, dataset.precedent), notes
+
+
+def _best_split(dataset: Dataset, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:
+    """Find the best column's position and its split, or None if these rows make a leaf."""
+    rule, target, min_leaf = RULES[options.algorithm], dataset.target.take(rows), options.min_leaf
+    if len(rows) < 2 * min_leaf or np.ptp(target.values) == 0:
+        return None
+    measure = target.two_way if options.algorithm == "cart" else target.lead
+
+    def candidate(at: int) -> Split | None:
+        split = rule.split(Splitter(dataset.columns[at].take(rows), target, min_leaf, [measure]), dataset.mdl)
+        return split if split and split.scores["smallest"] >= min_leaf else None
+
+    found = column_map(candidate, dataset.usable, len(rows))
+    splits = {at: split for at, split in zip(dataset.usable, found, strict=True) if split}
+    best = rule.pick(splits, target, options.alpha)
+    return None if best is None else (best, splits[best])
+
+
+def _notes(dataset: Dataset, options: TreeOptions, nodes: list[Node]) -> list[str]:
+    notes, is_chaid = list(dataset.notes), options.algorithm == "chaid"
+    if options.alpha != TreeOptions.alpha and not is_chaid:
+        notes += no_effect(["alpha"], "it is for chaid")
+    if dataset.mdl and options.algorithm in ("cart", "chaid"):
+        notes += no_effect(["numeric"], f"{options.algorithm} cuts numbers by its own rule")
+    if len(nodes) == 1 and options.max_depth != 0:
+        insignificant = f"no split is significant at {option(alpha=options.alpha)}"
+        notes.append(insignificant if is_chaid else "no one split gains anything")
+    return notes
+
+
+def _coded_like(trained: Column, given: list[Column], folds_case: bool) -> Values:
+    """Code a new column's values as the tree knows them. An unseen category gets a code of its own."""
+    column = next((column for column in given if column.name == trained.name), None)
+    if column is None:
+        raise InputError(f"the table lacks the column {trained.name!r}, which the tree splits on")
+    if trained.numeric:
+        if column.kind != trained.kind and not column.missing.all():
+            held = "dates" if trained.is_date else "numbers"
+            raise InputError(f"the column {trained.name!r} must hold {held}, as it did when the tree was grown")
+        return column.values if column.numeric else np.full(len(column.values), np.nan)
+
+    def key(cell: str) -> str:
+        """Give what stays of a cell whatever the format. Files trim their cells, and each spells true its own way."""
+        cell = unicodedata.normalize("NFC", cell.strip())
+        return fold(cell) if folds_case or cell.lower() in ("true", "false") else cell
+
+    new, known = column.categories.cast("large_string"), trained.categories.cast("large_string")
+    codes = arrays.find(new, known)
+    if (codes < 0).any():
+        code_of = dict.fromkeys(map(key, MISSING), len(known)) | {
+            key(cell): at for at, cell in enumerate(known.to_pylist())
+        }
+        codes = np.where(codes < 0, [code_of.get(key(cell), len(known) + 1) for cell in new.to_pylist()], codes)
+    return np.append(codes, [len(known)])[column.values]
