@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from conftest import CHINESE, ENGLISH, ROOT, needs, read_folders, run
 from scipy import sparse
+from sklearn.base import clone as clone_estimator
 from test_docs import EXAMPLE, clone, shell  # noqa: F401
 
 from textgain import KeywordSelector, Vocabulary, chi_square, information_gain, load_counts
@@ -46,6 +47,8 @@ X, y = table.iloc[:, :-1], table.iloc[:, -1]
 columns, tree = ColumnSelector(3).fit(X, y), DecisionTree("cart").fit(X, y)
 chosen = pandas.DataFrame(columns.transform(X)).to_numpy().tolist()
 Path("tables.pickle").write_bytes(pickle.dumps((columns, chosen, tree, tree.to_text())))
+Path("prices.csv").write_text("day;price;y\\n2025-01-01;800,5;a\\n2025-01-01;1.200;b\\n2025-01-02;1.300;c\\n")
+Path("prices.pickle").write_bytes(pickle.dumps(DecisionTree("id3").fit("prices.csv")))
 
 if "KeywordGroups" in dir():
     groups = KeywordGroups(6, tokenizer=Tokenizer(phrases=True)).fit(texts[::2], labels[::2])
@@ -106,6 +109,14 @@ def test_a_pickled_column_selector_and_tree(release):
     table = pd.read_csv(ROOT / "corpora/watermelon.csv")
     assert pd.DataFrame(columns.transform(table.iloc[:, :-1])).to_numpy().tolist() == chosen
     assert (tree.to_text(), tree.predict(table).tolist()) == (text, table.iloc[:, -1].tolist())
+    assert (clone_estimator(columns).k, clone_estimator(tree).algorithm) == (3, "cart")
+
+
+def test_a_pickled_tree_reads_cells_as_it_did(release):
+    tree = pickle.loads((release / "prices.pickle").read_bytes())
+    assert tree.predict(release / "prices.csv").tolist() == ["a", "b", "c"]
+    if tree.tree_.precedent.notations:  # which 0.1.0 did not keep
+        assert tree.predict({"day": ["2025-01-01"], "price": ["1.100"]}).tolist() == ["b"]
 
 
 @pytest.mark.parametrize(

@@ -68,11 +68,6 @@ def selector_state(state: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
-def column_selector_state(state: dict[str, Any]) -> dict[str, Any]:
-    """The state of a `ColumnSelector` of any release, with the parameters that it lacks."""
-    return dict.fromkeys(["missing", "decimal", "day_first", "n_jobs"]) | state
-
-
 def tree_state(state: dict[str, Any]) -> dict[str, Any]:
     """The state of a `DecisionTree` of any release, as it is today. 0.1.0 kept the nodes among the parameters."""
     parts = {name: state.pop(name) for name in ("nodes", "columns", "measure", "notes") if name in state}
@@ -82,4 +77,4 @@ def tree_state(state: dict[str, Any]) -> dict[str, Any]:
     if "tree_" in state and (old := vars(state["tree_"]).pop("reading", None)):  # 0.2.0
         precedent = resolve_name("textgain.tables.table:Precedent")
         state["tree_"].precedent = precedent(old.missing, old.label_case, old.column_marks, old.decimal)
-    return {"target_type": None} | state
+    return state

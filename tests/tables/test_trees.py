@@ -235,6 +235,12 @@ def test_whole_numbers_in_doubt_need_a_target_type():
     assert VotingClassifier([("tree", DecisionTree(target_type="classes"))]).fit(X, y).score(X, y) == 1
 
 
+def test_a_target_whose_kind_is_plain_needs_no_target_type():
+    table = {"x": list("abababab")}
+    assert DecisionTree().fit(table, pd.Categorical([0.5, 1.5] * 4)).classes_.tolist() == [0.5, 1.5]
+    assert not hasattr(DecisionTree().fit(table, [10, 20, 35, 40, 41, 55, 60, 60]), "classes_")
+
+
 def test_true_is_true_in_every_format(tmp_path):
     frame = pd.DataFrame({"paid": [True, False] * 4, "y": ["a", "b"] * 4})
     frame.to_excel(tmp_path / "t.xlsx", index=False)

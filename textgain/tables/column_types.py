@@ -124,7 +124,8 @@ class NumberReader:
         """Tell whether each cell ends in a unit. Some different cells must bear out one unit, and many several."""
         if len(cells) <= SOME_NUMBERS and not self.was_numeric(column):
             return False
-        if not all(matches(part, r"^\PL*" + NAMED_UNIT).all() for part in (cells[:1], cells)):
+        # Arrow takes a millisecond to compile a pattern with letters, which the first cell spares most columns.
+        if not (len(cells) and cells[0].as_py()[-1:].isalpha() and matches(cells, r"^\PL*" + NAMED_UNIT).all()):
             return False
         are_many = len(cells) > FEW_LEVELS and not matches(cells, SEAT).all()
         return are_many or self.was_numeric(column) or len(notation.units(cells).unique()) == 1

@@ -16,7 +16,6 @@ from textgain.corpus.options import ColumnName, as_list
 from textgain.tables.options import TableOptions, TargetLike
 from textgain.tables.reading import load_table
 from textgain.tables.table import (
-    NEARLY_ALL,
     Column,
     Precedent,
     Table,
@@ -141,8 +140,10 @@ def _load(
 
 
 def _column_of_values(target: object) -> Column:
-    if not hasattr(target, "__iter__") and not hasattr(target, "__array__"):
-        raise InputError(f"the target must be a column's name or number, or a value for each row; got {target!r}")
+    if not hasattr(target, "__iter__"):
+        if not hasattr(target, "__array__"):
+            raise InputError(f"the target must be a column's name or number, or a value for each row; got {target!r}")
+        target = np.asarray(target)
     shape: tuple[int, ...] = getattr(target, "shape", ())
     if len(shape) > 1:
         if shape[1:] != (1,):
@@ -210,13 +211,10 @@ def _are_classes(whole_numbers: Column) -> bool:
 
 def may_be_classes(target: Quantity) -> bool:
     """Tell whether numbers that were taken as amounts could as well be classes: whole, recurring, and few or codes."""
-    different = count_distinct(target.values)
-    are_codes = target.values.min() == 0 and target.values.max() == different - 1
-    return (
-        whole(target.values)
-        and different < NEARLY_ALL * len(target.values)
-        and (different <= MOST_IN_DOUBT or are_codes)
-    )
+    values, different = target.values, count_distinct(target.values)
+    # Both bounds lie well past those of `_are_classes`, so that a few rows more or less cannot cross both.
+    are_few_or_codes = different <= MOST_IN_DOUBT or (values.min() == 0 and values.max() == different - 1)
+    return whole(values) and different <= 2 / 3 * len(values) and are_few_or_codes
 
 
 def _features(table: Table, target: int | None, from_file: bool) -> list[int]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import wraps
 from typing import Any, ParamSpec, Self, TypeVar, Unpack
 
@@ -44,6 +45,7 @@ Result = TypeVar("Result")
 
 
 @documented(ColumnOptions, Threading)
+@dataclass(eq=False, repr=False)
 class ColumnSelector(SelectorMixin, BaseEstimator):
     """Keep a table's best columns, be they categories, numbers or dates.
 
@@ -72,32 +74,18 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
     [False, True]
     """
 
-    def __init__(
-        self,
-        k: int | None = 10,
-        *,
-        criterion: str | None = None,
-        search: str | None = None,
-        numeric: str = ColumnOptions.numeric,
-        categorical: ColumnNames | None = None,
-        keep_numeric: ColumnNames | None = None,
-        target_type: str | None = None,
-        missing: Marker | Sequence[Marker] | None = None,
-        decimal: str | None = None,
-        day_first: bool | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.k = k
-        self.criterion = criterion
-        self.search = search
-        self.numeric = numeric
-        self.categorical = categorical
-        self.keep_numeric = keep_numeric
-        self.target_type = target_type
-        self.missing = missing
-        self.decimal = decimal
-        self.day_first = day_first
-        self.n_jobs = n_jobs
+    k: int | None = 10
+    _: KW_ONLY
+    criterion: str | None = None
+    search: str | None = None
+    numeric: str = ColumnOptions.numeric
+    categorical: ColumnNames | None = None
+    keep_numeric: ColumnNames | None = None
+    target_type: str | None = None
+    missing: Marker | Sequence[Marker] | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    n_jobs: int | None = None
 
     def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
         """Score the columns, and choose among them.
@@ -164,9 +152,6 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         check_is_fitted(self)
         return self.support_
 
-    def __setstate__(self, state: dict[str, object]) -> None:
-        super().__setstate__(_migration.column_selector_state(state))
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
@@ -190,11 +175,17 @@ def also_table_and_target(method: Callable[Parameters, Result]) -> Callable[Para
     return renamed
 
 
+def for_classes_only(method: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Hide a method from a regression tree. `available_if` alone would hide its signature from type checkers."""
+    return available_if(lambda tree: not tree._is_regression())(method)
+
+
 class NotGrownError(InputError, NotFittedError):
     """The error for a tree that is not grown, which both this package's callers and scikit-learn's catch."""
 
 
 @documented(TreeOptions, ColumnOptions)
+@dataclass(eq=False, repr=False)
 class DecisionTree(BaseEstimator):
     """A decision tree, or a regression tree if the target is numeric.
 
@@ -224,20 +215,12 @@ class DecisionTree(BaseEstimator):
     ['no', 'yes']
     """
 
-    def __init__(
-        self,
-        algorithm: str = TreeOptions.algorithm,
-        *,
-        max_depth: int | None = TreeOptions.max_depth,
-        min_leaf: int = TreeOptions.min_leaf,
-        alpha: float = TreeOptions.alpha,
-        target_type: str | None = None,
-    ) -> None:
-        self.algorithm = algorithm
-        self.max_depth = max_depth
-        self.min_leaf = min_leaf
-        self.alpha = alpha
-        self.target_type = target_type
+    algorithm: str = TreeOptions.algorithm
+    _: KW_ONLY
+    max_depth: int | None = TreeOptions.max_depth
+    min_leaf: int = TreeOptions.min_leaf
+    alpha: float = TreeOptions.alpha
+    target_type: str | None = None
 
     @also_table_and_target
     @takes(ColumnOptions, FileOptions)
@@ -258,7 +241,9 @@ class DecisionTree(BaseEstimator):
         """
         growth = built_from(TreeOptions, self.get_params())
         reading = built_from(TableOptions, {"target_type": self.target_type, **options})
-        dataset = read_dataset(_checked_array(X, fewest_rows=2) if _is_array(X) else X, _flat(y), reading)
+        X = _checked_array(X, fewest_rows=2) if _is_array(X) else X
+        y = column_or_1d(y, warn=True) if isinstance(y, np.ndarray) and y.shape[1:] == (1,) else y
+        dataset = read_dataset(X, y, reading)
         # scikit-learn gives y as values, and has taken the tree for a classifier. Its folds must not differ in kind.
         is_guess = reading.target_type is None and y is not None and not np.isscalar(y)
         if is_guess and isinstance(dataset.target, Quantity) and may_be_classes(dataset.target):
@@ -288,7 +273,7 @@ class DecisionTree(BaseEstimator):
         """
         return np.array([node.summary["prediction"] for node in self._grown().nodes])[self._reached(X, options)]
 
-    @available_if(lambda self: not self._is_regression())
+    @for_classes_only
     @also_table_and_target
     @takes(ColumnOptions, FileOptions)
     def predict_proba(self, X: TableLike, **options: Unpack[CellParameters]) -> Floats:
@@ -412,12 +397,6 @@ def _checked_array(table: object, fewest_rows: int) -> np.ndarray:
     except (TypeError, ValueError) as error:
         cause = str(error).splitlines()[-1 if "Reshape your data" in str(error) else 0]
         raise InputError(f"a table must be a path, a data frame, a dict of columns or a 2-D array. {cause}") from None
-
-
-def _flat(y: TargetLike) -> TargetLike:
-    """Flatten a target that is an array, as scikit-learn does. A series keeps its name, and a list its types."""
-    is_array = hasattr(y, "__array__") and not hasattr(y, "name") and not np.isscalar(y)
-    return column_or_1d(y, warn=True) if is_array and np.shape(np.asarray(y))[1:] in ((), (1,)) else y
 
 
 def _names_its_columns(table: TableLike) -> bool:

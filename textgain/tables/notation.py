@@ -51,7 +51,7 @@ def amounts(cells: Strings) -> Strings:
 
 def units(cells: Strings) -> Strings:
     """Keep only each number's unit, which may be empty."""
-    return pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), r"(?i)(\de[+-]?\d|[^%$€£¥\pL])+", "")
+    return pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), r"(\d[eE][+-]?\d|[\d .,'’()+−-])+", "")
 
 
 def are_all(cells: Strings) -> bool:
