@@ -98,7 +98,12 @@ def write_files(root, files):
 
 
 def command(*arguments):
-    return [sys.executable, "-m", "textgain", *map(str, arguments)]
+    """A command line for a process of its own, which soon gives up on a cluster that does not answer."""
+    start = ["-m", "textgain"]
+    if "--scheduler" in arguments:
+        patient = "from textgain.sources import cluster; cluster.CONNECT_SECONDS, cluster.WORKER_SECONDS = 2, 6"
+        start = ["-c", f"{patient}; from textgain.cli import main; main()"]
+    return [sys.executable, *start, *map(str, arguments)]
 
 
 def run(*arguments, status=0, **options):

@@ -3,13 +3,14 @@ import importlib
 import os
 import pkgutil
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import click
 import pytest
-from conftest import ROOT
+from conftest import ROOT, run
 
 import textgain
 from textgain.cli import textgain as commands
@@ -26,8 +27,13 @@ def clone(tmp_path, monkeypatch):
 
 
 def shell(script):
-    done = subprocess.run(["bash", "-euc", script], capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, script + done.stderr
+    """Plain `textgain` lines run in this process. Anything that needs a shell gets one."""
+    for line in filter(None, script.replace("\\\n", " ").splitlines()):
+        if line.startswith("textgain ") and not re.search(r"[|<>*$&;]", line.partition(" #")[0]):
+            run(*shlex.split(line, comments=True)[1:])
+        else:
+            done = subprocess.run(["bash", "-euc", line], capture_output=True, encoding="utf-8")
+            assert done.returncode == 0, line + done.stderr
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,8 @@ def test_a_clone_keeps_the_settings_and_forgets_the_fit(sample):
     ],
 )
 def test_the_scikit_learn_checks_that_need_no_numeric_input(check):
-    getattr(estimator_checks, check)("KeywordSelector", KeywordSelector())
+    for kind in (KeywordSelector, KeywordGroups):
+        getattr(estimator_checks, check)(kind.__name__, kind())
 
 
 def test_a_chinese_selector_gives_the_same_matrix_in_another_process(tmp_path):

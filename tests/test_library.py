@@ -2,6 +2,10 @@
 
 import enum
 import inspect
+import pickle
+import re
+import subprocess
+import sys
 import threading
 
 import joblib
@@ -9,12 +13,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from conftest import ENGLISH, ROOT, python, refusal, run, write_files
+from conftest import ENGLISH, ROOT, needs_module, python, refusal, run, write_files
 
 import textgain
 from textgain import DecisionTree, InputError, KeywordSelector, Tokenizer, rank_columns
 from textgain._utils import limits
 from textgain._utils.parallel import thread_count, threads
+from textgain._utils.settings import settings_of
+from textgain._utils.wording import option
+from textgain.cli.wording import worded
+from textgain.corpus.options import ReadOptions
+from textgain.trimming.selection import SELECTING
 
 WEATHER = ROOT / "corpora/weather.tsv"
 CALLS = {
@@ -177,3 +186,65 @@ def test_unusual_containers_and_classes_are_taken_as_they_are():
     assert (selector.classes_.tolist(), selector.vocabulary_.terms) == (names, ["bad", "good"])
     labels = pa.RunEndEncodedArray.from_arrays([2, 4], ["pos", "neg"])
     assert KeywordSelector().fit(TEXTS, labels).keywords_ == {"neg": ["bad"], "pos": ["good"]}
+
+
+def test_a_type_checker_sees_the_signatures(tmp_path):
+    needs_module("mypy")
+    good = [
+        "corpus = t.read_corpus('a.csv', encoding='cp1252', text=['a', 'b'])",
+        "t.evaluate(corpus, k=[5], min_df=2, n_jobs=1).recommended",
+        "t.KeywordSelector(5, tfidf=True).fit(corpus).transform(corpus).nnz",
+        "t.KeywordGroups(5, k=100).fit_transform(corpus).reshape(-1)",
+        "t.DecisionTree('cart').fit('a.csv', drop='id').predict('b.csv', missing='?')",
+    ]
+    bad = [
+        "t.read_corpus(3)",
+        "t.read_corpus('a.csv', encodng='utf-8')",
+        "t.class_keywords(corpus, min_df='two')",
+        "t.audit(corpus, ngrams=2)",
+        "t.rank_columns('a.csv', dorp='id')",
+        "t.DecisionTree().fit('a.csv', dorp='id')",
+        "t.KeywordSelector(tfidf='yes')",
+    ]
+    write_files(tmp_path, {"use.py": "\n".join(["import textgain as t", *good, *bad])})
+    checker = [sys.executable, "-m", "mypy", "--follow-imports=silent", tmp_path / "use.py"]
+    said = subprocess.run(checker, cwd=ROOT, capture_output=True, text=True).stdout
+    lines = {int(number) for number in re.findall(r"use\.py:(\d+): error", said)}
+    assert lines == set(range(len(good) + 2, len(good) + len(bad) + 2)), said
+
+
+@pytest.mark.parametrize(
+    ("function", "owners"),
+    [
+        ("read_corpus", [ReadOptions]),
+        ("explain", SELECTING),
+        ("evaluate", SELECTING),
+        ("KeywordSelector", SELECTING[:2]),
+    ],
+)
+def test_every_setting_is_a_parameter_with_its_default(function, owners):
+    parameters = inspect.signature(getattr(textgain, function)).parameters
+    for setting in (setting for owner in owners for setting in settings_of(owner).values()):
+        assert parameters[setting.name].default in (setting.default, None)
+
+
+def test_a_function_that_returns_something_says_what():
+    functions = [value for name in textgain.__all__ if inspect.isfunction(value := getattr(textgain, name))]
+    returning = [function for function in functions if function.__annotations__["return"] is not None]
+    assert len(returning) > 15
+    assert [function.__name__ for function in returning if "\nReturns\n-------" not in inspect.getdoc(function)] == []
+
+
+def test_an_estimator_warns_of_what_a_summary_would_say(sample):
+    with pytest.warns(textgain.InputWarning, match="^pool had no effect"):
+        KeywordSelector(pool=10).fit(*sample)
+    with pytest.warns(textgain.InputWarning, match="in no document: zebra"):
+        KeywordSelector(include=["zebra"]).fit(*sample)
+    with pytest.warns(textgain.InputWarning, match="nothing beats chance"):
+        KeywordSelector("auto").fit(sample[0], ["a", "b"] * 18)
+
+
+def test_a_message_keeps_its_options_on_the_way_from_a_worker():
+    error = pickle.loads(pickle.dumps(InputError(f"add {option(header=False, text=['a b', 2])} or {option('k')}")))
+    assert str(error) == "add header=False, text=['a b', 2] or k"
+    assert worded(error.message) == "add --no-header --text 'a b' --text 2 or -k"

@@ -13,7 +13,7 @@ from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.settings import built_from, takes
-from textgain._utils.wording import Caution, as_messages, counted, listed, option
+from textgain._utils.wording import Caution, as_messages, counted, joined, listed, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
@@ -245,7 +245,7 @@ def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selec
         way_out = f"try {option(method='ig')}" if ranking.notes else f"loosen {filters}"
         if selection.trimmer.fdr is not None:
             way_out = f"chance may explain them all; {way_out}"
-        raise InputError("; ".join([f"none of the {shortlist.terms_seen:,} terms is left", *ranking.notes, way_out]))
+        raise InputError(joined([f"none of the {shortlist.terms_seen:,} terms is left", *ranking.notes, way_out]))
     notes = [*ranking.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from textgain._utils import limits
-from textgain._utils.wording import option
+from textgain._utils.wording import Caution, option
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.evaluation.classifiers import described
@@ -85,7 +85,7 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
     if verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
         cause = f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter"
         notes.append(cause if filters else "nothing that was tried is within the tolerance, so try more terms")
-    return notes
+    return list(map(Caution, notes))
 
 
 def automatic_size(data: Dataset, selection: Selection) -> tuple[int, list[str]]:

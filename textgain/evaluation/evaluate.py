@@ -9,7 +9,7 @@ import numpy as np
 from textgain._utils.errors import InputError, check_choice, check_whole
 from textgain._utils.results import Results
 from textgain._utils.settings import changed_settings, takes
-from textgain._utils.wording import Message, as_messages, counted, listed, no_effect, option
+from textgain._utils.wording import Message, as_messages, counted, joined, listed, no_effect, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
@@ -217,7 +217,7 @@ def _advice(best: Verdict, all_terms: Verdict, selection: Selection, on_tfidf: b
     else:
         parts = [f"recommended: {best.method} with {counted(best.k, 'term')}, {advice.cost_of(best, all_terms)}"]
         parts += [f"make the matrix with {option(tfidf=True)}"] if on_tfidf else []
-    return "; ".join([*parts, *advice.doubts_about(best, all_terms, selection)])
+    return joined([*parts, *advice.doubts_about(best, all_terms, selection)])
 
 
 def _as_groups(groups: Verdict, all_terms: Verdict) -> str:
