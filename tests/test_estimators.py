@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
 from textgain import InputError, KeywordGroups, KeywordSelector, Tokenizer, count_terms
-from textgain.corpus.memory import memory_batches
+from textgain.corpus.inputs import memory_batches
 
 
 def terms(texts, labels, **options):

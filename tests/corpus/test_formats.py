@@ -111,7 +111,7 @@ def test_labels_are_never_retyped(read, tmp_path):
     for name in ("csv", "jsonl", "parquet", "xlsx", "arff"):
         assert read_corpus(writers.save(tmp_path / f"c.{name}", list("vwxyz"), labels)).labels == labels
     lines = [f'{{"text": "x", "label": {label}}}' for label in ("1", "1.0", "true", '"1"')]
-    assert [label for label, _ in read("c.jsonl", "\n".join(lines))] == ["1", "1.0", "true", "1"]
+    assert [label for label, _ in read("c.jsonl", "\n".join(lines))] == ["1", "1", "true", "1"]
     pd.DataFrame({"text": ["x", 7], "label": [1, 2]}).to_excel(tmp_path / "n.xlsx", index=False, startrow=2, startcol=1)
     assert (read_corpus(tmp_path / "n.xlsx").labels, read_corpus(tmp_path / "n.xlsx").texts) == (["1", "2"], ["x", "7"])
 

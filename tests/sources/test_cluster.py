@@ -69,6 +69,16 @@ def test_keywords_shares_several_labels_and_count(scheduler, real, tmp_path):
     assert rows_of("select", tmp_path / "c") == rows_of("select", ENGLISH)
 
 
+def test_where_counts_the_rows_of_every_part(scheduler, tmp_path):
+    for number, answer in enumerate(["yes", "no"]):
+        (tmp_path / f"part-0000{number}.csv").write_text(f"text,label,ok\nsalt,a,{answer}\nmoon,b,{answer}\n")
+    arguments = ["select", tmp_path, "--where", "ok=yes"]
+    here, there = run(*arguments), run(*arguments, *scheduler)
+    assert (there.stdout, there.stderr) == (here.stdout, here.stderr)
+    assert "2 rows left out" in there.stderr
+    assert "ok holds 'no', 'yes'" in refusal("select", tmp_path, "--where", "ok=maybe", *scheduler)
+
+
 def start_and_wait(client, arguments):
     """Start a command, and return once a worker holds some of its counts while others are still to come."""
     process = subprocess.Popen(command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")

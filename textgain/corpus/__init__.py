@@ -1,8 +1,7 @@
 """Files, or texts in memory, to batches of documents.
 
-A path becomes `sources`. A file of rows goes through its reader in `formats` (by way of a `grid`, if its `header`
-is still to be found) to a `sheet`, whose `layout` says which columns make the `documents`. The `census` then keeps
-those that count, and judges the labels.
+Reading takes three steps. A reader in `formats` yields Arrow record batches with their line numbers; `layout` picks
+their columns and rows; and the `census` checks the labels. Tables share the first two.
 """
 
 import os
@@ -21,17 +20,34 @@ from textgain._utils.settings import settings_of as settings_of
 from textgain._utils.wording import as_messages, listed
 from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census
+from textgain.corpus.files import parts_of
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions, ReadParameters
-from textgain.corpus.sources import sources_of
 from textgain.corpus.streams import name_of
 
 
 class Corpus:
-    """Documents in files. Nothing is read until it is used, and `batches` never holds them all.
+    """Documents in files, as `read_corpus` opens them.
 
-    After a pass, `notes` says which columns were taken and what was damaged, empty or left out.
+    Nothing is read until it is used. The functions and estimators that take a corpus read it a batch at a time.
+
+    Attributes
+    ----------
+    texts : list of str
+        Every text, read into memory. A document that the file holds as tokens is a list of them.
+    labels : list of str or tuple of str
+        Every label, read into memory. A document with several classes has a tuple of them.
+    notes : list of str
+        After a pass: which columns were taken, and what was damaged, empty or left out.
+    files : list of str
+        Every path that is read.
+
+    Examples
+    --------
+    >>> corpus = read_corpus("corpora/english")
+    >>> sum(map(len, corpus.batches())), sorted(set(corpus.labels))[0]
+    (36, 'cooking')
     """
 
     def __init__(self, paths: Sequence[PathLike], options: ReadOptions, labelled: bool = True) -> None:
@@ -56,15 +72,24 @@ class Corpus:
         return [*self.paths, *self.options.label_files]
 
     def batches(self, after: "Corpus | None" = None, columns: Columns | None = None) -> Iterator[Batch]:
-        """The documents, a few megabytes at a time.
+        """Read the documents, a few megabytes at a time.
 
-        after : the training corpus, if this is the test. With `dedupe`, its texts count as seen.
-        columns : those to take where a file has them and the options name none; by default, those of `after`.
+        Parameters
+        ----------
+        after : Corpus, optional
+            The training corpus, if this is the test. With `dedupe`, its texts count as seen.
+        columns : Columns, optional
+            Those to take where a file has them and the options name none; by default, those of `after`.
+
+        Returns
+        -------
+        iterator of Batch
+            Each has `texts`, `labels` and `places()`.
         """
         census = Census(self.options, self.labelled, seen=set(after.seen if after else ()))
         self.seen = census.seen
-        for source in sources_of(self.paths, census, columns or (after.columns if after else Columns())):
-            yield from filter(len, source.batches(census))
+        for part in parts_of(self.paths, census, columns or (after.columns if after else Columns())):
+            yield from filter(len, part.batches(census))
         self.conclude(census, is_test=after is not None)
 
     def conclude(self, census: Census, is_test: bool = False) -> None:
@@ -100,9 +125,18 @@ def read_corpus(
 
     Parameters
     ----------
-    paths : files and folders, or lists of them; "-" is standard input.
-    labelled : whether every document needs a label.
+    *paths : str, path-like or list of those
+        Files and folders; "-" is standard input.
+    labelled : bool, default=True
+        Whether every document needs a label.
 
+    Returns
+    -------
+    Corpus
+        To give in place of texts and labels, or to load through its `texts` and `labels`.
+
+    Examples
+    --------
     >>> corpus = read_corpus("corpora/english")
     >>> len(corpus.texts), corpus.labels[0]
     (36, 'cooking')

@@ -36,7 +36,7 @@ class Batch:
 
     @property
     def texts(self) -> list[Document]:
-        """As Python strings, which the engine never needs."""
+        """The texts as Python strings, which the engine never needs."""
         return documents_of(self.text_column)
 
     @property
@@ -57,7 +57,7 @@ class Batch:
         return Batch(texts, self.label_column.take(rows), self.source, self.spots[rows])
 
     def divided(self, at_least: int = 1) -> Iterator["Batch"]:
-        """In equal batches of about `at_least` times the usual size. A document past the limit is refused here."""
+        """Cut into equal batches of about `at_least` times the usual size, and refuse a document past the limit."""
         sizes = sizes_of(self.text_column)
         if not len(sizes):
             return
@@ -80,7 +80,7 @@ def documents_of(texts: Texts) -> list[Document]:
 
 
 def strings_of(texts: Texts) -> Strings:
-    """With ready tokens joined by blanks."""
+    """Give texts as one Arrow array, with ready tokens joined by blanks."""
     return arrays.strings(list(map(as_text, texts))) if isinstance(texts, list) else texts
 
 
@@ -89,7 +89,7 @@ def sizes_of(texts: Texts) -> Ints:
 
 
 def batch_size(first: Document) -> int:
-    """Chinese costs several times as much a byte, so its batches must be smaller to keep every core busy."""
+    """Choose the bytes in a batch. Chinese costs more a byte, so smaller batches keep every core busy."""
     start = as_text(first[:60])
     is_chinese = len(start.encode(errors="replace")) > 2 * len(start)
     return BATCH_SIZE // 4 if is_chinese else BATCH_SIZE
@@ -147,5 +147,5 @@ def as_text(document: Document) -> str:
 
 
 def fingerprint(text: str) -> bytes:
-    """A short stand-in for a text; nothing for a blank one, as those are no copies of each other."""
+    """Hash a text. A blank one gives nothing, as those are no copies of each other."""
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() if text.strip() else b""

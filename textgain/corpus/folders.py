@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from textgain._utils.errors import InputError
 from textgain._utils.wording import for_shell, listed, option
-from textgain.corpus.decoding import unreadable
-from textgain.corpus.formats import FORMAT_OF_SUFFIX, WHOLE_FILES, data_suffix
-from textgain.corpus.options import ReadOptions
-from textgain.corpus.streams import STANDARD_INPUT
+from textgain.corpus.formats import FORMAT_OF_SUFFIX, data_suffix
+from textgain.corpus.options import WHOLE_FILES, ReadOptions
+from textgain.corpus.records import LABEL_NAMES, is_usual_name, name_key
+from textgain.corpus.streams import STANDARD_INPUT, unreadable
 
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r"}
 SPLIT_NAME = re.compile(
@@ -18,7 +19,7 @@ SPLIT_NAME = re.compile(
 )
 # As Spark, Dask and Hugging Face name their parts, and what they leave beside them.
 PART_NAME = re.compile(r"part-(\w-)?\d{5}|part\.\d+\.|\d+\.part\b|.*-\d{5}-of-\d{5}")
-BOOKKEEPING_FOLDERS = {"_temporary", "_delta_log", "_spark_metadata", "_symlink_format_manifest"}
+NULL_VALUE = "__HIVE_DEFAULT_PARTITION__"  # in a folder named key=value
 METADATA_NAME = re.compile(r"(dataset_infos?|dataset_dict|state|_.*)\.json|cache-\w+\.arrow")
 NOTE_NAME = re.compile(r"_.*|(?i:readme|licen[cs]e)(\.\w+)?")  # unless it is a table, as license.csv may be a class
 
@@ -31,25 +32,34 @@ class Folder:
         self.left_out = 0
 
     def part_files(self, options: ReadOptions) -> list[str]:
-        """The files, if each holds rows; or nothing, if they are documents."""
+        """List the files, if each holds rows; or nothing, if they are documents."""
         if options.input_format == WHOLE_FILES:
             return []
         is_declared = bool(options.input_format or options.line_pattern)
-        paths = []
+        paths: list[str] = []
+        aside: list[str] = []  # in folders that start with _, where a writer keeps its own files
         for path in Folder(self.root).files():
-            if _is_beside_parts(path):
+            if any(name.startswith("_") and "=" not in name for name in path.split(os.sep)[:-1]):
+                aside.append(path)
+            elif _is_beside_parts(os.path.basename(path)):
                 continue
-            if not is_declared and not holds_rows(path, bool(options.text_columns)):
+            elif is_declared or _holds_rows(path, bool(options.text_columns)):
+                paths.append(path)
+            else:
                 return []
-            paths.append(path)
-        self._check_splits(paths)
+        self._check_no_log(aside if paths else [])
+        if not paths or _are_in_class_folders(paths):  # a class may start with _ too, and then lies as deep as the rest
+            depths = {path.count(os.sep) for path in paths} or {1}
+            paths += [path for path in aside if path.count(os.sep) in depths and _holds_rows(path)]
+        self.left_out += len(set(aside).difference(paths)) if paths else 0
+        self._check_splits(paths, options)
         return sorted(paths, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(20), path))  # 2 before 10
 
     def files(self) -> Iterator[str]:
         return self._walk("", set())
 
     def classified_files(self, labelled: bool) -> Iterator[tuple[str, str | None]]:
-        """Each document's path, and the class folder that it lies in."""
+        """Yield each document's path, and the class folder that it lies in."""
         top = Folder(self.root)
         loose, classes = top._entries("")
         if len(classes) < 2 and not labelled:
@@ -70,7 +80,7 @@ class Folder:
             self.left_out += not found
 
     def _entries(self, below: str) -> tuple[list[str], list[str]]:
-        """The names of the files and of the folders."""
+        """List the names of the files and of the folders."""
         files, folders = [], []
         try:
             with os.scandir(self.root + below) as entries:
@@ -97,9 +107,24 @@ class Folder:
         for name in folders:
             yield from self._walk(below + name + os.sep, ancestors | {real})
 
-    def _check_splits(self, paths: list[str]) -> None:
+    def _check_no_log(self, paths: list[str]) -> None:
+        """Refuse a table that a log governs, as only the log says which of its files are current."""
+        if logs := [name for path in paths for name in path.split(os.sep)[:-1] if re.fullmatch(r"_\w*_log", name)]:
+            raise InputError(
+                f"{self.root}: {logs[0]} is a log of changes, so the files may hold rows that were replaced or deleted;"
+                " export the table's current rows, or give the files themselves if it was never changed"
+            )
+
+    def _check_splits(self, paths: list[str], options: ReadOptions) -> None:
         """Refuse training and test files together, which would let the selection see the test documents."""
-        splits = {found[0].lower(): path[: found.end()] for path in paths if (found := SPLIT_NAME.search(path))}
+        named = set(map(name_key, options.column_names))
+
+        def blanked(folder: re.Match[str]) -> str:  # label=test is a class, and `where` chooses for itself
+            is_in_use = name_key(folder[1]) in named or is_usual_name(folder[1], *LABEL_NAMES)
+            return " " * len(folder[0]) if is_in_use else folder[0]
+
+        matches = {path: SPLIT_NAME.search(re.sub(r"([^=/\\]+)=[^/\\]*", blanked, path)) for path in paths}
+        splits = {found[0].lower(): path[: found.end()] for path, found in matches.items() if found}
         if len(splits) > 1:
             raise InputError(
                 f"{self.root}: the files are of different splits ({listed(splits)}); give those that you mean, such as"
@@ -130,8 +155,22 @@ class Folder:
             )
 
 
-def holds_rows(path: str, has_text_option: bool = False) -> bool:
-    """By its name. A plain .json file may well be one document, so it is a record only if `text` is given."""
+def folder_columns(paths: list[str]) -> Iterator[dict[str, str]]:
+    """Yield what the folders above each part say of all its rows: each key=value, and the class folder."""
+    has_class_folders = _are_in_class_folders(paths)
+    for *folders, _ in (path.split(os.sep) for path in paths):
+        pairs = (name.split("=", 1) for name in folders if "=" in name)
+        columns = {unquote(key): "" if value == NULL_VALUE else unquote(value) for key, value in pairs}
+        yield columns | {"folder": folders[0]} if has_class_folders and folders else columns
+
+
+def _are_in_class_folders(paths: list[str]) -> bool:
+    tops = {path.partition(os.sep)[0] for path in paths if os.sep in path}
+    return len(tops) > 1 and not any("=" in top for top in tops)
+
+
+def _holds_rows(path: str, has_text_option: bool = False) -> bool:
+    """Tell a table by its name. A plain .json file may well be one document, so it is one only if `text` is given."""
     name = os.path.basename(path)
     suffix = data_suffix(name)
     return bool(PART_NAME.match(name)) or (suffix in FORMAT_OF_SUFFIX and (suffix != ".json" or has_text_option))
@@ -141,11 +180,8 @@ def is_folder(path: str) -> bool:
     return path != STANDARD_INPUT and os.path.isdir(path)
 
 
-def _is_beside_parts(path: str) -> bool:
-    *folders, name = path.split(os.sep)
-    if BOOKKEEPING_FOLDERS.intersection(folders) or METADATA_NAME.fullmatch(name):
-        return True
-    return bool(NOTE_NAME.fullmatch(name)) and not holds_rows(name)
+def _is_beside_parts(name: str) -> bool:
+    return bool(METADATA_NAME.fullmatch(name) or (NOTE_NAME.fullmatch(name) and not _holds_rows(name)))
 
 
 def _training_first(names: list[str]) -> str:

@@ -1,16 +1,26 @@
-"""The kinds of value that the library takes as texts and as labels, and how to get at their items.
+"""Texts and labels that a program already holds: lists, generators, arrays and data-frame columns.
 
 Here `Any` is a column of a library that may not be installed, and so is known only by its attributes.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sized
-from itertools import chain
-from typing import Any
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
+from functools import partial
+from itertools import chain, islice
+from operator import length_hint
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
+from textgain._utils import arrays
 from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_count
+from textgain.corpus import batch
+from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, documents_of, sizes_of
+from textgain.corpus.labels import ClassName, Label, Labels, is_missing, label_parts, sorted_classes
 
 # A list, a generator, a NumPy array, or one pandas, Polars, Arrow or Dask column; for labels, also an indicator matrix.
 TextsLike = Iterable[object] | Sized
@@ -18,6 +28,64 @@ LabelsLike = Iterable[object] | Sized
 
 COLUMN_SLICE = 8192
 STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+SAMPLE_SIZE = 2048  # texts
+SEVERAL = (list, tuple, Set)  # the kinds of label that name several classes
+
+
+def memory_batches(texts: TextsLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
+    """Cut texts into batches. Without labels the batches are unlabelled."""
+    texts, start = one_column(texts, "texts"), 0
+    next_labels = partial(Labels.repeated, None) if labels is None else label_reader(labels)
+    for chunk in _chunks(texts):
+        given = next_labels(len(chunk))
+        if len(given) < len(chunk):
+            raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
+        yield from Batch(chunk, given, "document ", np.arange(start, start + len(chunk))).divided(at_least=2)
+        start += len(chunk)
+    if labels is not None and next_labels(1):
+        raise _different_lengths(f"there are more labels than the {start:,} texts")
+
+
+def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
+    if labelled and not hasattr(reader, "categories"):
+        raise InputError("this NLTK reader has no categories; use a categorized reader, or give the labels")
+
+    def records() -> Iterator[tuple[str, Document, Label]]:
+        for row, name in enumerate(reader.fileids()):
+            classes = _label(reader.categories(name) or None, row) if labelled else None
+            # The raw text of a tagged corpus holds the tags.
+            text: Document = list(reader.words(name)) if hasattr(reader, "tagged_words") else reader.raw(name)
+            yield name, text, classes[0] if classes and len(classes) == 1 else classes
+
+    return batched(records(), "")
+
+
+def all_labels(labels: LabelsLike) -> Labels:
+    return label_reader(labels)(sys.maxsize // 2)
+
+
+def label_reader(labels: LabelsLike) -> Callable[[int], Labels]:
+    """Make a function that gives the next so many labels, checked; or fewer, at their end."""
+    shape: tuple[int, ...] = getattr(labels, "shape", ())
+    is_matrix = len(shape) == 2 and shape[1] != 1
+    labels = _indicator_rows(labels) if is_matrix else one_column(labels, "labels")
+    column = as_arrow(labels)
+    values, done = values_of(labels), 0
+
+    def read(count: int) -> Labels:
+        nonlocal done
+        if column is not None:
+            stored = Labels.of_arrow(column[done : done + count].combine_chunks())
+        else:
+            stored = _distinct(list(islice(values, count)), done)
+        start, done = done, done + len(stored)
+        return stored.cleaned(lambda label, row: _label(label, start + row))
+
+    return read
+
+
+def is_dask(value: object) -> bool:
+    return hasattr(type(value), "to_delayed")
 
 
 def one_column(column: Any, name: str) -> Any:
@@ -43,7 +111,7 @@ def one_column(column: Any, name: str) -> Any:
 
 
 def as_arrow(column: Any) -> pa.ChunkedArray | None:
-    """An Arrow, Polars or pandas column of plain values, or of lists of them. None where it holds Python objects."""
+    """View an Arrow, Polars or pandas column of plain values or lists as Arrow's. None if it holds Python objects."""
     if isinstance(column, pa.Array):
         column = pa.chunked_array([column])
     if not hasattr(column, "__arrow_c_stream__") or str(getattr(column, "dtype", "")).lower() == "object":
@@ -64,3 +132,118 @@ def values_of(column: Any) -> Iterator[Any]:
             starts = range(0, len(column), COLUMN_SLICE)
             return chain.from_iterable(getattr(rows[at : at + COLUMN_SLICE], method)() for at in starts)
     return iter(column)
+
+
+def _distinct(labels: list[object], start: int) -> Labels:
+    try:
+        return Labels.of(labels)
+    except TypeError:  # lists, sets or arrays of classes, which have no hash
+        return Labels.of([_label(label, row) for row, label in enumerate(labels, start)])
+
+
+def _indicator_rows(labels: Any) -> list[tuple[ClassName, ...]]:
+    """Turn each row of an indicator matrix into the tuple of its classes."""
+    names = list(getattr(labels, "column_names", getattr(labels, "columns", range(labels.shape[1]))))
+    is_sparse = hasattr(labels, "tocsr")
+    values = labels.tocsr() if is_sparse else np.asarray(labels)
+    cells = np.asarray(values.data) if is_sparse else values
+    if (cells.dtype == object and any(map(is_missing, cells.flat))) or not np.isin(cells, (0, 1)).all():
+        raise InputError("labels with several columns must be an indicator matrix of 0 and 1")
+    rows = sparse.csr_array(values.astype(bool))
+    rows.eliminate_zeros()
+    return [tuple(names[column] for column in row) for row in rows.tolil().rows]
+
+
+def _label(label: Any, row: int) -> Label:
+    """Check a label. Unlike a cell of a file, it keeps its type, and a list of one class stays a tuple."""
+    if hasattr(label, "tolist"):
+        label = label.tolist()
+    if is_several := isinstance(label, SEVERAL):
+        label = [name if type(name) is str else _label(name, row) for name in label]
+    names = label_parts(label, f"document {row}", "give an indicator matrix as a NumPy array")
+    if None in names:
+        raise InputError(f"document {row} has no label; label it or leave it out")
+    if isinstance(label, float) and not (2 * label).is_integer():  # half steps are ratings, such as 3.5 stars
+        raise InputError(
+            f"document {row} has the continuous label {label}; put the labels in a few bands first, as"
+            " pandas.qcut(amounts, 5, labels=False) does"
+        )
+    return tuple(sorted_classes(names)) if is_several else label
+
+
+def _chunks(texts: TextsLike) -> Iterator[Texts]:
+    column = as_arrow(texts)
+    if column is not None and column.type in STRING_TYPES:
+        return _column_chunks(column)
+    if str(getattr(texts, "dtype", "")) == "object" and hasattr(texts, "tolist"):  # they are Python strings already
+        texts = texts.tolist()
+    if isinstance(texts, list) and texts and isinstance(texts[0], str):
+        return _list_chunks(texts)
+    return _stream_chunks(texts)
+
+
+def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
+    def texts(start: int, count: int) -> Texts:
+        return arrays.as_strings(column[start : start + count].cast(pa.large_string()).combine_chunks())
+
+    if len(column):
+        first = texts(0, COLUMN_SLICE // 8)
+        total = int((sizes_of(first).mean() + batch.DOCUMENT_COST) * len(column))
+        rows = len(column) * _even_size(total, documents_of(first[:1])[0]) // total + 1
+        yield from (texts(start, rows) for start in range(0, len(column), rows))
+
+
+def _list_chunks(texts: list[object]) -> Iterator[Texts]:
+    """Cut by the sizes of a sample, as a pass over many short texts takes about as long as encoding them."""
+    step = len(texts) // SAMPLE_SIZE + 1
+    sizes = step * (np.fromiter(map(length_hint, texts[::step]), np.int64) + batch.DOCUMENT_COST)
+    for run in batch.even_runs(sizes, _even_size(int(sizes.sum()), str(texts[0]))):
+        start, items = step * run.start, texts[step * run.start : step * run.stop]
+        try:
+            yield arrays.strings(cast(list[str], items))
+        except TypeError:
+            yield as_texts([_document(item, row) for row, item in enumerate(items, start)])
+
+
+def _stream_chunks(texts: TextsLike) -> Iterator[Texts]:
+    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of, batch.batch_size))
+
+
+def _size_of(documents: Sequence[Document]) -> int:
+    return sum(map(len, documents)) + batch.DOCUMENT_COST * len(documents)
+
+
+def _even_size(total: int, first: Document) -> int:
+    """Choose a size of batch that gives every core the same number of them, where the whole size is known."""
+    usual = batch.batch_size(first)
+    least = usual // 8
+    if total <= least:
+        return least
+    cores = thread_count()
+    rounds = math.ceil(total / (2 * usual * cores))
+    return max(total // (rounds * cores) + 1, least)
+
+
+def _checked_slices(texts: TextsLike) -> Iterator[list[Document]]:
+    start = 0
+    for items in batch.slices(values_of(texts), batch.SLICE_LENGTH):
+        are_strings = set(map(type, items)) == {str}
+        yield items if are_strings else [_document(item, row) for row, item in enumerate(items, start)]
+        start += len(items)
+
+
+def _document(item: object, row: int) -> Document:
+    if isinstance(item, str):
+        return str(item)
+    if is_missing(item):
+        return ""
+    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
+        tokens = list(item)
+        if all(isinstance(token, str) for token in tokens):
+            return tokens
+    way_out = "decode it first" if isinstance(item, bytes) else "give a string or a list of strings"
+    raise InputError(f"document {row} is of type {type(item).__name__}, not text; {way_out}")
+
+
+def _different_lengths(detail: str) -> InputError:
+    return InputError(f"texts and labels differ in length: {detail}")

@@ -1,21 +1,43 @@
-"""Which columns hold the text and the label."""
+"""The second step of reading: which columns hold the text and the label, and which rows are asked for."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple, cast
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.wording import listed, option
-from textgain.corpus.names import LABEL_NAMES, TEXT_NAMES, column_position, name_key
+from textgain._utils.wording import counted, listed, option
+from textgain.corpus.batch import Batch, Document, Texts, as_texts
+from textgain.corpus.header import NUMBER, numbered
+from textgain.corpus.labels import Label, Labels, is_nested, label_of_cell, python_values, spelling_of
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import NOT_RECORDS, Sheet
+from textgain.corpus.records import (
+    LABEL_NAMES,
+    NOT_RECORDS,
+    TEXT_NAMES,
+    UNREADABLE,
+    Records,
+    Rows,
+    column_position,
+    is_identifier_name,
+    name_key,
+)
+from textgain.corpus.streams import WHOLE, Share
 
-IDENTIFIER_NAME = re.compile(r"(^|[\W_])(?i:id|index)$|[a-z]I[dD]$|编号|編號|序号|序號")
 FEW_ROWS = 20
+FLAGS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
 
 
 class Layout(NamedTuple):
-    """Positions of columns. Several texts are joined, and several labels are each a column of 0 and 1."""
+    """The positions of the text's and the label's columns. Several texts are joined, and so are several labels."""
 
     text: list[int]
     label: list[int]
@@ -28,8 +50,71 @@ class Columns(NamedTuple):
     label: tuple[str, ...] = ()
 
 
+@dataclass
+class RowFilter:
+    """Applies the option `where`, and counts the rows on the way."""
+
+    conditions: dict[str, list[str]]
+    kept: int = 0
+    left_out: int = 0
+    seen: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # some values of each column
+
+    def positions(self, names: Sequence[str], place: str) -> list[int]:
+        return [column_position(name, names, option("where"), place) for name in self.conditions]
+
+    def matching(self, columns: Sequence[Strings]) -> Ints:
+        """Find the rows that meet every condition, from the columns at `positions`."""
+        matches = np.ones(len(columns[0]), bool)
+        for (name, values), column in zip(self.conditions.items(), columns, strict=True):
+            distinct, codes = arrays.encode(column)
+            distinct = pc.utf8_normalize(pc.utf8_trim_whitespace(distinct), "NFC")
+            matches &= (arrays.find(distinct, arrays.strings(values)) >= 0)[codes]
+            self.seen[name].update(arrays.to_list(distinct[: 0 if self.kept else FEW_ROWS]))
+        self.kept, self.left_out = self.kept + int(matches.sum()), self.left_out + int((~matches).sum())
+        return np.flatnonzero(matches)
+
+    def add(self, other: "RowFilter") -> None:
+        self.kept, self.left_out = self.kept + other.kept, self.left_out + other.left_out
+        for name, values in other.seen.items():
+            self.seen[name] |= values
+
+    def conclude(self, place: str) -> list[str]:
+        """Give the note on the rows left out, or raise if those are all."""
+        if self.left_out and not self.kept:
+            seen = "; ".join(f"{name} holds {listed(map(repr, sorted(own)), 20)}" for name, own in self.seen.items())
+            given = [f"{name}={value}" for name, values in self.conditions.items() for value in values]
+            raise InputError(f"{place}: no row matches {option(where=given)}; {seen}")
+        return [f"{counted(self.left_out, 'row')} left out by {option('where')}"] if self.left_out else []
+
+
+def pick(records: Records, wanted: Collection[int] | None, where: RowFilter, share: Share = WHOLE) -> Iterator[Rows]:
+    """Read these columns, or all for None, of the rows that the filter keeps."""
+    tested = where.positions(records.names, records.name)
+    for rows in records.read(None if wanted is None else {*wanted, *tested}, share):
+        yield rows.take(where.matching([records.strings(rows, at) for at in tested])) if tested else rows
+
+
+def documents(
+    records: Records, layout: Layout, options: ReadOptions, where: RowFilter, share: Share
+) -> Iterator[Batch]:
+    """Make a document of each row that the filter keeps."""
+    flags = flag_columns(records, layout, options)
+    # Cells without a name, right after the text, are the rest of a text whose delimiters were not quoted.
+    after = [at for at, own in enumerate(records.fields) if at > layout.text[-1] and not own.is_added]
+    overflow = [] if options.text_columns or any(records.fields[at].name for at in after) else after
+    for rows in filter(len, pick(records, {*layout.text, *layout.label, *overflow}, where, share)):
+        if len(lines := rows.lines[rows.are_filled(overflow)]):
+            numbers = [at + 1 for at in (layout.text[-1], *overflow)]
+            raise InputError(
+                f"{records.place(lines[0])}: cells without a column name follow the text, and may be part of it; add"
+                f" {option(text=numbers)} to join them, or {option(text=numbers[0])} to leave them out"
+            )
+        texts, labels = _texts(records, rows, layout.text), _labels(records, rows, layout.label, flags, options)
+        yield from Batch(texts, labels, records.place(), rows.lines).divided()
+
+
 def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: Layout | None = None) -> Layout:
-    """What the options decide, then what is `known`, then the usual names. Either list may stay empty."""
+    """Choose columns by the options, then by what is `known`, then by the usual names. Either list may stay empty."""
     known = known or Layout([], [])
     text = [column_position(wanted, names, option("text"), place) for wanted in options.text_columns]
     label = [column_position(wanted, names, option("label"), place) for wanted in options.label_columns]
@@ -54,107 +139,96 @@ def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: 
     return Layout(text, label or usual(LABEL_NAMES, "label"))
 
 
-def find_layout(sheet: Sheet, options: ReadOptions, labelled: bool, earlier: Columns) -> Layout:
-    """Choose the columns, or say what to add. The choice goes into the sheet's notes."""
-    layout = named_layout(sheet.names, options, sheet.name, _known_layout(sheet, earlier))
-    _check_records(sheet, layout)
-    layout = _by_values(sheet, layout, options, labelled)
+def find_layout(records: Records, options: ReadOptions, labelled: bool, earlier: Columns) -> Layout:
+    """Choose the columns, or say what to add. The choice goes into the records' notes."""
+    names = records.names
+    positions = {name_key(name): at for at, name in enumerate(names)}
+    text, label = ([positions[key] for key in map(name_key, own) if key in positions] for own in earlier)
+    declared = [at for at, own in enumerate(records.fields) if own.role == "label"]
+    known = Layout(text, declared[-1:] or (label if len(label) == len(earlier.label) else []))
+    layout = named_layout(names, options, records.name, known)
+    nested = [at for at, own in enumerate(records.fields) if own.kind == "nested"]
+    if nested and sum(map(len, records.head)) == 1 and set(layout.text) <= set(nested):
+        raise InputError(f"{records.name}: {NOT_RECORDS}")
+    layout = _by_values(records, layout, options, labelled)
     if not layout.text or (labelled and not layout.label):
-        raise _no_layout(sheet, layout, options, labelled)
-    if not sheet.has_names and options.header is None and not _first_row_recurs(sheet, layout, options):
-        raise InputError(
-            f"{sheet.name}: cannot tell whether the first row is a header; the columns are {_shown(sheet)}; add"
-            f" {option(header=True)} or {option(header=False)}"
-        )
-    _check_overflow(sheet, layout, options)
-    sheet.notes += _described(sheet, layout, earlier, options)
+        raise _no_layout(records, layout, labelled)
+    records.notes.extend(_described(records, layout))
+    lacking = [name for name in earlier.text if name_key(name) not in positions]
+    if text and lacking and not options.text_columns:
+        records.notes.append(f"no column {listed(lacking)}, which was part of the text before")
     return layout
 
 
-def _known_layout(sheet: Sheet, earlier: Columns) -> Layout:
-    """What the file declares, and the columns of an earlier file that this one has too."""
-    positions = {name_key(name): at for at, name in enumerate(sheet.names)}
-    text, label = ([positions[key] for key in map(name_key, names) if key in positions] for names in earlier)
-    if sheet.label is not None:
-        return Layout(text, [sheet.label])
-    return Layout(text, label if len(label) == len(earlier.label) else [])
+def flag_columns(records: Records, layout: Layout, options: ReadOptions) -> list[int]:
+    """Find which of several label columns say by 0 or 1 whether a row has their class. The others hold class names."""
+    if len(layout.label) < 2 or options.label_type:
+        return []
+    samples = {at: list(filter(None, map(name_key, records.sample(at)))) for at in layout.label}
+    flags = [at for at, cells in samples.items() if 2 * sum(map(_is_like_a_flag, cells)) > len(cells)]
+    # Beside flags, a column in which nothing recurs is no column of classes: it is empty, or a mistake.
+    return [at for at, cells in samples.items() if at in flags or (flags and len(set(cells)) == len(cells))]
 
 
-def _check_records(sheet: Sheet, layout: Layout) -> None:
-    firsts = [cells[0] for cells in sheet.sample]
-    has_plain_text = layout.text and isinstance(firsts[layout.text[0]], str)
-    if len(sheet.sample[0]) == 1 and not has_plain_text and any(isinstance(cell, list | dict) for cell in firsts):
-        raise InputError(f"{sheet.name}: {NOT_RECORDS}")
+def _is_like_a_flag(cell: str) -> bool:
+    return cell in FLAGS or bool(NUMBER.fullmatch(cell))
 
 
-def _by_values(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> Layout:
-    """Fill in what the names left open, where only one column can be meant."""
-    text, label = layout.text or _declared_text(sheet, layout), layout.label
-    free = [at for at in _candidates(sheet) if at not in (*text, *label)]
-    if text:
-        if not label and len(free) == 1 and _is_label(sheet, free[0], options, labelled):
-            label = free
-    elif len(free) == 1:
-        if not all(str(cell).isdigit() for cell in sheet.sample[free[0]]):
-            text = free
-    elif len(free) == 2 and (not label or label[0] in sheet.added):
-        repeating, varied = sorted(free, key=lambda at: _distinct_cells(sheet, at))
-        if 2 * _distinct_cells(sheet, repeating) <= _distinct_cells(sheet, varied):
-            text, label = [varied], label or [repeating]
-    return Layout(text, label)
-
-
-def _declared_text(sheet: Sheet, layout: Layout) -> list[int]:
-    """The column that the file declares to be text, if there is only one."""
-    declared = [at for at, name in enumerate(sheet.names) if sheet.types.get(name) == "text" and at not in layout.label]
-    return declared if len(declared) == 1 else []
-
-
-def _is_label(sheet: Sheet, at: int, options: ReadOptions, labelled: bool) -> bool:
-    """Of the only column beside the text. A label recurs, and an identifier does not."""
-    distinct, rows = _distinct_cells(sheet, at), len(sheet.sample[0])
-    if 2 * distinct <= rows or sheet.types.get(sheet.names[at]) == "categorical":
-        return True
+def _by_values(records: Records, layout: Layout, options: ReadOptions, labelled: bool) -> Layout:
+    """Fill in what the names left open, where only one column can be meant. A label recurs, and a text does not."""
+    fields, (text, label) = records.fields, layout
+    declared = [at for at, own in enumerate(fields) if own.kind == "text" and at not in label]
+    text = text or (declared if len(declared) == 1 else [])
+    free = [at for at in _candidates(records) if at not in (*text, *label)]
+    if (text and label) or not 0 < len(free) <= 2:
+        return Layout(text, label)
+    rows, distinct = sum(map(len, records.head)), {at: len(set(records.sample(at))) for at in free}
+    repeating, varied = min(free, key=distinct.__getitem__), max(free, key=distinct.__getitem__)
+    if len(free) == 2:
+        is_open = not text and all(fields[at].is_added for at in label)
+        is_clear = 2 * distinct[repeating] <= distinct[varied]
+        return Layout([varied], label or [repeating]) if is_open and is_clear else Layout(text, label)
+    if not text:
+        return Layout([] if all(map(str.isdigit, records.sample(varied))) else free, label)
+    recurs = 2 * distinct[repeating] <= rows or fields[repeating].kind == "categorical"
     # Less will do where a label is needed. A user who names the text knows the two columns.
-    recurs_in_few_rows = distinct < rows < FEW_ROWS
-    return labelled and (bool(options.text_columns) or recurs_in_few_rows or at in sheet.added)
+    may_recur = options.text_columns or distinct[repeating] < rows < FEW_ROWS or fields[repeating].is_added
+    return Layout(text, free if recurs or (labelled and may_recur) else [])
 
 
-def _distinct_cells(sheet: Sheet, at: int) -> int:
-    return len(set(map(str, sheet.sample[at])))
+def _candidates(records: Records) -> list[int]:
+    """List the columns that a guess may take: no identifier, unless it is the unnamed first of two."""
+    names = [records.names[0] or "first", *records.names[1:]] if len(records.fields) < 3 else records.names
+    usable = [at for at, own in enumerate(records.fields) if own.role != "ignored" and own.kind not in UNREADABLE]
+    return [at for at in usable if not is_identifier_name(names[at])]
 
 
-def _candidates(sheet: Sheet) -> list[int]:
-    """The columns that a guess may take: not an index, with a name or without."""
-    return [
-        at
-        for at, name in enumerate(sheet.names)
-        if (name or (at == 0 and len(sheet.names) < 3)) and at not in sheet.ignored and not IDENTIFIER_NAME.search(name)
-    ]
-
-
-def _no_layout(sheet: Sheet, layout: Layout, options: ReadOptions, labelled: bool) -> InputError:
-    if len(sheet.names) == 1:
-        return InputError(f"{sheet.name}: each {sheet.unit} holds one text, and no label; {_label_advice(sheet)}")
+def _no_layout(records: Records, layout: Layout, labelled: bool) -> InputError:
+    names = records.names
+    if len(names) == 1:
+        return InputError(f"{records.name}: each {records.unit} holds one text, and no label; {_label_advice(records)}")
     wanted = ["text"] * (not layout.text) + ["label"] * (labelled and not layout.label)
     way_out = f"add {' and '.join(map(option, wanted))} with a name or a number"
-    flags = [sheet.names[at] for at in _candidates(sheet) if set(map(str, sheet.sample[at])) <= {"0", "1"}]
+    flags = [names[at] for at in _candidates(records) if set(records.sample(at)) <= {"0", "1"}]
     if layout.text and len(flags) > 1:
         way_out = f"if each column of 0 and 1 is a label, add {option(label=flags)}; or else {way_out}"
     elif layout.text:
         way_out += f"; if each file is one class, name them all and add {option(label_from='path')}"
-    elif not labelled and sheet.delimiter and not sheet.has_names:
+    elif not labelled and records.delimiter and not records.has_header:
         way_out += f", or {option(input_format='lines')} if each line is one text"
+    shown = listed(filter(None, names), 20)
+    if not records.has_header:
+        shown = numbered([records.sample(at)[0] for at, name in enumerate(names) if name.isdigit()])
     cause = f"cannot tell which column is the {' and which the '.join(wanted)}"
-    return InputError(f"{sheet.name}: {cause}; the columns are {_shown(sheet)}; {way_out}")
+    return InputError(f"{records.name}: {cause}; the columns are {shown}; {way_out}")
 
 
-def _label_advice(sheet: Sheet) -> str:
+def _label_advice(records: Records) -> str:
     ways = (
         f"{option(label_from='path')} if each file that you name is one class, or {option('label_file')} with a file of"
         " one label a line"
     )
-    lines = [line for line in sheet.sample[0] if isinstance(line, str) and line.strip()]
+    lines = list(filter(str.strip, records.sample(0)))
     for pattern in (r"(?P<label>\w+):\S+ (?P<text>.*)", r"(?P<label>\S+)\s+(?P<text>.*)"):
         found = [re.fullmatch(pattern, line) for line in lines]
         if all(found) and 10 * len({match["label"] for match in found if match}) <= len(lines) + FEW_ROWS:
@@ -162,57 +236,58 @@ def _label_advice(sheet: Sheet) -> str:
     return f"add {ways}, or {option('line_pattern')} or {option('delimiter')} if the label is in the line"
 
 
-def _first_row_recurs(sheet: Sheet, layout: Layout, options: ReadOptions) -> bool:
-    """Whether its label comes again, which a column's name would not."""
-    stored = [at for at in range(len(sheet.names)) if at not in sheet.added]
-    first_row = [sheet.sample[at][0] for at in stored]
-    if first_row == list(map(str, stored)):  # as pandas names columns
-        return False
-    rows = zip(*(sheet.sample[at] for at in stored), strict=True)
-    others = [row for row in rows if list(row) != first_row]
-
-    def names(cell: str) -> set[str]:
-        return set(map(name_key, options.split_label(cell))) - {""}
-
-    columns = [at for at in layout.label if at in stored] or stored
-    return any(names(first_row[at]) & names(row[at]) for at in columns for row in others)
+def _described(records: Records, layout: Layout) -> list[str]:
+    text, label = (listed(records.fields[at].name or at + 1 for at in own) for own in layout)
+    taken = f"text from column {text}"
+    if label:
+        own = records.fields[layout.label[0]]
+        taken += f", label from {'the' if own.is_added and own.role else 'column'} {label}"
+    return [taken] if records.has_header else [taken, "no header"]
 
 
-def _check_overflow(sheet: Sheet, layout: Layout, options: ReadOptions) -> None:
-    """Cells without a name, right after the text, are the rest of a text whose delimiters were not quoted."""
-    overflow = overflow_columns(sheet, layout, options)
-    if any(cell.strip() for at in overflow for cell in sheet.sample[at]):
-        raise overflowing(sheet.name, layout, overflow)
+def _texts(records: Records, rows: Rows, positions: list[int]) -> Texts:
+    if not any(is_nested(rows.column(at)) for at in positions):
+        first, *others = (records.strings(rows, at) for at in positions)
+        return pc.binary_join_element_wise(first, *others, arrays.string("\n")) if others else first
+
+    def document(line: int, *cells: object) -> Document:
+        parts = [cell for cell in cells if cell]
+        is_tokens = len(parts) == 1 and isinstance(parts[0], list)
+        parts = parts[0] if len(parts) == 1 and isinstance(parts[0], list) else parts
+        if (kinds := set(map(type, parts))) & {list, dict, tuple}:
+            raise InputError(
+                f"{records.place(line)}: the text is a nested value; give {option('text')} another column, or a field"
+                " of this one after a dot"
+            )
+        words = cast(list[str], parts) if kinds == {str} else list(map(spelling_of, parts))
+        return words if is_tokens else "\n".join(words)
+
+    return as_texts(list(map(document, rows.lines.tolist(), *(python_values(rows.column(at)) for at in positions))))
 
 
-def overflow_columns(sheet: Sheet, layout: Layout, options: ReadOptions) -> list[int]:
-    after = range(layout.text[-1] + 1, len(sheet.names) - len(sheet.added))
-    return [] if options.text_columns or any(sheet.names[at] for at in after) else list(after)
+def _labels(records: Records, rows: Rows, positions: list[int], flags: list[int], options: ReadOptions) -> Labels:
+    """Join the labels of some columns. A row has none if all its class names are missing, or any of its flags."""
+
+    def read(at: int) -> Labels:
+        def label(cell: object, row: int) -> Label:
+            place = records.place(rows.lines[row])
+            if at in flags:
+                return _flag(spelling_of(cell), records.fields[at].name, place)
+            found = label_of_cell(cell, options.label_separator, place)
+            return () if found is None and len(positions) > 1 else found
+
+        column: pa.Array = rows.column(at) if is_nested(rows.column(at)) else records.strings(rows, at)
+        return Labels.of_arrow(column).cleaned(label)
+
+    labels = reduce(Labels.joined, map(read, positions)) if positions else Labels.repeated(None, len(rows))
+    return labels.map(lambda label: label or None) if len(positions) > 1 and not flags else labels
 
 
-def overflowing(place: str, layout: Layout, overflow: list[int]) -> InputError:
-    numbers = [at + 1 for at in (layout.text[-1], *overflow)]
-    alone, joined = option(text=numbers[0]), option(text=numbers)
-    return InputError(
-        f"{place}: cells without a column name follow the text, and may be part of it; add {joined} to join them,"
-        f" or {alone} to leave them out"
-    )
-
-
-def _described(sheet: Sheet, layout: Layout, earlier: Columns, options: ReadOptions) -> list[str]:
-    taken = [f"text from column {listed(sheet.names[at] or at + 1 for at in layout.text)}"]
-    if layout.label:
-        names = listed(sheet.names[at] or at + 1 for at in layout.label)
-        taken.append(f"label from {'the' if sheet.label in sheet.added else 'column'} {names}")
-    notes = [", ".join(taken)] + ["no header"] * (not sheet.has_names)
-    lacking = [name for name in earlier.text if name_key(name) not in map(name_key, sheet.names)]
-    if 0 < len(lacking) < len(earlier.text) and not options.text_columns:
-        notes.append(f"no column {listed(lacking)}, which was part of the text before")
-    return notes
-
-
-def _shown(sheet: Sheet) -> str:
-    if sheet.has_names:
-        return listed(filter(None, sheet.names), 20)
-    firsts = [cells[0] for cells in sheet.sample]
-    return listed((f"{name} ({cell[:20]})" for name, cell in zip(sheet.names, firsts, strict=True) if name), 20)
+def _flag(cell: str, name: str, place: str) -> Label:
+    key = name_key(cell)
+    if key and key not in FLAGS:
+        raise InputError(
+            f"{place}: column {name} holds {cell!r}, where 0 or 1 was expected; correct it, or add"
+            f" {option(label_type='classes')} if every {option('label')} column holds the classes themselves"
+        )
+    return None if not key else name if FLAGS[key] else ()

@@ -3,29 +3,32 @@
 import csv
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import normalize
 
-from textgain._utils.errors import InputError
+from textgain._utils.errors import InputError, bad_value
 from textgain._utils.files import PathLike
-from textgain._utils.settings import COLUMNS, Choice, Flag, Text, ThreadParameters, Whole, check_settings, setting
+from textgain._utils.settings import COLUMNS, Choice, Flag, Kind, Text, ThreadParameters, Whole, check_settings, setting
 from textgain._utils.wording import option
+from textgain.corpus.labels import spelling_of
 
 ColumnName = str | int  # a name, or a number from 1
+Where = Mapping[str, object] | Mapping[int, object] | str | Sequence[str]
+
+FORMAT_NAMES = ("csv", "tsv", "jsonl", "json", "parquet", "arrow", "xlsx", "arff", "fasttext", "lines")
+WHOLE_FILES = "text"  # the `input_format` under which each file of a folder is one document, whatever its name
 
 
-class FormatName(Choice):
-    """Any format that has a reader. The names are fetched late, as the readers import this module."""
+class RowConditions(Kind):
+    """A dict from columns to their values, or what the command takes: strings of the form COLUMN=VALUE."""
 
-    def __init__(self) -> None:
-        self.metavar, self.type_name = "NAME", "str"
+    metavar, repeats, type_name = "COLUMN=VALUE", True, "dict"
 
-    @cached_property
-    def names(self) -> Collection[str]:  # type: ignore[override]
-        from textgain.corpus.formats import FORMATS, WHOLE_FILES
-
-        return [*FORMATS, WHOLE_FILES]
+    def check(self, name: str, value: object) -> None:
+        if not isinstance(value, Mapping) and not all(isinstance(own, str) and "=" in own for own in as_list(value)):
+            raise bad_value(name, "a column and its value, as COLUMN=VALUE or in a dict", value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +37,7 @@ class FileOptions:
 
     encoding: str = setting("utf-8", Text("NAME"), "Such as cp1252, gb18030 or big5. It is never guessed.")
     errors: str = setting("strict", Choice(("strict", "replace")), "Stop at damaged bytes, or replace them.")
+    where: Where | None = setting(None, RowConditions(), "Only the rows with this value in this column.")
     skip_unlabelled: bool = setting(False, Flag(), "Leave out the rows with no label or target.")
     dedupe: bool = setting(False, Flag(), "Keep only the first of documents, or table rows, that are the same.")
     label_case: str | None = setting(None, Choice(("fold", "keep")), "For labels that differ only in letter case.")
@@ -47,13 +51,16 @@ class FileOptions:
     escape_char: str | None = setting(None, Text("CHAR"), "What makes the next character text, such as a backslash.")
     sheet: str | None = setting(None, Text("NAME"), "The sheet of a workbook.")
     input_format: str | None = setting(
-        None, FormatName(), "The format, whatever the file's name; with text, each file of a folder is a document."
+        None,
+        Choice((*FORMAT_NAMES, WHOLE_FILES)),
+        "The format, whatever the file's name; with text, each file of a folder is a document.",
     )
 
 
 class FileParameters(ThreadParameters, total=False):
     encoding: str
     errors: str
+    where: Where | None
     skip_unlabelled: bool
     dedupe: bool
     label_case: str | None
@@ -73,7 +80,7 @@ class DocumentOptions:
 
     text: ColumnName | Sequence[ColumnName] = setting((), COLUMNS, "A column's name or number; several are joined.")
     label: ColumnName | Sequence[ColumnName] | None = setting(
-        None, COLUMNS, "A column's name or number; several are each a label of 0 and 1."
+        None, COLUMNS, "A column's name or number; several each hold class names, or 0 and 1."
     )
     label_from: str | None = setting(None, Choice(("path",)), "Each file or folder that is given is one class.")
     label_file: PathLike | Sequence[PathLike] | None = setting(
@@ -102,7 +109,10 @@ class ReadParameters(FileParameters, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(FileOptions, DocumentOptions):
-    fills_across_columns = False  # of a merged cell: a text that spreads over the label's column is no label
+    """All that reading takes. The two fields here come from the program, and are no options."""
+
+    is_table: bool = False
+    known_columns: tuple[str, ...] = ()  # such as a table's target, or those that a vocabulary remembers
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -134,11 +144,27 @@ class ReadOptions(FileOptions, DocumentOptions):
         return list(map(str, as_list(self.classes)))
 
     @property
-    def keeps_labels_whole(self) -> bool:
-        return self.label_separator in ("", "none")
+    def conditions(self) -> dict[str, list[str]]:
+        """Spell out `where`: for each column, the values of which a row must have one."""
+        pairs = (
+            self.where.items()
+            if isinstance(self.where, Mapping)
+            else (own.split("=", 1) for own in as_list(self.where))
+        )
+        conditions: dict[str, list[str]] = {}
+        for column, given in pairs:
+            values = as_list(given.tolist() if hasattr(given, "tolist") else given) or [None]
+            conditions.setdefault(str(column), []).extend(normalize("NFC", spelling_of(own).strip()) for own in values)
+        return conditions
 
-    def split_label(self, cell: str) -> list[str]:
-        return [cell] if self.keeps_labels_whole or not self.label_separator else cell.split(self.label_separator)
+    @cached_property
+    def column_names(self) -> list[str]:
+        """List every column that is asked for, by which a header shows."""
+        return list(map(str, (*self.text_columns, *self.label_columns, *self.conditions, *self.known_columns)))
+
+    def looks_inside(self, column: str) -> bool:
+        """Tell whether a dotted name asks for a field of this column."""
+        return any(name.casefold().startswith(f"{column.casefold()}.") for name in self.column_names)
 
     def _check_marks(self) -> None:
         quote = '"' if self.quote_char is None else self.quote_char
@@ -180,7 +206,7 @@ def compiled_pattern(line_pattern: str) -> re.Pattern[str]:
 
 
 def as_list(given: object) -> list:
-    """Of an option that takes one value or several."""
+    """List the values of an option that takes one or several."""
     if given is None:
         return []
     return list(given) if hasattr(given, "__iter__") and not isinstance(given, str) else [given]

@@ -15,8 +15,8 @@ from textgain._utils.archives import DAMAGE, read_array, read_strings, write_arr
 from textgain._utils.arrays import Ints, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
-from textgain.corpus.decoding import unreadable
 from textgain.corpus.layout import Columns
+from textgain.corpus.streams import unreadable
 from textgain.counts.term_counts import TermCounts
 from textgain.tokenize import Tokenizer
 

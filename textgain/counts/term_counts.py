@@ -12,8 +12,8 @@ from scipy import sparse
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Csc, Csr, Ints, Strings, sequences
 from textgain._utils.errors import InputError
+from textgain.corpus.census import check_not_amounts
 from textgain.corpus.labels import ClassName, Labels, classes_of, sorted_classes
-from textgain.corpus.spellings import check_not_amounts
 
 SLICE_CELLS = 2**19
 

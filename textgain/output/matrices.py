@@ -18,7 +18,7 @@ from textgain._utils import arrays
 from textgain._utils.files import open_text
 from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
-from textgain.corpus.formats.arff import ESCAPES
+from textgain.corpus.formats.lines import ESCAPES
 from textgain.corpus.labels import Label, classes_of, whole_number
 from textgain.output.texts import CLASSES, PLACES, beside
 from textgain.vocabulary.vocabulary import Vocabulary

@@ -11,8 +11,7 @@ from textgain._utils.files import open_text
 from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.lines import PREFIX
-from textgain.corpus.labels import Label, classes_of
-from textgain.corpus.spellings import fold
+from textgain.corpus.labels import Label, classes_of, fold
 from textgain.counts.saved import to_json
 from textgain.vocabulary.vocabulary import Vocabulary
 

@@ -7,8 +7,7 @@ from scipy import sparse
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats
 from textgain._utils.errors import InputError, check_choice
-from textgain.corpus.inputs import LabelsLike
-from textgain.corpus.memory import all_labels
+from textgain.corpus.inputs import LabelsLike, all_labels
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.scoring.scores import PRIORS, score_terms
 from textgain.scoring.significance import cell_p_values

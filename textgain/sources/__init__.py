@@ -6,8 +6,7 @@ from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, check_output
 from textgain._utils.settings import ThreadParameters, takes
 from textgain.corpus import Corpus
-from textgain.corpus.frames import is_dask
-from textgain.corpus.inputs import LabelsLike, TextsLike
+from textgain.corpus.inputs import LabelsLike, TextsLike, is_dask
 from textgain.counts import TermCounts
 from textgain.sources.saved_counts import CountsSummary, Header, SavedCounts, write_counts
 from textgain.sources.source import InFiles, InMemory, NltkReader, Source

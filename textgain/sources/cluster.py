@@ -16,11 +16,10 @@ from textgain._utils.wording import for_shell
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.census import Census
-from textgain.corpus.frames import partition_batches, partitions
+from textgain.corpus.files import DocumentFiles, Part, RowFile, parts_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sources import DocumentFiles, RowFile, sources_of
-from textgain.corpus.sources import Source as Part
+from textgain.corpus.partitions import partition_batches, partitions
 from textgain.corpus.streams import STANDARD_INPUT, Share
 from textgain.counts.tally import Shards, Tally, shard_rows
 from textgain.counts.term_counts import TermCounts
@@ -122,7 +121,7 @@ def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
     total = sum(os.path.getsize(path) for path in corpus.paths if os.path.isfile(path))
     size = min(max(total // wanted + 1, SMALLEST_PART), LARGEST_PART)
     parts: list[Part] = []
-    for source in sources_of(list(map(os.path.abspath, corpus.paths)), census, Columns()):
+    for source in parts_of(list(map(os.path.abspath, corpus.paths)), census, Columns()):
         if isinstance(source, DocumentFiles):
             files = list(source.files)
             step = min(max(len(files) // wanted + 1, FEWEST_FILES), MOST_FILES)
@@ -130,7 +129,7 @@ def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
         else:
             source = replace(source, label_file=source.label_file and os.path.abspath(source.label_file))
             count = os.path.getsize(source.path) // size + 1 if os.path.isfile(source.path) else 1
-            count = count if count > 1 and source.open().is_divisible else 1
+            count = count if count > 1 and not source.label_file and source.open()[0].is_divisible else 1
             parts += [replace(source, share=Share(number, count)) for number in range(count)]
     return parts
 

@@ -12,8 +12,8 @@ from textgain._utils.files import PathLike, check_path, replacing
 from textgain._utils.settings import settings_of
 from textgain._utils.wording import listed, option
 from textgain.corpus import Corpus
+from textgain.corpus.census import check_spellings
 from textgain.corpus.layout import Columns
-from textgain.corpus.spellings import check_spellings
 from textgain.counts import saved
 from textgain.counts.tally import Shards, Tally
 from textgain.counts.term_counts import TermCounts

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from textgain._utils.errors import InputError
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.inputs import LabelsLike, TextsLike
+from textgain.corpus.inputs import LabelsLike, TextsLike, memory_batches, nltk_batches
 from textgain.corpus.layout import Columns
-from textgain.corpus.memory import memory_batches, nltk_batches
 from textgain.counts.tally import Shards, Tally
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 

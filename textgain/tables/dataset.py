@@ -11,8 +11,8 @@ from textgain._utils import arrays, limits
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
 from textgain._utils.wording import Caution, counted, listed, option
-from textgain.corpus.names import LABEL_NAMES, name_key
 from textgain.corpus.options import ColumnName, as_list
+from textgain.corpus.records import LABEL_NAMES, name_key
 from textgain.tables.options import TableOptions, TargetLike
 from textgain.tables.reading import load_table
 from textgain.tables.table import (
@@ -130,8 +130,6 @@ def _load(
 ) -> Table:
     skips_by = partial(Table.target_position, wanted=wanted) if options.skip_unlabelled and finds_target else None
     table = load_table(data, options, wanted if isinstance(wanted, str) else None, skips_by=skips_by)
-    if table.row_numbers is None:  # a file of text has lost its footer already
-        table.drop_footer(options.skip_footer)
     if options.dedupe:
         table.drop_duplicates()
     if not table.rows:

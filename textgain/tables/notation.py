@@ -59,10 +59,6 @@ def are_all(cells: Strings) -> bool:
     return bool(matches(cells, "|".join(NUMBER.values())).all())
 
 
-def is_number(cell: str) -> bool:
-    return are_all(amounts(arrays.strings([cell.strip()])))
-
-
 def parse_numbers(cells: Strings, mark: str) -> Floats:
     digits = pc.replace_substring_regex(cells, rf"{GROUPING}|\+|[{'.' if mark == ',' else ','}]", "")
     return arrays.to_numpy(pc.replace_substring(digits, ",", ".").cast("float64")).view(np.float64)

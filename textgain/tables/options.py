@@ -55,8 +55,6 @@ class TableParameters(CellParameters, total=False):
 class TableOptions(ColumnOptions, ReadOptions):
     """Every option for reading a table."""
 
-    fills_across_columns = True
-
     @property
     def missing_markers(self) -> tuple[Marker, ...]:
         return tuple(as_list(self.missing))

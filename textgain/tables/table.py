@@ -1,6 +1,5 @@
 """A table in memory: its columns as arrays that are ready to be split, and where its rows came from."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +15,8 @@ from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
 from textgain._utils.wording import counted, option
 from textgain.corpus.labels import is_missing
-from textgain.corpus.names import column_position
 from textgain.corpus.options import ColumnName, as_list
+from textgain.corpus.records import column_position, is_identifier_name
 from textgain.tables.options import Marker, TableOptions
 
 if TYPE_CHECKING:
@@ -32,7 +31,6 @@ NEARLY_ALL = 0.9
 FEWEST_ROWS = 5  # below this, any column looks like an identifier
 SHUFFLED_ROWS = 30
 LONGEST_RUN = 400  # of years or ages, one a row
-NUMBER_NAME = re.compile(r"^$|(^|[\W_])(?i:id)$|[a-z]I[dD]$|[编編序][号號]")
 
 
 @dataclass(frozen=True)
@@ -192,10 +190,6 @@ class Table:
         self.skipped_rows += int(is_skipped.sum())
         self.keep(np.flatnonzero(~is_skipped))
 
-    def drop_footer(self, rows: int | None) -> None:
-        if rows:
-            self.keep(np.arange(self.rows - rows))
-
     def drop_duplicates(self) -> None:
         if compared := [self.columns[at] for at in self.remaining]:
             codes = np.column_stack([column.as_categories().values for column in compared])
@@ -303,7 +297,7 @@ def _counts_the_rows(column: Column) -> bool:
     is_in_order = (np.diff(numbers) >= 0).mean() >= 0.8
     # Years and ages also come as runs, but not from 0 or 1, nor by the hundreds.
     counts_rows = is_run and (numbers.min() in (0, 1) or rows > LONGEST_RUN) and (is_in_order or rows >= SHUFFLED_ROWS)
-    is_named = NUMBER_NAME.search(column.name) is not None
+    is_named = is_identifier_name(column.name)
     return bool(counts_rows or is_named) and count_distinct(numbers) >= (1 + NEARLY_ALL) / 2 * len(numbers)
 
 

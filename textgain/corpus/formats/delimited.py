@@ -1,9 +1,9 @@
 """CSV and TSV, parsed by Arrow."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,14 +12,13 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Bytes, Ints, Strings
+from textgain._utils.arrays import Bytes, Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.wording import option
-from textgain.corpus.formats.quoting import Dialect, Rows, escaped_positions
-from textgain.corpus.grid import Grid, Slab
-from textgain.corpus.header import MOST_TITLE_ROWS
+from textgain.corpus.formats.quoting import Dialect, RowBounds, escaped_positions
+from textgain.corpus.header import MOST_TITLE_ROWS, with_header
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import Block
+from textgain.corpus.records import Records, Rows, with_nulls
 from textgain.corpus.streams import STAND_IN_DELIMITER, Chunk, Stream
 
 DELIMITERS = "\t;|,"  # in a tie, the one that is rarest in prose wins
@@ -29,11 +28,13 @@ SAMPLE_ROWS, SHORT_CELL = 200, 60
 HIDDEN_QUOTE, DROPPED = 0xFF, 0xFE
 
 
-def read(stream: Stream, usual: str) -> Grid:
+def read(stream: Stream, usual: str) -> Records:
     hint = DELIMITER_LINE.match(stream.start.data)
     stream.skip_lines(1 if hint else 0)
     delimiter = stream.options.delimiter or (hint[1].decode() if hint else find_delimiter(stream, usual)[0])
-    return Grid(stream.name, "line", _slabs(stream, dialect_of(stream.options, delimiter)), delimiter)
+    dialect = dialect_of(stream.options, delimiter)
+    records = with_header(stream, "line", _batches(stream, dialect), lambda: _better_dialect(stream.latest, dialect))
+    return replace(records, delimiter=delimiter)
 
 
 def dialect_of(options: ReadOptions, delimiter: str) -> Dialect:
@@ -43,41 +44,41 @@ def dialect_of(options: ReadOptions, delimiter: str) -> Dialect:
 
 
 def find_delimiter(stream: Stream, usual: str) -> tuple[str, float]:
-    """The delimiter that cuts the most rows into one same number of cells, and the share of such rows."""
+    """Find the delimiter that cuts the most rows into one same number of cells, and the share of such rows."""
     start = stream.start if len(stream.start.line_ends) > 1 else replace(stream.start, is_last=True)
 
     def agreement(delimiter: str) -> float:
         dialect = dialect_of(stream.options, delimiter)
         readings = [dialect, replace(dialect, quote=None)] if delimiter == "\t" else [dialect]
-        return max(_regular_share(_filled_widths(Rows(start, reading))[:SAMPLE_ROWS]) for reading in readings)
+        return max(_regular_share(_filled_widths(RowBounds(start, reading))[:SAMPLE_ROWS]) for reading in readings)
 
     shares = {delimiter: agreement(delimiter) for delimiter in DELIMITERS if ord(delimiter) in start.data}
     best = max(shares, key=lambda mark: (shares[mark], mark == "\t", mark == usual), default=usual)
     return (best, shares[best]) if shares.get(best, 0) >= 0.5 else (usual, 0)
 
 
-def _filled_widths(rows: Rows) -> Ints:
+def _filled_widths(rows: RowBounds) -> Ints:
     return rows.widths[rows.text_ends > rows.starts]
 
 
 def _regular_share(widths: Ints) -> float:
-    """The share of the rows that have the commonest width above 1, if one of the first rows has it."""
+    """Measure the share of the rows that have the commonest width above 1, if one of the first rows has it."""
     if not (widths > 1).any():
         return 0
     is_common = widths == np.bincount(widths[widths > 1]).argmax()
     return float(is_common.mean()) if is_common[: MOST_TITLE_ROWS + 1].any() else 0
 
 
-def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
+def _batches(stream: Stream, dialect: Dialect) -> Iterator[Rows]:
     early_cells: set[tuple[int, str]] | None = None
     widths = np.ones(1, int)
     for chunk in stream.ahead():
-        rows = Rows(chunk, dialect)
-        advice = partial(_better_dialect, chunk, dialect)
+        rows = RowBounds(chunk, dialect)
         if len(rows.strays) and not _are_strays_text(rows):
+            way_out = _better_dialect(chunk, dialect) or "close it, and double the quotes inside cells"
             raise InputError(
                 f"{stream.name}, line {chunk.line_at(rows.strays[0])}: a quote opens a cell and is not closed before"
-                f" a delimiter; {advice() or 'close it, and double the quotes inside cells'}"
+                f" a delimiter; {way_out}"
             )
         # Blank lines wait for the next chunk, as those that end the file are no rows.
         if not (count := _last_filled(rows)):
@@ -92,27 +93,31 @@ def _slabs(stream: Stream, dialect: Dialect) -> Iterator[Slab]:
         stream.take(int(rows.ends[len(widths) - 1]))
         if dialect.delimiter == STAND_IN_DELIMITER != stream.options.delimiter:
             columns = [pc.replace_substring(cells, STAND_IN_DELIMITER, stream.options.delimiter) for cells in columns]
+        lines = chunk.line_at(rows.starts[: len(widths)])
         if stream.options.quotes is None and stream.options.quote_char is None:
-            early_cells = _short_cells(columns) if early_cells is None else early_cells
+            if early_cells is None:
+                early_cells = _short_cells(
+                    columns, np.diff(lines, append=chunk.line_at(rows.ends[len(widths) - 1])) == 1
+                )
             _check_long_cells(rows, early_cells, stream.name)
-        yield Slab(Block(columns, chunk.line_at(rows.starts[: len(widths)])), widths, advice)
+        yield Rows.of([with_nulls(cells, widths <= at) for at, cells in enumerate(columns)], lines)
 
 
-def _are_strays_text(rows: Rows) -> bool:
-    """In TSV, which seldom quotes, they are; unless the quotes inside those cells have backslashes."""
+def _are_strays_text(rows: RowBounds) -> bool:
+    """Tell whether stray quotes are text. In TSV they are, unless the quotes inside their cells have backslashes."""
     if rows.dialect.delimiter != "\t":
         return False
-    return b'\\"' not in rows.chunk.data or len(Rows(rows.chunk, replace(rows.dialect, escape="\\")).strays) > 0
+    return b'\\"' not in rows.chunk.data or len(RowBounds(rows.chunk, replace(rows.dialect, escape="\\")).strays) > 0
 
 
-def _last_filled(rows: Rows) -> int:
-    """The number of rows up to the last that is not a blank line."""
+def _last_filled(rows: RowBounds) -> int:
+    """Count the rows up to the last that is not a blank line."""
     filled = np.flatnonzero(rows.text_ends > rows.starts)
     return int(filled[-1]) + 1 if len(filled) else 0
 
 
-def _widths(rows: Rows, count: int, name: str) -> Ints:
-    """The number of cells in each of the first rows: as many of them as can be parsed together."""
+def _widths(rows: RowBounds, count: int, name: str) -> Ints:
+    """Count the cells in each of the first rows: in as many rows as can be parsed together."""
     widths = rows.widths[:count]
     if len(too_wide := np.flatnonzero(widths > limits.MAX_COLUMNS)):
         line = rows.chunk.line_at(rows.starts[too_wide[0]])
@@ -122,8 +127,8 @@ def _widths(rows: Rows, count: int, name: str) -> Ints:
     return widths[cells <= rows.size + 10 * limits.MAX_COLUMNS]
 
 
-def _parse(rows: Rows, widths: Ints) -> list[Strings]:
-    """The columns of the first rows, which have these numbers of cells."""
+def _parse(rows: RowBounds, widths: Ints) -> list[Strings]:
+    """Parse the columns of the first rows, which have these numbers of cells."""
     dialect, count = rows.dialect, len(widths)
     data, width = rows.chunk.array, int(widths.max())
     is_edited = len(rows.strays) or len(rows.padding) or dialect.escape == "\\"
@@ -158,7 +163,7 @@ def _parse(rows: Rows, widths: Ints) -> list[Strings]:
 
 
 def _with_database_escapes(data: Bytes) -> Bytes:
-    r"""MySQL and PostgreSQL write \n, \r and \t for those characters, and \N for a missing cell."""
+    r"""Undo the escapes of databases: \n, \r and \t for those characters, and \N for a missing cell."""
     escaped, data = escaped_positions(data, "\\"), data.copy()
     letters = data[escaped]
     for letter, character in zip(b"nrt", b"\n\r\t", strict=True):
@@ -169,10 +174,10 @@ def _with_database_escapes(data: Bytes) -> Bytes:
 
 
 def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
-    """The option under which this chunk is a regular table, if there is one."""
+    """Suggest the option under which this chunk is a regular table, if there is one."""
 
     def is_regular(reading: Dialect) -> bool:
-        rows = Rows(chunk, reading)
+        rows = RowBounds(chunk, reading)
         widths = _filled_widths(rows)
         if not _regular_share(widths) or (len(rows.strays) and not _are_strays_text(rows)):
             return False
@@ -195,13 +200,13 @@ def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
     return next((advice for reading, advice in readings if is_regular(reading)), None)
 
 
-def _short_cells(columns: list[Strings]) -> set[tuple[int, str]]:
-    """The short cells of the first rows, labels among them, each with its column."""
-    heads = [arrays.to_list(cells[:SAMPLE_ROWS]) for cells in columns]
+def _short_cells(columns: list[Strings], are_one_line: Mask) -> set[tuple[int, str]]:
+    """Collect the short cells, labels among them, of the first rows that are one line. Each comes with its column."""
+    heads = [arrays.to_list(arrays.take(cells, np.flatnonzero(are_one_line)[:SAMPLE_ROWS])) for cells in columns]
     return {(at, cell) for at, cells in enumerate(heads) for cell in cells if 0 < len(cell) <= SHORT_CELL}
 
 
-def _check_long_cells(rows: Rows, early_cells: set[tuple[int, str]], name: str) -> None:
+def _check_long_cells(rows: RowBounds, early_cells: set[tuple[int, str]], name: str) -> None:
     """Refuse a cell of several lines where two lone quotes may have swallowed the rows between them."""
     chunk = rows.chunk
     line_ends = chunk.line_ends[chunk.line_ends <= rows.size]
@@ -209,25 +214,25 @@ def _check_long_cells(rows: Rows, early_cells: set[tuple[int, str]], name: str) 
         return
     owners = np.searchsorted(rows.ends, line_ends)  # the row of each line
     cells = np.diff(np.searchsorted(rows.delimiters, line_ends), prepend=0) + 1
-    is_too_short = (cells < rows.widths[owners]) & (np.diff(line_ends, prepend=0) > 2)
-    is_suspect = (np.bincount(owners) > 1) & (np.bincount(owners, is_too_short) == 0) & (rows.widths > 1)
+    is_wide_enough, is_filled = cells >= rows.widths[owners], np.diff(line_ends, prepend=0) > 2
+    is_suspect = (np.bincount(owners) > 1) & (rows.widths > 1) & is_wide_enough[np.searchsorted(line_ends, rows.ends)]
+    is_suspect &= 2 * np.bincount(owners, is_wide_enough) > np.bincount(owners, is_filled)
     for row in np.flatnonzero(is_suspect).tolist():
         lines = chunk.data[rows.starts[row] : rows.ends[row]].splitlines()
-        filled = [line.decode(errors="replace").split(rows.dialect.delimiter) for line in lines if line]
+        filled = [line.decode(errors="replace").split(rows.dialect.delimiter) for line in lines[:20] if line]
         if _look_like_rows(filled, int(rows.widths[row]), rows.dialect.delimiter, early_cells):
             first = int(chunk.line_at(rows.starts[row]))
             raise InputError(
-                f"{name}, line {first}: a quoted cell runs to line {first + len(lines) - 1}, but each of its lines"
-                f" looks like a whole row; add {option(quotes=True)} if it is one cell, or {option(quotes=False)} if"
+                f"{name}, line {first}: a quoted cell runs to line {first + len(lines) - 1}, but its lines"
+                f" look like whole rows; add {option(quotes=True)} if it is one cell, or {option(quotes=False)} if"
                 " they are rows"
             )
 
 
 def _look_like_rows(lines: list[list[str]], width: int, delimiter: str, early_cells: set[tuple[int, str]]) -> bool:
-    if min(map(len, lines)) < width:
-        return False
-    if delimiter == "\t" and max(map(len, lines)) == width:
+    """Tell whether most lines are as wide as a row. Prose has commas too, so they must also repeat a value."""
+    if delimiter == "\t" and 2 * sum(len(line) == width and all(line) for line in lines) > len(lines):
         return True
-    # Prose has commas too, so the lines must also repeat a value, such as a label, of the rows around.
-    cells = [{*enumerate(line), (width - 1, line[-1])} for line in lines]
-    return all(not own.isdisjoint(early_cells) or own & cells[at - 1] for at, own in enumerate(cells))
+    cells = [{*enumerate(line), (width - 1, line[-1])} for line in lines if len(line) >= width]
+    times = Counter(cell for own in cells for cell in own if cell[1].strip())
+    return 2 * sum(any(times[cell] > 1 or cell in early_cells for cell in own) for own in cells) > len(lines)

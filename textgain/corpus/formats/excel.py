@@ -2,28 +2,31 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
-
-import numpy as np
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from textgain._utils import limits
 from textgain._utils.errors import InputError
 from textgain._utils.wording import listed, option
-from textgain.corpus.decoding import unreadable
-from textgain.corpus.formats.merged_cells import Merge, fill_merges
-from textgain.corpus.grid import Grid, Slab
+from textgain.corpus.header import SHAPE_ROWS, with_header
 from textgain.corpus.options import ReadOptions
-from textgain.corpus.sheet import StoredNumber, blocks_of
-from textgain.corpus.streams import CHUNK_BYTES, Stream
+from textgain.corpus.records import Records, batches_of
+from textgain.corpus.streams import CHUNK_BYTES, Stream, unreadable
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,7})"[^>]*+(?<!/)>')
 
+CellGrid = list[list[object]]  # rows of one length, with "" for an empty cell
 
-def read(stream: Stream) -> Grid:
+
+class MergedRange(NamedTuple):
+    rows: range
+    columns: range
+
+
+def read(stream: Stream) -> Records:
     from python_calamine import CalamineError, CalamineWorkbook
 
     path = stream.path
@@ -36,37 +39,78 @@ def read(stream: Stream) -> Grid:
             raise InputError(
                 f"{path}: say which sheet to read; add {option('sheet')} with one of: {listed(book.sheet_names)}"
             )
-        rows = _rows(sheets[0], stream.options) if sheets else []
+        rows, first = _rows(sheets[0], stream.options) if sheets else ([], 1)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: cannot read as xlsx ({error}); open it in a spreadsheet and save it again") from None
     except OSError as error:
         raise unreadable(path, error) from None
-    blocks = blocks_of(rows)
-    return Grid(path, "row", (Slab(block, np.full(len(block.numbers), len(block.columns))) for block in blocks))
+    records = with_header(stream, "row", batches_of(enumerate(rows, first)))
+    for at, own in enumerate(records.fields):
+        own.has_stored_numbers = any(type(value := row[at]) is float and not value.is_integer() for row in rows)
+    return records
 
 
-def _rows(sheet: "CalamineSheet", options: ReadOptions) -> Iterable[tuple[int, list[str]]]:
-    """With their numbers."""
+def _rows(sheet: "CalamineSheet", options: ReadOptions) -> tuple[CellGrid, int]:
+    """List a sheet's rows, and give the number of the first."""
     top, left = sheet.start or (0, 0)
     skipped = max((options.skip_rows or 0) - top, 0)
-    rows = sheet.to_python()
+    rows: CellGrid = sheet.to_python()  # type: ignore[assignment]
     merges = [
-        Merge(range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
+        MergedRange(range(first_row - top, last_row - top + 1), range(first_column - left, last_column - left + 1))
         for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ()
     ]
-    fill_merges(rows, merges, skipped, options)
-    texts = ([value if type(value) is str else _text(value) for value in values] for values in rows[skipped:])
-    return enumerate(texts, top + skipped + 1)
+    _fill_merges(rows, merges, skipped, options)
+    return rows[skipped:], top + skipped + 1
 
 
-def _text(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    return str(int(value)) if value.is_integer() else StoredNumber(value)  # a sheet stores the 1 that it shows as 1.0
+def _fill_merges(rows: CellGrid, merges: list[MergedRange], skipped: int, options: ReadOptions) -> None:
+    """Let a value fill the rows of its range, and in a table also the columns: a wide text is no label."""
+    merges = [merge for merge in merges if _holds_a_value(rows, merge)]
+    for merge in merges:
+        _fill(rows, merge, merge.columns[:1])
+    wide = [merge for merge in merges if len(merge.columns) > 1]
+    if not wide:
+        return
+    header = _header_row(rows, merges, skipped, options)
+    for merge in wide if options.is_table else ():
+        is_alone_in_its_row = _filled(rows[merge.rows.start]) == {merge.columns.start}
+        if merge.rows.start > header and not is_alone_in_its_row:
+            _fill(rows, merge, sorted(_filled(rows[header]).intersection(merge.columns)))
+
+
+def _header_row(rows: CellGrid, merges: list[MergedRange], skipped: int, options: ReadOptions) -> int:
+    """Find the first row with several cells. Headings above the columns' own names are emptied on the way."""
+    for at in range(skipped, min(skipped + SHAPE_ROWS, len(rows) - 1)):
+        filled = _filled(rows[at])
+        wide = {merge.columns.start for merge in merges if at in merge.rows and len(merge.columns) > 1}
+        going_down = {merge.columns.start for merge in merges if at in merge.rows[:-1]}
+        if options.header is not False and wide - going_down and going_down and filled <= wide | going_down:
+            for column in wide:  # a heading with no name below it is the name
+                rows[at + 1][column] = rows[at + 1][column] if rows[at + 1][column] != "" else rows[at][column]
+            rows[at] = [""] * len(rows[at])
+        elif len(filled) > 1:
+            return at
+    return len(rows)
+
+
+def _holds_a_value(rows: CellGrid, merge: MergedRange) -> bool:
+    row, column = merge.rows.start, merge.columns.start
+    return 0 <= row < len(rows) and 0 <= column < len(rows[row]) and rows[row][column] != ""
+
+
+def _filled(row: list[object]) -> set[int]:
+    return {at for at, value in enumerate(row) if value != ""}
+
+
+def _fill(rows: CellGrid, merge: MergedRange, columns: range | list[int]) -> None:
+    value = rows[merge.rows.start][merge.columns.start]
+    for row in rows[merge.rows.start : merge.rows.stop]:
+        for column in columns:
+            row[column] = value
 
 
 def _check_size(path: str) -> None:
-    """A sheet is loaded as one rectangle around all its cells, so a single far cell can take gigabytes."""
+    """Refuse a workbook that is too large. A sheet is loaded as one rectangle, so one far cell can take gigabytes."""
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK:
             raise InputError(f"{path}: it unpacks to over {limits.MAX_WORKBOOK >> 30} GiB; save it as CSV")

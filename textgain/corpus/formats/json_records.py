@@ -2,155 +2,169 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, tee
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints
+from textgain._utils.arrays import Ints, Strings
 from textgain._utils.errors import InputError
 from textgain.corpus.formats.quoting import without_escaped
-from textgain.corpus.sheet import NOT_RECORDS, SAMPLE_ROWS, Block, Cells, Sheet, StoredNumber, block_of, sampled
+from textgain.corpus.options import ReadOptions
+from textgain.corpus.records import NOT_RECORDS, SAMPLE_ROWS, Field, Records, Rows, column_of, head_of, opened_structs
 from textgain.corpus.streams import CR, LF, STANDARD_INPUT, Chunk, Share, Stream
 
-# Numbers keep their spelling, so that the labels 1 and 1.0 are never retyped. NaN is a missing value.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=StoredNumber, parse_constant=lambda _: None)
+# A whole number stays text, as Python refuses to convert a very long one.
+DECODER = json.JSONDecoder(parse_int=str)
 ARROW_TYPES: dict[type, pa.DataType] = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 MOST_OTHER_KEYS = 1000
 TYPED_LINES = 200
+BLANKS = "\ufeff \t\r\n"
 
 
-class Lines(NamedTuple):
-    data: memoryview
-    offsets: Ints
-    first: int
+class Keys:
+    """Makes rows of JSON objects, with a column for each key that it has met."""
 
-    def texts(self, count: int | None = None) -> list[str]:
-        return arrays.to_list(arrays.strings_at(self.data, self.offsets)[:count])
+    def __init__(self, where: str, options: ReadOptions) -> None:
+        self.where, self.options = where, options
+        self.fields: list[Field] = []
+
+    def rows(self, values: list[object], lines: Ints, wanted: Collection[int] | None = None) -> Rows:
+        """Fill the wanted columns. For None, fill them all, and add one for each key that is new."""
+        objects, known = [], {own.name for own in self.fields}
+        is_opened = any("." in name for name in self.options.column_names)
+        for line, value in zip(lines.tolist(), values, strict=True):
+            if type(value) is not dict:
+                raise InputError(f'{self.where} {line}: expected an object such as {{"text": …, "label": …}}')
+            objects.append(value := dict(self._opened(value, "")) if is_opened else value)
+            if wanted is None and not known.issuperset(value):
+                self.fields += [Field(key) for key in value if key not in known]
+                known.update(value)
+                if len(known) > MOST_OTHER_KEYS + 2 * len(value):
+                    raise InputError(
+                        f"{self.where} {line}: the records keep bringing new keys; give them the same ones"
+                    )
+        columns: list[pa.Array] = [pa.nulls(len(lines))] * len(self.fields)
+        for at, own in enumerate(self.fields):
+            if wanted is not None and at not in wanted:
+                continue
+            cells = [record.get(own.name) for record in objects]
+            columns[at] = column_of(cells)
+            own.has_stored_numbers |= float in map(type, cells)
+            own.kind = "nested" if isinstance(columns[at], pa.ExtensionArray) else own.kind
+        return Rows.of(columns, lines)
+
+    def _opened(self, value: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:
+        for key, inner in value.items():
+            if isinstance(inner, dict | None) and self.options.looks_inside(prefix + key):
+                yield from self._opened(inner or {}, f"{prefix}{key}.")
+            else:
+                yield prefix + key, inner
 
 
-def read(stream: Stream) -> Sheet:
-    """People name arrays and JSON Lines either way, so the first character decides."""
-    if stream.start.data.lstrip().startswith(b"["):
+def read(stream: Stream) -> Records:
+    """Read either form. People name arrays and JSON Lines either way, so the first character decides."""
+    start = stream.start
+    if start.data.lstrip().startswith(b"["):
         return _read_array(stream)
-    if re.match(rb"\s*\{[ \t]*[\r\n]", stream.start.data):
-        raise _one_object(stream)
+    if re.match(rb"\s*\{[ \t]*[\r\n]", start.data):  # an object that opens on a line of its own
+        if start.is_last:
+            _decoded(start.data.decode(errors="replace"), stream.name, start.first_line, is_whole=False)
+        raise InputError(f"{stream.name}: {NOT_RECORDS}")
     return _read_lines(stream)
 
 
-def _read_lines(stream: Stream) -> Sheet:
-    chunks: Iterator[Lines] = map(Lines._make, stream.line_chunks())
-    names: list[str] = []
-    head: list[Lines] = []
-    for lines in chunks:
-        head.append(lines)
-        if sum(len(lines.offsets) - 1 for lines in head) >= SAMPLE_ROWS or len(head) > 1:
-            break
-    sample, _ = sampled(_python_block(lines, stream.name, names, None, SAMPLE_ROWS) for lines in head)
-    types = _arrow_types(head[0]) if head else {}
-    chunks = chain(iter(head), chunks)
+def _read_lines(stream: Stream) -> Records:
+    keys, chunks = Keys(f"{stream.name}, line", stream.options), stream.lines()
+    first_chunks = list(islice(chunks, 2))
 
-    def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
-        own = chunks if share.of == 1 else map(Lines._make, Stream(stream.path, stream.options, share).line_chunks())
-        keys = None if wanted is None else [names[at] for at in wanted]
-        schema = pa.schema({key: types[key] for key in keys}) if keys and set(keys) <= set(types) else None
-        for lines in own:
-            yield (schema and _arrow_block(lines, schema)) or _python_block(lines, stream.name, names, keys)
+    def parsed(lines: Strings, first: int, wanted: Collection[int] | None = None) -> Rows:
+        filled = {at: text for at, line in enumerate(arrays.to_list(lines), first) if (text := line.strip(BLANKS))}
+        values = [_decoded(text, stream.name, at) for at, text in filled.items()]
+        return keys.rows(values, np.fromiter(filled, int), wanted)
 
+    def read(wanted: Collection[int] | None, share: Share) -> Iterator[Rows]:
+        names = [own.name if wanted and at in wanted else None for at, own in enumerate(keys.fields)]
+        examples = (line.strip(BLANKS) for line in arrays.to_list(first_chunks[0][0][:TYPED_LINES]))
+        kind = _arrow_type([json.loads(line, parse_int=len) for line in examples if line], names, "")
+        own = chain(first_chunks, chunks) if share.of == 1 else Stream(stream.path, stream.options, share).lines()
+        for lines, first in own:
+            rows = isinstance(kind, pa.StructType) and _parsed_by_arrow(lines, first, kind, names, stream.options)
+            yield rows or parsed(lines, first, wanted)
+
+    head, _ = head_of(parsed(lines[:SAMPLE_ROWS], first) for lines, first in first_chunks)
     is_seekable = stream.path != STANDARD_INPUT and not stream.path.lower().endswith(".gz")
     is_divisible = is_seekable and "\n".encode(stream.options.encoding) == b"\n"
-    return Sheet(name=stream.name, unit="line", names=names, sample=sample, read=read, is_divisible=is_divisible)
+    return Records(stream.name, "line", keys.fields, head if keys.fields else [], read, is_divisible=is_divisible)
 
 
-def _arrow_types(lines: Lines) -> dict[str, pa.DataType]:
-    """The keys whose first values are all of one plain type, or all lists of one."""
-    records = [
-        json.loads(line, parse_int=lambda _: 0) for line in lines.texts(TYPED_LINES) if line.strip("\ufeff \t\r\n")
-    ]
-    types: dict[str, pa.DataType] = {}
-    for key in dict.fromkeys(chain.from_iterable(records)):
-        values = [record[key] for record in records if record.get(key) is not None]
-        is_list = set(map(type, values)) == {list}
-        kinds = set(map(type, chain.from_iterable(values) if is_list else values))
-        if len(kinds) == 1 and (kind := ARROW_TYPES.get(kinds.pop())):
-            types[key] = pa.list_(kind) if is_list else kind
-    return types
+def _arrow_type(values: Sequence[object], names: Sequence[str | None], prefix: str) -> pa.DataType | None:
+    """Find the one Arrow type of some values, if they have one. Of an object, only the named fields count."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {list}:
+        item = _arrow_type([item for value in values if isinstance(value, list) for item in value], (), prefix)
+        return pa.list_(item) if item is not None else None
+    if kinds == {dict}:
+        objects = [value for value in values if isinstance(value, dict)]
+        members = {
+            key: _arrow_type([own.get(key) for own in objects], names, f"{prefix}{key}.")
+            for key in dict.fromkeys(chain.from_iterable(objects))
+            if any(f"{name}.".startswith(f"{prefix}{key}.") for name in filter(None, names))
+        }
+        typed = {key: kind for key, kind in members.items() if kind is not None}
+        return pa.struct(typed) if typed and len(typed) == len(members) else None
+    return pa.float64() if kinds == {int, float} else ARROW_TYPES[kinds.pop()] if len(kinds) == 1 else None
 
 
-def _arrow_block(lines: Lines, schema: pa.Schema) -> Block | None:
-    """None where Arrow refuses. It is stricter than JSON, about a column's type above all, and names no line."""
-    first_bytes = np.frombuffer(lines.data, np.uint8)[lines.offsets[:-1]]
+def _parsed_by_arrow(
+    lines: Strings, first: int, kind: pa.StructType, names: list[str | None], options: ReadOptions
+) -> Rows | None:
+    """Parse the named columns, unless Arrow refuses. It is stricter than JSON about types, and names no line."""
+    data, offsets = arrays.string_parts(lines)
+    first_bytes = data[offsets[:-1]]
     filled = np.flatnonzero((first_bytes != LF) & (first_bytes != CR))
     if not len(filled) or (first_bytes[filled] != ord("{")).any():
         return None
     try:
         table = pyarrow.json.read_json(
-            pa.BufferReader(pa.py_buffer(lines.data)),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines.data) + 1),
-            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+            pa.BufferReader(pa.py_buffer(data.data)),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=pa.schema(list(kind)), unexpected_field_behavior="ignore"),
         )
         table.validate(full=True)  # a lone surrogate
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != len(filled):
+    stored = (arrays.concatenate(column.chunks) for column in table.columns)
+    columns = dict(opened_structs(zip(table.column_names, stored, strict=True), options))
+    if table.num_rows != len(filled) or not set(names) <= {None, *columns}:
         return None
-    return Block([_spelled(arrays.concatenate(column.chunks)) for column in table.columns], lines.first + filled)
+    return Rows.of([pa.nulls(len(filled)) if name is None else columns[name] for name in names], first + filled)
 
 
-def _spelled(column: pa.Array) -> Cells:
-    if pa.types.is_list(column.type):
-        return column.cast(pa.large_list(pa.large_string()))
-    if pa.types.is_floating(column.type):  # Arrow would spell 5.0 as 5
-        encoded = column.dictionary_encode(null_encoding="encode")
-        spellings = ["" if value is None or value != value else repr(value) for value in encoded.dictionary.to_pylist()]
-        return arrays.strings(spellings).take(encoded.indices)
-    return arrays.as_strings(column)
+def _read_array(stream: Stream) -> Records:
+    keys, parts = Keys(f"{stream.name}, record", stream.options), _array_parts(stream)
+    first_parts = list(islice(parts, 2))
 
+    def read(wanted: Collection[int] | None, share: Share) -> Iterator[Rows]:
+        return (keys.rows(values, numbers, wanted) for values, numbers in chain(first_parts, parts))
 
-def _python_block(lines: Lines, name: str, names: list[str], keys: list[str] | None, count: int | None = None) -> Block:
-    numbers, records = [], []
-    for number, line in enumerate(lines.texts(count), lines.first):
-        if line := line.strip("\ufeff \t\r\n"):
-            try:
-                records.append(DECODER.decode(line))
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise _broken(name, number, error) from None
-            numbers.append(number)
-    return _block(records, np.array(numbers, int), f"{name}, line", names, keys)
-
-
-def _read_array(stream: Stream) -> Sheet:
-    names: list[str] = []
-    for_sample, for_reading = tee(_array_parts(stream))
-
-    def blocks(parts: Iterator[tuple[list[object], Ints]], keys: list[str] | None) -> Iterator[Block]:
-        return (_block(records, numbers, f"{stream.name}, record", names, keys) for records, numbers in parts)
-
-    def read(wanted: Sequence[int] | None, share: Share) -> Iterator[Block]:
-        return blocks(for_reading, None if wanted is None else [names[at] for at in wanted])
-
-    sample, _ = sampled(blocks(islice(for_sample, 2), None))
-    return Sheet(name=stream.name, unit="record", names=names, sample=sample, read=read)
+    head, _ = head_of(keys.rows(values[:SAMPLE_ROWS], numbers[:SAMPLE_ROWS]) for values, numbers in first_parts)
+    return Records(stream.name, "record", keys.fields, head if keys.fields else [], read)
 
 
 def _array_parts(stream: Stream) -> Iterator[tuple[list[object], Ints]]:
-    """The records and their numbers, a chunk at a time. Each chunk but the first starts with a comma."""
+    """Parse an array's items a chunk at a time, with their numbers. Each chunk but the first starts with a comma."""
     done = 0
     for chunk in stream.ahead():
-        end = len(chunk.data) if chunk.is_last else _last_comma_between_records(chunk)
-        if end:
-            text = str(stream.take(end), "utf-8")
-            try:
-                records = DECODER.decode(("[0" if done else "") + text + ("" if chunk.is_last else "]"))
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise _broken(stream.name, chunk.first_line, error) from None
-            records = records[1:] if done else records
-            yield records, np.arange(len(records)) + done + 1
-            done += len(records)
+        if end := len(chunk.data) if chunk.is_last else _last_comma_between_records(chunk):
+            text = ("[0" if done else "") + str(stream.take(end), "utf-8") + ("" if chunk.is_last else "]")
+            values = _decoded(text, stream.name, chunk.first_line)[1 if done else 0 :]
+            yield values, np.arange(len(values)) + done + 1
+            done += len(values)
 
 
 def _last_comma_between_records(chunk: Chunk) -> int:
@@ -163,35 +177,12 @@ def _last_comma_between_records(chunk: Chunk) -> int:
     return int(commas[-1]) if len(commas) else 0
 
 
-def _block(records: list[Any], numbers: Ints, where: str, names: list[str], keys: list[str] | None) -> Block:
-    """Without `keys` it holds every column, and `names` grows by the keys that are new."""
-    known = set(names)
-    for number, record in zip(numbers.tolist(), records, strict=True):
-        if type(record) is not dict:
-            raise InputError(f'{where} {number}: expected an object such as {{"text": …, "label": …}}')
-        if keys is None and not known.issuperset(record):
-            names.extend(key for key in record if key not in known)
-            known.update(record)
-            if len(names) > MOST_OTHER_KEYS + 2 * len(record):
-                raise InputError(f"{where} {number}: the records keep bringing new keys; give them the same ones")
-    return block_of([[record.get(key) for record in records] for key in keys or names], numbers)
-
-
-def _one_object(stream: Stream) -> InputError:
-    """For a file that opens an object on a line of its own, and so is not JSON Lines."""
-    start = stream.start
+def _decoded(text: str, name: str, first_line: int, is_whole: bool = True) -> Any:
+    """Parse JSON that starts on this line of a file. Unless it `is_whole`, more may follow the first value."""
     try:
-        if start.is_last:
-            DECODER.raw_decode(start.data.decode(errors="replace").strip())
+        return DECODER.decode(text) if is_whole else DECODER.raw_decode(text.strip())
     except (json.JSONDecodeError, RecursionError) as error:
-        return _broken(stream.name, start.first_line, error)
-    return InputError(f"{stream.name}: {NOT_RECORDS}")
-
-
-def _broken(name: str, first_line: int, error: json.JSONDecodeError | RecursionError) -> InputError:
-    line, cause = first_line, "too deep"
-    if isinstance(error, json.JSONDecodeError):
-        line, cause = first_line + error.lineno - 1, error.msg
-    return InputError(
-        f"{name}, line {line}: broken JSON ({cause}); the file must hold one object a line, or one array of objects"
-    )
+        line, cause = first_line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", "too deep")
+        raise InputError(
+            f"{name}, line {line}: broken JSON ({cause}); the file must hold one object a line, or one array of objects"
+        ) from None

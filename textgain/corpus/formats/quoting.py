@@ -24,7 +24,7 @@ class Dialect:
     escape: str | None = None
 
 
-class Rows:
+class RowBounds:
     """The whole rows at the start of a chunk.
 
     A cell is quoted if a quote starts it, and the next quote that is not doubled ends it. Any other quote that
@@ -59,7 +59,7 @@ class Rows:
 
     @cached_property
     def delimiters(self) -> Ints:
-        """Their positions, in quoted cells too."""
+        """The positions of the delimiters, in quoted cells too."""
         return np.flatnonzero(self._marks == ord(self.dialect.delimiter))
 
     @cached_property
@@ -76,7 +76,7 @@ class Rows:
         return ends - ((ends > self.starts) & (self._marks[ends - 1] == CR))
 
     def _find_quoted_cells(self) -> int:
-        """Returns the position from which more of the file is needed to tell."""
+        """Pair the quotes, and give the position from which more of the file is needed to tell."""
         quotes = np.flatnonzero(self._marks == ord(self.dialect.quote or '"'))
         is_apart = np.diff(quotes, prepend=-2, append=len(self._marks) + 1) > 1
         run_starts, run_ends = quotes[is_apart[:-1]], quotes[is_apart[1:]] + 1
@@ -105,7 +105,7 @@ class Rows:
         return int(run_starts[odd[-1]]) if may_close_later and not gives_up else len(self._marks)
 
     def _neighbours(self, positions: Ints, step: int) -> tuple[Ints, Mask]:
-        """The positions, moved by `step` past any blanks; and whether a cell's border stands there."""
+        """Move positions by `step` past any blanks, and tell whether a cell's border stands there."""
         positions, found = positions.copy(), self._bytes_at(positions)
         moving = np.flatnonzero(found == SPACE)
         for _ in range(MOST_PADDING if step and self.dialect.delimiter != " " else 0):
@@ -117,13 +117,13 @@ class Rows:
         return positions, (found == ord(self.dialect.delimiter)) | (found == LF) | (found == CR)
 
     def _bytes_at(self, positions: Ints) -> Bytes:
-        """Outside the chunk there are line breaks."""
+        """Look up bytes. Outside the chunk there are line breaks."""
         is_inside = (positions >= 0) & (positions < len(self._marks))
         return np.where(is_inside, self._marks.take(positions, mode="clip"), LF)
 
 
 def without_escaped(data: Bytes, escape: str | None) -> Bytes:
-    """The bytes, with a letter in place of each that follows an escape character."""
+    """Put a letter in place of each byte that follows an escape character."""
     if escape is None:
         return data
     marks = data.copy()
@@ -138,7 +138,7 @@ def escaped_positions(data: Bytes, escape: str) -> Ints:
 
 
 def every_other(flags: Mask) -> Mask:
-    """The first, third, fifth, … of each run of true flags."""
+    """Keep the first, third, fifth, … of each run of true flags."""
     positions = np.arange(len(flags))
     last_false = np.maximum.accumulate(np.where(flags, -1, positions))
     return (positions - last_false) % 2 == 1

@@ -12,8 +12,7 @@ from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
 from textgain._utils.settings import Choice, Number, Whole, built_from, check_settings, setting
 from textgain._utils.wording import Message, no_effect, option
-from textgain.corpus.labels import ClassName
-from textgain.corpus.spellings import fold
+from textgain.corpus.labels import ClassName, fold
 from textgain.tables.dataset import Dataset
 from textgain.tables.notation import MISSING
 from textgain.tables.options import TableOptions

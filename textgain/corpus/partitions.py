@@ -1,32 +1,28 @@
 """Dask's DataFrames, Series and Bags, a partition at a time."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from textgain._utils.errors import InputError
 from textgain._utils.wording import listed
 from textgain.corpus.batch import Batch
-from textgain.corpus.inputs import LabelsLike, TextsLike
+from textgain.corpus.inputs import LabelsLike, TextsLike, is_dask, memory_batches
+from textgain.corpus.labels import Label, label_of, unwritten
 from textgain.corpus.layout import named_layout
-from textgain.corpus.memory import memory_batches
 from textgain.corpus.options import ReadOptions
 
 TEXT = "text"
 
 
 @dataclass
-class Paired:
+class LabelledPartition:
     texts: TextsLike
     labels: LabelsLike
 
 
-def is_dask(value: object) -> bool:
-    return hasattr(type(value), "to_delayed")
-
-
 def partitions(texts: Any, labels: Any) -> list[Any]:
-    """Each partition, with its labels if there are any, not yet computed.
+    """List the partitions, each with its labels if there are any, and not yet computed.
 
     Two columns are joined first. Apart, each would be shuffled on its own, and the texts would meet other labels.
     """
@@ -38,7 +34,7 @@ def partitions(texts: Any, labels: Any) -> list[Any]:
     if not _is_frame(texts):  # bags or arrays, whose order is fixed
         from dask import delayed
 
-        return list(map(delayed(Paired), texts.to_delayed(), labels.to_delayed()))
+        return list(map(delayed(LabelledPartition), texts.to_delayed(), labels.to_delayed()))
     if texts.ndim > 1 and len(texts.columns) != 1:
         raise InputError(f"texts must be one column, not {len(texts.columns)}; pick one, or join them first")
     frame = (texts[texts.columns[0]] if texts.ndim > 1 else texts).to_frame(TEXT)
@@ -48,7 +44,7 @@ def partitions(texts: Any, labels: Any) -> list[Any]:
 
 
 def _as_lists(collection: Any) -> Any:
-    """A Bag's partition may be an iterator. Python 3.14 cannot send one between workers, and Dask then hangs."""
+    """Make a Bag's partitions lists. Python 3.14 cannot send an iterator between workers, and Dask then hangs."""
     return collection.map_partitions(list) if hasattr(type(collection), "pluck") else collection
 
 
@@ -56,13 +52,22 @@ def _is_frame(collection: object) -> bool:
     return hasattr(collection, "divisions")
 
 
-def _unjoined(frame: Any, names: list[Hashable]) -> "Paired":
-    return Paired(frame[TEXT], frame.iloc[:, 1:].set_axis(names, axis=1))
+def _unjoined(frame: Any, names: list[Hashable]) -> "LabelledPartition":
+    return LabelledPartition(frame[TEXT], frame.iloc[:, 1:].set_axis(names, axis=1))
 
 
 def partition_batches(texts: Any, labelled: bool) -> Iterator[Batch]:
-    """Without labels beside it, a partition holds them itself: in a column, in dicts, or in (text, label) pairs."""
-    if isinstance(texts, Paired):
+    """Cut a computed partition into batches. Dask writes out a list as text, so such a label is read back."""
+
+    def read_back(label: Label) -> Label:
+        return label_of(classes) if isinstance(label, str) and isinstance(classes := unwritten(label), list) else label
+
+    return (replace(batch, label_column=batch.label_column.map(read_back)) for batch in _batches(texts, labelled))
+
+
+def _batches(texts: Any, labelled: bool) -> Iterator[Batch]:
+    """Find a partition's labels: beside it, in a column, in dicts, or in (text, label) pairs."""
+    if isinstance(texts, LabelledPartition):
         return memory_batches(texts.texts, texts.labels)
     if hasattr(texts, "columns"):
         text, label = _columns(list(texts.columns), labelled)
