@@ -115,7 +115,7 @@ def test_a_pickled_column_selector_and_tree(release):
 def test_a_pickled_tree_reads_cells_as_it_did(release):
     tree = pickle.loads((release / "prices.pickle").read_bytes())
     assert tree.predict(release / "prices.csv").tolist() == ["a", "b", "c"]
-    if tree.tree_.precedent.notations:  # which 0.1.0 did not keep
+    if tree.tree_.schema.notations:  # which 0.1.0 did not keep
         assert tree.predict({"day": ["2025-01-01"], "price": ["1.100"]}).tolist() == ["b"]
 
 

@@ -21,7 +21,7 @@ MOVED = {
     "textgain.tally": {"Tally": "textgain.counts.tally:Tally"},
     "textgain.methods": {"Selection": "textgain.trimming.selection:Selection"},
     # 0.1.0 and 0.2.0
-    "textgain.tables.columns": {"Column": "textgain.tables.table:Column"},
+    "textgain.tables.columns": {"Column": "textgain.tables.reading.table:Column"},
     "textgain.tables.nodes": {"Node": "textgain.tables.trees:Node", "Tree": "textgain.tables.trees:Tree"},
     "textgain.tables.precedent": {"CellReading": "types:SimpleNamespace"},
     "textgain.tables.selector": {"ColumnSelector": "textgain:ColumnSelector"},
@@ -75,6 +75,6 @@ def tree_state(state: dict[str, Any]) -> dict[str, Any]:
         state["tree_"] = resolve_name("textgain.tables.trees:Tree")(algorithm=state["algorithm"], **parts)
         state["_has_names"] = any(column.name not in (f"x{at}", str(at)) for at, column in enumerate(parts["columns"]))
     if "tree_" in state and (old := vars(state["tree_"]).pop("reading", None)):  # 0.2.0
-        precedent = resolve_name("textgain.tables.table:Precedent")
-        state["tree_"].precedent = precedent(old.missing, old.label_case, old.column_marks, old.decimal)
+        schema = resolve_name("textgain.tables.reading.column_types:Schema")
+        state["tree_"].schema = schema(old.missing, old.label_case, old.column_marks, old.decimal)
     return state

@@ -293,7 +293,7 @@ def test_versions_do_not_merge(tmp_path):
     leaves_by_version = DecisionTree("id3").fit(path, categorical="version").to_dict()["children"]
     assert [leaf["values"] for leaf in leaves_by_version] == [["3.1"], ["3.10"], ["3.11"], ["3.9"]]
     assert types(path, keep_numeric="version") == {"version": "numeric"}
-    for numbers in (["5", "5.0", "6", "7"], ["3.1", "3.10", "3.05", "4"]):
+    for numbers in (["5", "5.0", "6", "7"], ["3.1", "3.10", "3.05", "4"], ["3.1", " 3.1", "3.2", "30"]):
         assert types(written(tmp_path, numbers * 2)) == {"x": "numeric"}
 
 

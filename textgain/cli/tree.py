@@ -5,8 +5,8 @@ from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import options as shared
 from textgain.cli import printing, table_options
-from textgain.tables.dataset import read_dataset
 from textgain.tables.options import TableOptions
+from textgain.tables.reading import read_dataset
 from textgain.tables.trees import TreeOptions, drawing, grow
 
 WRITERS = {"text": drawing.as_text, "json": lambda root: json_text(root, indent=1), "dot": drawing.as_dot}

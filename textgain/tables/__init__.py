@@ -1,1 +1,1 @@
-"""Table columns: ranking, subset search and trees."""
+"""Tables: reading/ types their columns, ranking/ scores those against a target, and trees/ splits on the best."""

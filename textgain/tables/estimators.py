@@ -24,7 +24,6 @@ from textgain._utils.parallel import threads
 from textgain._utils.settings import Threading, built_from, documented, takes
 from textgain._utils.wording import option, warn_of
 from textgain.corpus.options import FileOptions
-from textgain.tables.dataset import Dataset, may_be_classes, read_dataset
 from textgain.tables.options import (
     CellParameters,
     ColumnNames,
@@ -35,8 +34,9 @@ from textgain.tables.options import (
     TargetLike,
 )
 from textgain.tables.ranking import JointGain, ordered, ranked_splits, sort_key
-from textgain.tables.table import TableLike, as_frame, is_pandas, named_columns
-from textgain.tables.targets import Quantity
+from textgain.tables.reading import Dataset, may_be_classes, read_dataset
+from textgain.tables.reading.sources import TableLike, as_frame, is_pandas, named_columns
+from textgain.tables.reading.targets import Quantity
 from textgain.tables.trees import Tree, TreeOptions, drawing, grow
 from textgain.trimming.search import SEARCHES
 

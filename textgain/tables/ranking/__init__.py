@@ -1,4 +1,4 @@
-"""Rank a table's columns, or search for a subset of them."""
+"""Ranking: score each of a table's columns against the target, or search for the best subset of them."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -14,11 +14,12 @@ from textgain._utils.results import Results, Row
 from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
-from textgain.tables.dataset import Dataset, read_dataset
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
 from textgain.tables.ranking.splits import RULES, Split, Splitter, allowing_for_the_search
-from textgain.tables.table import TableLike, iso_dates
-from textgain.tables.targets import Quantity
+from textgain.tables.reading import Dataset, read_dataset
+from textgain.tables.reading.sources import TableLike
+from textgain.tables.reading.table import iso_dates
+from textgain.tables.reading.targets import Quantity
 from textgain.trimming.search import SEARCHES, Step, search
 
 

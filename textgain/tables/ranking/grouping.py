@@ -10,7 +10,7 @@ import numpy as np
 from textgain._utils.arrays import Floats, Ints
 from textgain.scoring.measures import first_least
 from textgain.tables.ranking.thresholds import split_losses
-from textgain.tables.targets import Target
+from textgain.tables.reading.targets import Target
 
 MOST_TRIED_IN_FULL = 12  # values: 2,047 ways to cut them in two
 MOST_MERGED = 100

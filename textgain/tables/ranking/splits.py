@@ -13,8 +13,8 @@ from textgain._utils.errors import InputError
 from textgain.scoring.measures import chi_square_log_p, first_least, rounded
 from textgain.tables.ranking.grouping import grouped, merged_groups, two_groups, without_small_groups
 from textgain.tables.ranking.thresholds import Thresholds, decile_places, find_thresholds, mdl_thresholds, split_losses
-from textgain.tables.table import Column, Values
-from textgain.tables.targets import Classes, Quantity, Target
+from textgain.tables.reading.table import Column, Values
+from textgain.tables.reading.targets import Classes, Quantity, Target
 
 ALPHA = 0.05
 MANY_CUTS = 5000
@@ -157,6 +157,7 @@ class Rule:
     title: str
     split: Callable[[Splitter, bool], Split | None]  # of the column, and whether numbers are cut by MDL
     measure: Callable[[Target], str]
+    is_two_way: bool = False
 
     def pick(self, splits: Mapping[int, Split | None], target: Target, alpha: float = ALPHA) -> int | None:
         """Find the column to split on, if any is worth it. In a tie, the first wins."""
@@ -171,14 +172,14 @@ class Rule:
         losses = [scores["log_p"] if is_test else -scores[measure] for scores in real.values()]
         best = list(real)[first_least(np.array(losses))]
         # CART goes on through a split that gains nothing, since the next may: as in exclusive or.
-        gains = real[best][target.lead] > 0 or self.title == "CART"
+        gains = real[best][target.lead] > 0 or self.is_two_way
         return best if gains and (not is_test or real[best]["p_value"] <= alpha) else None
 
 
 RULES = {
     "id3": Rule("ID3", Splitter.by_value, lambda target: target.lead),
     "c45": Rule("C4.5", Splitter.by_value, lambda target: target.relative),
-    "cart": Rule("CART", lambda splitter, _: splitter.in_two(), lambda target: target.two_way),
+    "cart": Rule("CART", lambda splitter, _: splitter.in_two(), lambda target: target.two_way, is_two_way=True),
     "chaid": Rule("CHAID", lambda splitter, _: splitter.by_significance(), lambda target: target.statistic),
 }
 

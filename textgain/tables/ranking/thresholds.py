@@ -10,7 +10,7 @@ import numpy as np
 
 from textgain._utils.arrays import Floats, Ints
 from textgain.scoring.measures import ENTROPY, first_least
-from textgain.tables.targets import Classes, Target
+from textgain.tables.reading.targets import Classes, Target
 
 BINS = 10  # of about equal size, from which CHAID starts
 DAY = 24 * 60 * 60

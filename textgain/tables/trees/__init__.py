@@ -13,13 +13,14 @@ from textgain._utils.parallel import column_map
 from textgain._utils.settings import Choice, Number, Whole, built_from, check_settings, setting
 from textgain._utils.wording import Message, no_effect, option
 from textgain.corpus.labels import ClassName, fold
-from textgain.tables.dataset import Dataset
-from textgain.tables.notation import MISSING
 from textgain.tables.options import TableOptions
 from textgain.tables.ranking.splits import ALPHA, RULES, Split, Splitter
-from textgain.tables.reading import load_table
-from textgain.tables.table import Column, Precedent, TableLike, Values
-from textgain.tables.targets import Summary
+from textgain.tables.reading import Dataset
+from textgain.tables.reading.column_types import CellParser, Schema
+from textgain.tables.reading.notation import MISSING
+from textgain.tables.reading.sources import TableLike, load_table
+from textgain.tables.reading.table import Column, Values
+from textgain.tables.reading.targets import Summary
 from textgain.tables.trees import drawing
 
 
@@ -66,7 +67,7 @@ class Tree:
     algorithm: str
     measure: str  # by which the splits were picked
     notes: list[str]
-    precedent: Precedent = field(default_factory=Precedent)
+    schema: Schema = field(default_factory=Schema)
 
     @property
     def class_names(self) -> list[ClassName]:
@@ -82,17 +83,19 @@ class Tree:
 
         Cells are read as when the tree was grown, except where the options in `told` say otherwise.
         """
-        remembered = {"missing": self.precedent.missing, "label_case": self.precedent.label_case}
+        remembered = {"missing": self.schema.missing, "label_case": self.schema.label_case}
         options = built_from(TableOptions, remembered | {name: own for name, own in told.items() if own is not None})
         used = {node.column: self.columns[node.column] for node in self.nodes if node.split}
         categorical = [column.name for column in used.values() if not column.numeric]
         numeric = [column.name for column in used.values() if column.numeric]
-        known_name = categorical[0] if categorical else None
-        precedent = replace(self.precedent, numeric=numeric, categorical=categorical)
+        # A category's name shows a header, and a dotted name opens a nested field.
+        known = (*categorical[:1], *(name for name in [*numeric, *categorical] if "." in name))
         # Letter case is settled against the tree's own categories, and not among the new rows.
-        given = load_table(table, replace(options, label_case="keep"), known_name, precedent).columns
-        values = {at: _coded_like(column, given, options.label_case == "fold") for at, column in used.items()}
-        reached = np.zeros(len(given[0].values), np.intp)
+        reading = replace(options, label_case="keep", known_columns=tuple(filter(None, known)))
+        given = load_table(table, reading, categorical)
+        CellParser(given, reading, replace(self.schema, numeric=numeric)).parse()
+        values = {at: _coded_like(column, given.columns, options.label_case == "fold") for at, column in used.items()}
+        reached = np.zeros(given.rows, np.intp)
         waiting: list[tuple[int, Ints]] = [(0, np.arange(len(reached)))]
         while waiting:
             at, rows = waiting.pop()
@@ -140,7 +143,7 @@ def grow(dataset: Dataset, options: TreeOptions) -> tuple[Tree, list[str]]:
     columns = [replace(column, values=column.values[:0].copy()) for column in dataset.columns]
     measure, notes = RULES[options.algorithm].measure(dataset.target), _notes(dataset, options, nodes)
     plain_notes = [str(Message(note)) for note in notes]
-    return Tree(nodes, columns, options.algorithm, measure, plain_notes, dataset.precedent), notes
+    return Tree(nodes, columns, options.algorithm, measure, plain_notes, dataset.schema), notes
 
 
 def _best_split(dataset: Dataset, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:
@@ -148,7 +151,7 @@ def _best_split(dataset: Dataset, rows: Ints, options: TreeOptions) -> tuple[int
     rule, target, min_leaf = RULES[options.algorithm], dataset.target.take(rows), options.min_leaf
     if len(rows) < 2 * min_leaf or np.ptp(target.values) == 0:
         return None
-    measure = target.two_way if options.algorithm == "cart" else target.lead
+    measure = target.two_way if rule.is_two_way else target.lead
 
     def candidate(at: int) -> Split | None:
         split = rule.split(Splitter(dataset.columns[at].take(rows), target, min_leaf, [measure]), dataset.mdl)

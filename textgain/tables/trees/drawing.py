@@ -10,7 +10,7 @@ from textgain._utils.arrays import Floats
 from textgain._utils.results import printable, readable
 from textgain._utils.wording import listed
 from textgain.tables.ranking.splits import Split
-from textgain.tables.table import Column, iso_dates
+from textgain.tables.reading.table import Column, iso_dates
 
 Described = dict[str, Any]
 LONGEST_CONDITION, MOST_CLASSES = 120, 30

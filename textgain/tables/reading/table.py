@@ -1,9 +1,9 @@
 """A table in memory: its columns as arrays that are ready to be split, and where its rows came from."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,20 +11,11 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask
-from textgain._utils.errors import InputError
-from textgain._utils.files import PathLike
 from textgain._utils.wording import counted, option
-from textgain.corpus.labels import is_missing
 from textgain.corpus.options import ColumnName, as_list
-from textgain.corpus.records import column_position, is_identifier_name
-from textgain.tables.options import Marker, TableOptions
+from textgain.corpus.records import Field, column_position, is_identifier_name
+from textgain.tables.options import TableOptions
 
-if TYPE_CHECKING:
-    from narwhals import DataFrame
-    from narwhals.typing import IntoDataFrame
-
-TableLike: TypeAlias = "PathLike | IntoDataFrame | Mapping[str, Collection] | np.ndarray | Sequence[Sequence]"
-Cells: TypeAlias = Any  # one column: a list, or an array or a series of any library
 Values: TypeAlias = np.ndarray  # Floats in a numeric column, and Ints in a categorical one
 
 NEARLY_ALL = 0.9
@@ -85,6 +76,10 @@ class Column:
         return self.categories is None
 
     @property
+    def is_text(self) -> bool:
+        return not self.numeric and self.categories.type in (pa.string(), pa.large_string())
+
+    @property
     def kind(self) -> str:
         return "date" if self.is_date else "numeric" if self.numeric else "categorical"
 
@@ -122,61 +117,54 @@ class Column:
         return Column(self.name, values, arrays.to_arrow(distinct.astype(np.int64) if exact else distinct))
 
 
-@dataclass(frozen=True)
-class Precedent:
-    """How a table's cells were read, so that a tree can read new rows alike."""
-
-    missing: tuple[Marker, ...] = ()
-    label_case: str | None = None
-    notations: Mapping[str, str] = field(default_factory=dict)  # of the numbers and dates that were text
-    decimal: str | None = None  # as it was given, like `day_first`
-    day_first: bool | None = None
-    # The columns that the tree splits on:
-    numeric: Collection[str] = ()
-    categorical: Collection[str] = ()
-
-
 @dataclass
 class Table:
     """Columns of equal length, and what the user and the file say about them."""
 
     name: str
-    names: list[str]
+    fields: list[Field]  # what the file declares about each column, under a name that no other has
+    row_numbers: Ints
     # The columns that the user named:
     categorical: set[int] = field(default_factory=set)
     dropped: set[int] = field(default_factory=set)
     kept_numeric: set[int] = field(default_factory=set)
     columns: list[Column] = field(default_factory=list)
-    declared_numeric: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     unit: str = "row"
-    row_numbers: Ints | None = None
-    target: int | None = None  # where the file declares one
-    ignored: set[int] = field(default_factory=set)  # such as a stored index
+    is_text: bool = False  # whether its cells come without types, unlike a data frame's or Parquet's
+    has_exact_cells: bool = True  # whether the format marks what is missing, and spells each value one way
+    delimiter: str | None = None  # of a CSV file
+    precisions: dict[int, type] = field(default_factory=dict)  # of the numbers that were stored in few bits
     skipped_rows: int = 0  # as they had no target
-    decimal_marks: dict[str, str] = field(default_factory=dict)  # of the numbers and dates that were text
-    stored_numbers: set[str] = field(default_factory=set)  # the columns that a workbook or JSON holds as numbers
 
     @staticmethod
-    def named(name: str, titles: list[str], options: TableOptions, precedent: Precedent | None = None) -> "Table":
-        """Make a table with these names, and no columns yet."""
-        table = Table(name, unique_names(titles))
+    def of_fields(
+        name: str, fields: list[Field], row_numbers: Ints, options: TableOptions, categorical: Collection[str]
+    ) -> "Table":
+        """Make a table that has no cells yet. The names in `categorical` need not be there, unlike the options'."""
+        seen = Counter[str]()
+        table = Table(name, [], row_numbers)
+        for own in fields:
+            seen[own.name] += 1
+            table.fields.append(own if seen[own.name] == 1 else replace(own, name=f"{own.name} ({seen[own.name]})"))
         table.categorical = {table.position(wanted, "categorical") for wanted in as_list(options.categorical)}
-        if precedent:
-            table.categorical = {at for at, own in enumerate(table.names) if own in precedent.categorical}
+        table.categorical |= {at for at, own in enumerate(table.names) if own in categorical}
         table.dropped = {table.position(wanted, "drop") for wanted in as_list(options.drop)}
         table.kept_numeric = {table.position(wanted, "keep_numeric") for wanted in as_list(options.keep_numeric)}
         return table
 
     @property
+    def names(self) -> list[str]:
+        return [own.name for own in self.fields]
+
+    @property
     def rows(self) -> int:
-        return len(self.columns[0].values) if self.columns else 0
+        return len(self.row_numbers)
 
     @property
     def remaining(self) -> list[int]:
         """The columns that neither the user nor the file leaves out."""
-        left_out = self.dropped | self.ignored
-        return [at for at in range(len(self.columns)) if at not in left_out]
+        return [at for at, own in enumerate(self.fields) if at not in self.dropped and own.role != "ignored"]
 
     def position(self, wanted: ColumnName, parameter: str) -> int:
         return column_position(wanted, self.names, option(parameter), self.name)
@@ -184,7 +172,7 @@ class Table:
     def target_position(self, wanted: ColumnName | None) -> int:
         if wanted is not None:
             return self.position(wanted, "target")
-        return max(self.remaining, default=0) if self.target is None else self.target
+        return max([at for at, own in enumerate(self.fields) if own.role == "label"] or self.remaining, default=0)
 
     def skip(self, is_skipped: Mask) -> None:
         self.skipped_rows += int(is_skipped.sum())
@@ -198,81 +186,14 @@ class Table:
             self.keep(kept)
 
     def keep(self, rows: Ints) -> None:
-        self.row_numbers = rows + 1 if self.row_numbers is None else self.row_numbers[rows]
+        self.row_numbers = self.row_numbers[rows]
         self.columns = [column.take(rows) for column in self.columns]
 
     def place(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {row + 1 if self.row_numbers is None else self.row_numbers[row]}"
+        return f"{self.name}, {self.unit} {self.row_numbers[row]}"
 
     def place_of(self, column: Column, category: int) -> str:
         return self.place(int(np.argmax(column.values == category)))
-
-
-def unique_names(names: list[str]) -> list[str]:
-    seen = Counter[str]()
-    unique = []
-    for name in names:
-        seen[name] += 1
-        unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return unique
-
-
-def named_columns(data: object) -> list[tuple[Hashable, Cells]]:
-    if isinstance(data, Mapping) or is_pandas(data):  # narwhals would refuse the repeated names that pandas allows
-        return list(data.items())  # type: ignore[attr-defined]
-    if hasattr(data, "columns"):
-        return [(series.name, series.to_native()) for series in as_frame(data).iter_columns()]
-    grid = data if isinstance(data, np.ndarray) else np.array(data, dtype=object)
-    if grid.ndim != 2:
-        raise InputError("a table must be a path, a data frame, a dict of columns or a 2-D array")
-    return [(f"x{at}", values) for at, values in enumerate(grid.T)]
-
-
-def is_pandas(data: object) -> bool:
-    return hasattr(data, "iloc") and hasattr(data, "columns")
-
-
-def as_frame(data: Any) -> "DataFrame":
-    import narwhals  # here, since the commands read only files
-
-    native = pa.table(data) if isinstance(data, pa.RecordBatch) else data
-    frame = narwhals.from_native(native, eager_only=True, pass_through=True)
-    if not isinstance(frame, narwhals.DataFrame):
-        raise InputError(f"a {type(data).__name__} is no table in memory; give a pandas, Polars or Arrow table")
-    return frame
-
-
-def column_of(name: str, values: Cells, categorical: bool = False) -> Column:
-    if hasattr(values, "sparse"):
-        values = values.sparse.to_dense()
-    dtype = getattr(values, "dtype", None)
-    if isinstance(dtype, np.dtype) and dtype.kind in ("f" if categorical else "fiu"):
-        column = Column(name, np.asarray(values, float))
-    else:
-        try:
-            array = values.to_arrow() if hasattr(values, "to_arrow") else values
-            array = array if isinstance(array, pa.Array | pa.ChunkedArray) else pa.array(array, from_pandas=True)
-            column = Column.from_arrow(name, array, categorical)
-        except (pa.ArrowException, OverflowError):  # mixed, nested or unusual values go by their spelling
-            cells = values.to_pylist() if hasattr(values, "to_pylist") else values
-            column = Column.from_arrow(name, pa.array([None if is_missing(cell) else str(cell) for cell in cells]))
-    return column.as_categories() if categorical else column
-
-
-def precision_of(values: Cells) -> type:
-    """Find the type that a number was rounded to when it was stored in this column."""
-    kind = _type_name(values)
-    if "float16" in kind or "halffloat" in kind:
-        return np.float16
-    return np.float32 if "float32" in kind or kind in ("float", "float[pyarrow]") else float
-
-
-def is_categorical(values: Cells) -> bool:
-    return _type_name(values).startswith(("categor", "dictionary", "enum"))
-
-
-def _type_name(values: Cells) -> str:
-    return str(getattr(values, "dtype", getattr(values, "type", ""))).lower()
 
 
 def is_identifier(column: Column) -> bool:

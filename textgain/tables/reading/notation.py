@@ -14,7 +14,7 @@ from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Mask, Strings, matches
 from textgain._utils.wording import listed, no_effect
 from textgain.tables.options import Marker
-from textgain.tables.table import Column
+from textgain.tables.reading.table import Column
 
 MISSING = ("", "?")
 NOT_A_NUMBER = r"(?i)^(na|n/a|#n/a|nan|nat|null|none|\\N|-|–|—|\.)$"  # missing too, among numbers or dates
@@ -54,7 +54,7 @@ def units(cells: Strings) -> Strings:
     return pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), r"(\d[eE][+-]?\d|[\d .,'’()+−-])+", "")
 
 
-def are_all(cells: Strings) -> bool:
+def are_numbers(cells: Strings) -> bool:
     """Tell whether each cell, as it stands, is a number under some decimal mark."""
     return bool(matches(cells, "|".join(NUMBER.values())).all())
 

@@ -1,9 +1,8 @@
-"""A table set against its target: what the target is, and which columns may explain it."""
+"""Reading: from a file or a data frame to typed columns and a target, and which columns may explain that target."""
 
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -14,20 +13,12 @@ from textgain._utils.wording import Caution, counted, listed, option
 from textgain.corpus.options import ColumnName, as_list
 from textgain.corpus.records import LABEL_NAMES, name_key
 from textgain.tables.options import TableOptions, TargetLike
-from textgain.tables.reading import load_table
-from textgain.tables.table import (
-    Column,
-    Precedent,
-    Table,
-    TableLike,
-    column_of,
-    count_distinct,
-    is_identifier,
-    is_pandas,
-    named_columns,
-    whole,
-)
-from textgain.tables.targets import Classes, Quantity, Target
+from textgain.tables.reading.column_types import CellParser, Schema
+from textgain.tables.reading.sources import TableLike, column_of, is_pandas, load_table, named_columns
+from textgain.tables.reading.table import Column, Table, count_distinct, is_identifier, whole
+from textgain.tables.reading.targets import Classes, Quantity, Target
+
+Wanted = ColumnName | Column | None  # the target: a column of the table, its values, or the last column
 
 FEW_CLASSES, MOST_CODES = 20, 64
 MOST_IN_DOUBT = 100  # different whole numbers, which may be classes or amounts
@@ -46,7 +37,7 @@ class Dataset:
     target: Target
     mdl: bool
     notes: list[str]
-    precedent: Precedent
+    schema: Schema
 
     @property
     def usable(self) -> list[int]:
@@ -56,7 +47,11 @@ class Dataset:
 def read_dataset(data: TableLike, target: TargetLike, options: TableOptions, can_skip: bool = True) -> Dataset:
     """Read a table and its target. `can_skip` says whether the caller takes `skip_unlabelled`, to advise it."""
     from_file = isinstance(data, str | os.PathLike)
-    table, position, answers = _read_rows(data, target, options)
+    wanted, options = _by_position(data, target, options)
+    table, schema = _read_rows(data, wanted, options)
+    position, answers = _find_target(table, wanted, options)
+    if options.skip_footer is None:
+        _check_totals(table, has_target=position is not None)
     if target is None and answers.numeric and is_identifier(answers):
         raise InputError(
             f"{table.name}: the last column, {answers.name}, numbers the rows; name the {option('target')}"
@@ -67,7 +62,8 @@ def read_dataset(data: TableLike, target: TargetLike, options: TableOptions, can
         raise InputError(
             f"{table.place(int(answers.missing.argmax()))}: the target {answers.name} is missing; {way_out}"
         )
-    goal = _target(answers, table, options.target_type, from_file)
+    is_declared = position is not None and table.fields[position].kind == "numeric"
+    goal = _target(answers, table, options.target_type, from_file, is_declared)
     if options.numeric == "mdl" and isinstance(goal, Quantity):
         way_out = f"add {option(target_type='classes')}"
         raise InputError(f"{option(numeric='mdl')} needs classes, and {answers.name} is numeric; {way_out}")
@@ -78,41 +74,55 @@ def read_dataset(data: TableLike, target: TargetLike, options: TableOptions, can
     if answers.numeric and options.target_type is None:
         summary += f" ({option('target_type')} changes that)"
     apart = [column for column, is_apart in zip(columns, identifiers, strict=True) if is_apart]
-    precedent = Precedent(
-        options.missing_markers, options.label_case, table.decimal_marks, options.decimal, options.day_first
-    )
     notes = [summary, *table.notes, *_apart_notes(apart)]
-    return Dataset(columns, identifiers, goal, options.numeric == "mdl", notes, precedent)
+    return Dataset(columns, identifiers, goal, options.numeric == "mdl", notes, schema)
 
 
-def _read_rows(data: TableLike, target: TargetLike, options: TableOptions) -> tuple[Table, int | None, Column]:
-    """Read the rows that count. Also give the target's position, if it is in the table, and its values."""
-    # A data frame may have numbers for names. In every option, such a name wins over a position.
+def _by_position(data: TableLike, target: TargetLike, options: TableOptions) -> tuple[Wanted, TableOptions]:
+    """Turn the numbers that a data frame has for names into positions, in the target and the options alike."""
     titles = [title for title, _ in named_columns(data)] if is_pandas(data) or isinstance(data, Mapping) else []
     numbered = {str(title): at for at, title in enumerate(titles, 1) if isinstance(title, int | np.integer)}
 
     def placed(names: object) -> list[ColumnName]:
         return [numbered.get(str(name), name) for name in as_list(names)]
 
-    options = replace(
-        options,
-        drop=placed(options.drop),
-        categorical=placed(options.categorical),
-        keep_numeric=placed(options.keep_numeric),
-    )
-    if target is not None and not isinstance(target, str | int | np.integer):
-        if options.dedupe:
+    drop, categorical, keep_numeric = map(placed, (options.drop, options.categorical, options.keep_numeric))
+    options = replace(options, drop=drop, categorical=categorical, keep_numeric=keep_numeric)
+    if isinstance(target, str | int | np.integer):
+        return placed(target)[0], options
+    return None if target is None else _column_of_values(target), options
+
+
+def _read_rows(data: TableLike, wanted: Wanted, options: TableOptions) -> tuple[Table, Schema]:
+    table = load_table(data, replace(options, known_columns=(wanted,) if isinstance(wanted, str) else ()))
+    if options.skip_unlabelled and table.is_text and not isinstance(wanted, Column):
+        # Such rows go first, since a note below the table must have no say in the types.
+        answers = table.columns[table.target_position(wanted)]
+        is_empty = arrays.is_blank(answers.categories)[answers.values]
+        if is_empty.any() and not is_empty.all():
+            table.skip(is_empty)
+            table.columns = [column.without_unused_categories() for column in table.columns]
+    schema = CellParser(table, options).parse()
+    if options.dedupe:
+        if isinstance(wanted, Column):
             raise InputError("dedupe compares whole rows, so the target must be a column of the table")
-        table, position, answers = _load(data, options), None, _column_of_values(target)
-        if len(answers.values) != table.rows:
-            raise InputError(f"the table has {table.rows:,} rows, but the target has {len(answers.values):,} values")
+        table.drop_duplicates()
+    if not table.rows:
+        raise InputError(f"{table.name}: the table is empty; it needs rows of data")
+    return table, schema
+
+
+def _find_target(table: Table, wanted: Wanted, options: TableOptions) -> tuple[int | None, Column]:
+    """Find the target's position, if it is in the table, and its values. Skip the rows without one, if asked to."""
+    if isinstance(wanted, Column):
+        position, answers = None, wanted
     else:
-        wanted = None if target is None else placed(target)[0]
-        table = _load(data, options, wanted, finds_target=True)
         position = table.target_position(wanted)
         answers = table.columns[position]
-        if position in table.dropped:
-            raise _unfit(table, f"{option('drop')} names the target, {answers.name}")
+    if len(answers.values) != table.rows:
+        raise InputError(f"the table has {table.rows:,} rows, but the target has {len(answers.values):,} values")
+    if position in table.dropped:
+        raise _unfit(table, f"{option('drop')} names the target, {answers.name}")
     if options.skip_unlabelled and answers.missing.any():
         if answers.missing.all():
             raise _unfit(table, f"the target {answers.name} is missing in every row")
@@ -120,21 +130,7 @@ def _read_rows(data: TableLike, target: TargetLike, options: TableOptions) -> tu
         answers = answers.take(np.flatnonzero(~answers.missing))
     if table.skipped_rows:
         table.notes.append(f"{counted(table.skipped_rows, 'row')} without a target skipped")
-    if options.skip_footer is None:
-        _check_totals(table, has_target=position is not None)
-    return table, position, answers
-
-
-def _load(
-    data: TableLike, options: TableOptions, wanted: ColumnName | None = None, finds_target: bool = False
-) -> Table:
-    skips_by = partial(Table.target_position, wanted=wanted) if options.skip_unlabelled and finds_target else None
-    table = load_table(data, options, wanted if isinstance(wanted, str) else None, skips_by=skips_by)
-    if options.dedupe:
-        table.drop_duplicates()
-    if not table.rows:
-        raise InputError(f"{table.name}: the table is empty; it needs rows of data")
-    return table
+    return position, answers
 
 
 def _column_of_values(target: object) -> Column:
@@ -171,14 +167,14 @@ def _unfit(table: Table, fault: str) -> InputError:
     return InputError(f"{table.name}: {fault}; give another {option('target')}")
 
 
-def _target(column: Column, table: Table, target_type: str | None, from_file: bool) -> Target:
+def _target(column: Column, table: Table, target_type: str | None, from_file: bool, is_declared: bool) -> Target:
     """Take a column as classes or as a number, if it can be a target at all."""
     subject, has_numbers = f"the target {column.name}", column.numeric and not column.is_date
     if target_type == "numeric" and not has_numbers:
         raise InputError(f"{table.name}: {subject} does not hold numbers; leave out {option('target_type')}")
     has_fractions = has_numbers and not whole(column.values)
     if has_numbers and target_type != "classes":
-        is_amount = target_type == "numeric" or has_fractions or column.name in table.declared_numeric
+        is_amount = target_type == "numeric" or has_fractions or is_declared
         if is_amount or not _are_classes(column.as_categories()):
             if not np.abs(column.values).max() < 1e150 or np.ptp(column.values) == 0:
                 raise _unfit(table, f"{subject} is constant or infinite")
@@ -217,7 +213,7 @@ def may_be_classes(target: Quantity) -> bool:
 
 def _features(table: Table, target: int | None, from_file: bool) -> list[int]:
     features = [at for at in table.remaining if at != target]
-    if ignored := [table.names[at] for at in sorted(table.ignored) if at != target]:
+    if ignored := [own.name for at, own in enumerate(table.fields) if own.role == "ignored" and at != target]:
         table.notes.append(f"left out, as the file marks them as an index or as no feature: {listed(ignored)}")
     if not features and table.dropped:
         raise InputError(f"{table.name}: {option('drop')} leaves no column but the target; drop fewer")
