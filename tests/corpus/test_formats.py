@@ -194,7 +194,7 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.csv", "label,text\n", "no documents"),
         ("c.csv", "", "empty"),
         ("c.csv", b"label,text\na,caf\xe9\n", "byte offset 16; .*encoding="),
-        ("c.csv.gz", gzip.compress(ROWS.encode())[:-9], "cut short"),
+        ("c.csv.gz", gzip.compress(ROWS.encode(), mtime=0)[:-9], "cut short"),
         ("c.csv.gz", ROWS, "gzip"),
         ("c.jsonl", '{"text": "x", "label": "a"}\n{"text": \n', "line 2: broken JSON"),
         ("c.json", '[{"text": "x", "label": "a"},\n{"text": x}]', "line 2: broken JSON"),

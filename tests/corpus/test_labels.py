@@ -115,3 +115,11 @@ def test_a_negative_code_in_a_list_is_missing(tmp_path):
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
     pq.write_table(table.replace_schema_metadata(metadata), tmp_path / "c.parquet")
     assert labels_of(tmp_path / "c.parquet", labelled=False) == ["0", "1", None, None, ("0", "1")]
+
+
+def test_lists_of_bytes_are_classes_and_a_map_is_none(tmp_path):
+    scores = pa.array([[("a", 1)], [("b", 0)]], pa.map_(pa.string(), pa.int8()))
+    pq.write_table(pa.table({"text": ["x", "y"], "tags": [[b"a"], [b"a", b"b"]], "scores": scores}), tmp_path / "c.pq")
+    assert labels_of(tmp_path / "c.pq", label="tags") == ["a", ("a", "b")]
+    with pytest.raises(InputError, match="row 1: the label is a nested value"):
+        labels_of(tmp_path / "c.pq", label="scores")

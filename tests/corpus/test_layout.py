@@ -164,6 +164,12 @@ def test_corpora_and_tables_find_the_same_header(tmp_path, first, rows):
             read(path)
 
 
+def test_a_usual_name_above_prose_is_no_title(tmp_path):
+    path = write_files(tmp_path, {"c.csv": "text\nYes, please\nNo, thanks\n"}) / "c.csv"
+    with pytest.raises(InputError, match=r"line 2: 2 cells where the table has 1; .* input_format='lines'"):
+        pairs(path, labelled=False)
+
+
 def test_a_cell_of_two_lines():
     assert pairs(CASES / "two-line-cell.csv")[2:] == [("ham", "Hi Bob,\nthanks, see you"), ("spam", "Free")]
 

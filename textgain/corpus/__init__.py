@@ -12,11 +12,8 @@ from pathlib import Path
 from typing import Unpack
 
 from textgain._utils.errors import InputError, bad_value
-from textgain._utils.errors import check_names as check_names
 from textgain._utils.files import PathLike
-from textgain._utils.settings import ThreadParameters as ThreadParameters
 from textgain._utils.settings import built_from, takes
-from textgain._utils.settings import settings_of as settings_of
 from textgain._utils.wording import as_messages, listed
 from textgain.corpus.batch import Batch, Document
 from textgain.corpus.census import Census

@@ -89,8 +89,7 @@ class RowFile:
         if not records.head:
             if self.may_be_empty:
                 return
-            has_names = any(not own.is_added for own in records.fields)
-            raise InputError(f"{records.name}: the file is empty{' below its header' * has_names}: no documents")
+            raise InputError(f"{records.name}: the file is empty, or holds only a header: no documents")
         if share.number and records.unit == "line" and not share.counts_lines:
             records = replace(records, unit=f"part {share.number + 1} of {share.of}, line")
         layout = find_layout(records, options, self.labelled, self.earlier)

@@ -29,6 +29,7 @@ from textgain.corpus.records import (
 from textgain.corpus.streams import Stream
 
 MOST_TITLE_ROWS, SHAPE_ROWS = 10, 200
+USUAL_NAMES = (*TEXT_NAMES, *LABEL_NAMES)
 NUMBER = re.compile(r"[-+−($€£¥ ]*(?=[.,]?\d)\d*([., ]\d{3})*([.,]\d*)?(e[-+]?\d+)?[ %$€£¥)]*")
 MISSING = re.compile(r"|\?|na|#?n/a|nan|nat|null|none|\\n|[-–—.]")
 
@@ -94,7 +95,7 @@ def is_header(rows: list[Row], options: ReadOptions) -> bool | None:
         elif not MISSING.fullmatch(key):
             known = [cell for cell in map(name_key, cells[:20]) if not MISSING.fullmatch(cell)]
             is_above_numbers = bool(known) and all(map(NUMBER.fullmatch, known))
-            shows_names |= is_above_numbers or is_usual_name(key, *TEXT_NAMES, *LABEL_NAMES)
+            shows_names |= is_above_numbers or is_usual_name(key, *USUAL_NAMES)
             has_odd_value |= len(below) == len(rows) - 1 and min(times.values(), default=0) > 1
     if shows_data:
         return None if shows_names or has_odd_value else False
@@ -134,9 +135,8 @@ def _title_count(rows: list[Row], options: ReadOptions, where: str, lines: list[
     header_follows = is_header(rows[start:], options) or (options.header and not could_start_here)
     if header_follows and all(are_titles[:start]):
         return start
-    if not header_follows and (
-        not are_titles[0] or _has_known_names(rows[0], options) or is_header(rows, options) is False
-    ):
+    has_names = _has_known_names(rows[0], options) or any(is_usual_name(cell, *USUAL_NAMES) for cell in rows[0])
+    if not header_follows and (has_names or not are_titles[0] or is_header(rows, options) is False):
         return 0
     doubted = are_titles.index(False) if header_follows else 0
     title, way_out = listed(filter(None, rows[doubted])), f"add {option(skip_rows=lines[start] - 1)}"

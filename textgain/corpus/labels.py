@@ -130,7 +130,7 @@ def spelling_of(value: object) -> str:
         return str(int(value)) if value.is_integer() else str(value) if math.isfinite(value) else ""
     if isinstance(value, bool | list | dict):
         return JSON_ENCODER.encode(value)
-    return "" if value is None else str(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else "" if value is None else str(value)
 
 
 def spellings_of(column: pa.Array) -> Strings:
@@ -224,7 +224,7 @@ def is_nested(column: pa.Array) -> bool:
 def python_values(column: pa.Array) -> list[Any]:
     if isinstance(column.type, pa.JsonType):
         return json.loads(f"[{','.join(cell or 'null' for cell in column.to_pylist())}]")
-    return column.to_pylist()
+    return column.to_pylist(maps_as_pydicts="lossy")
 
 
 def without_views(column: pa.Array) -> pa.Array:
@@ -251,7 +251,11 @@ def _hashable(column: pa.Array) -> pa.Array:
     """Stand in for a column by one whose equal cells Arrow can find, as it cannot hash nested values."""
     if isinstance(column, pa.ExtensionArray):
         return column.storage
-    if not hasattr(column.type, "value_type") or pa.types.is_nested(column.type.value_type):
+    if (
+        not hasattr(column.type, "value_type")
+        or pa.types.is_nested(column.type.value_type)
+        or "binary" in str(column.type)
+    ):
         return spellings_of(column) if is_nested(column) else column
     lists, mark = cast(pa.LargeListArray, column.cast(pa.large_list(column.type.value_type))), arrays.string("\x1f")
     items = pa.LargeListArray.from_arrays(lists.offsets, arrays.as_strings(lists.values))

@@ -254,7 +254,7 @@ def _texts(records: Records, rows: Rows, positions: list[int]) -> Texts:
         parts = [cell for cell in cells if cell]
         is_tokens = len(parts) == 1 and isinstance(parts[0], list)
         parts = parts[0] if len(parts) == 1 and isinstance(parts[0], list) else parts
-        if (kinds := set(map(type, parts))) & {list, dict, tuple}:
+        if (kinds := set(map(type, parts))) & {list, dict}:
             raise InputError(
                 f"{records.place(line)}: the text is a nested value; give {option('text')} another column, or a field"
                 " of this one after a dot"

@@ -90,7 +90,7 @@ def _read_lines(stream: Stream) -> Records:
     def read(wanted: Collection[int] | None, share: Share) -> Iterator[Rows]:
         names = [own.name if wanted and at in wanted else None for at, own in enumerate(keys.fields)]
         examples = (line.strip(BLANKS) for line in arrays.to_list(first_chunks[0][0][:TYPED_LINES]))
-        kind = _arrow_type([json.loads(line, parse_int=len) for line in examples if line], names, "")
+        kind = _arrow_type([json.loads(line, parse_int=lambda _: 0) for line in examples if line], names, "")
         own = chain(first_chunks, chunks) if share.of == 1 else Stream(stream.path, stream.options, share).lines()
         for lines, first in own:
             rows = isinstance(kind, pa.StructType) and _parsed_by_arrow(lines, first, kind, names, stream.options)
