@@ -12,7 +12,19 @@ from pathlib import Path
 
 from benchmarks.harness import Corpora, machine
 
-GROUPS = ("library", "command", "files", "formats", "tables", "methods", "phrases", "analysis", "scale", "growth")
+GROUPS = (
+    "library",
+    "command",
+    "files",
+    "formats",
+    "tables",
+    "methods",
+    "phrases",
+    "subwords",
+    "analysis",
+    "scale",
+    "growth",
+)
 
 
 def main() -> None:

@@ -2,8 +2,8 @@
 
     python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The parts are groups, advice, repeats, leaks, phrases, chance, compact and fasttext; all by default. The seed draws
-the 30% that is held out of the corpora that come without a test set.
+The parts are strong, recipes, groups, advice, repeats, leaks, phrases, chance, compact and fasttext; all by default.
+The seed draws the 30% that is held out of the corpora that come without a test set.
 """
 
 import argparse
@@ -13,26 +13,29 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cache, cached_property, partial
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from benchmarks.harness import Corpora, Labelled, row
-from sklearn.base import BaseEstimator
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import TruncatedSVD
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.feature_selection import RFE, chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.model_selection import KFold, cross_val_score, train_test_split
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from textgain import KeywordGroups, KeywordSelector, Tokenizer, class_keywords, evaluate, export
+from textgain import KeywordGroups, KeywordSelector, Tokenizer, class_keywords, evaluate, export, read_corpus
+from textgain.tokenize.subwords import subwords
 
 SMALL, SHOWN = (25, 50, 100), (25, 50, 100, 200, 1000)
 GRID = (10, 18, 25, 35, 50, 71, 100, 141, 200, 283, 400, 1000)
@@ -74,10 +77,10 @@ def splits(corpora: Corpora, seed: int) -> Iterator[Split]:
         yield drawn(name, corpora.load(path), seed)
 
 
-def drawn(name: str, corpus: Labelled, seed: int) -> Split:
-    """With 30% held out. Classes of under 20 documents are left out."""
+def drawn(name: str, corpus: Labelled, seed: int, fewest: int = 20) -> Split:
+    """A corpus with 30% held out, less its classes of too few documents."""
     sizes = Counter(corpus[1])
-    texts, labels = zip(*(pair for pair in zip(*corpus, strict=True) if sizes[pair[1]] >= 20), strict=True)
+    texts, labels = zip(*(pair for pair in zip(*corpus, strict=True) if sizes[pair[1]] >= fewest), strict=True)
     a, b, c, d = train_test_split(list(texts), list(labels), test_size=0.3, random_state=seed, stratify=labels)
     return Split(name, (a, c), (b, d))
 
@@ -100,6 +103,21 @@ def repeating_splits(corpora: Corpora, seed: int) -> Iterator[Split]:
 def oversampled(name: str, split: Split, copies: Callable[[str], int]) -> Split:
     pairs = [pair for pair in zip(*split.train, strict=True) for _ in range(copies(pair[1]))]
     return Split(name, ([text for text, _ in pairs], [label for _, label in pairs]), split.test)
+
+
+def more_splits(corpora: Corpora, seed: int) -> Iterator[Split]:
+    """The six corpora of `splits`, six more, and last the Korean reviews."""
+    yield from splits(corpora, seed)
+    published = Corpora(corpora.root / "published")
+    for name, label in (("TREC, 6 classes", r"(?P<label>\w+):\S+"), ("TREC, 50 classes", r"(?P<label>\S+)")):
+        questions = published.load("trec.train", encoding="latin-1", line_pattern=label + " (?P<text>.*)")
+        yield drawn(name, questions, seed, fewest=2)
+    yield drawn("Emotion", published.load("emotion-text.txt", label_file=published.root / "emotion-labels.txt"), seed)
+    yield drawn("10kGNAD", published.load("gnad.csv", quote_char="'"), seed)
+    yield Split("Banking77", published.load("banking77-train.csv"), published.load("banking77-test.csv"))
+    thai = read_corpus(sorted(published.root.glob("wisesight-*.txt")), label_from="path")
+    yield drawn("Wisesight", (thai.texts, thai.labels), seed)
+    yield drawn("Korean reviews", published.load("nsmc-sample.csv"), seed)
 
 
 def all_reuters(corpora: Corpora) -> Split:
@@ -125,6 +143,90 @@ def heading(*names: str) -> None:
     row("---", *["--:"] * (len(names) - 1))
 
 
+class Margins(TransformerMixin, BaseEstimator):
+    """A peer of the groups: the strong model's score for each class, cross-fitted on the training rows."""
+
+    def fit_transform(self, X: sparse.spmatrix, y: list[str]) -> np.ndarray:
+        self.model_ = strong_svm().fit(X, y)
+        margins = np.full((len(y), len(self.model_.classes_)), -1.0)
+        for learn, judge in KFold(5, shuffle=True, random_state=0).split(X):
+            model = strong_svm().fit(X[learn], np.array(y)[learn])
+            columns = np.searchsorted(self.model_.classes_, model.classes_)
+            margins[np.ix_(judge, columns)] = self._margins(model, X[judge])
+        return margins
+
+    def fit(self, X: sparse.spmatrix, y: list[str]) -> "Margins":
+        self.fit_transform(X, y)
+        return self
+
+    def transform(self, X: sparse.spmatrix) -> np.ndarray:
+        return self._margins(self.model_, X)
+
+    @staticmethod
+    def _margins(model: LinearSVC, X: sparse.spmatrix) -> np.ndarray:
+        margins = model.decision_function(X)
+        return margins if margins.ndim == 2 else np.column_stack([-margins, margins])
+
+
+def three_vectorizers() -> BaseEstimator:
+    """TF-IDF on words, on pairs and on runs of characters, from textgain's words, so that every script is cut well."""
+    words, runs_of = cache(Tokenizer()), cache(lambda word: list(subwords(word)))
+    analyzers = (
+        words,
+        lambda text: list(map(" ".join, pairwise(words(text)))),
+        lambda text: [run for word in words(text) for run in runs_of(word)],
+    )
+    return make_union(*(TfidfVectorizer(analyzer=analyzer, sublinear_tf=True) for analyzer in analyzers))
+
+
+def strong_svm() -> LinearSVC:
+    return LinearSVC(C=0.3, class_weight="balanced", random_state=0)
+
+
+def table_of_twelve(corpora: Corpora, seed: int, scores: Callable[[Split], list[float]]) -> None:
+    table = []
+    for split in more_splits(corpora, seed):
+        table.append(scores(split))
+        row(split.name, *(f"{score:.3f}" for score in table[-1]))
+        if len(table) == 12:
+            row("Mean of the twelve", *(f"{score:.3f}" for score in np.mean(table, 0)))
+
+
+def strong(corpora: Corpora, seed: int) -> None:
+    """Few columns beside the strongest linear model, and beside two other ways to few columns. Needs skrub."""
+    from skrub import StringEncoder
+
+    def scores(split: Split) -> list[float]:
+        vectorizers = three_vectorizers()
+        known, unknown = vectorizers.fit_transform(split.train[0]), vectorizers.transform(split.test[0])
+        as_matrix = Split(split.name, (known, split.train[1]), (unknown, split.test[1]))
+        enriched = KeywordGroups(tokenizer=Tokenizer(ngrams=2, subwords=True))
+        with_groups = split.score(enriched, *dense_model())
+        encoder = StringEncoder(n_components=len(enriched.groups_), random_state=0)
+        return [
+            as_matrix.score(strong_svm()),
+            with_groups,
+            split.score(KeywordGroups(), *dense_model()),
+            as_matrix.score(Margins(), *dense_model()),
+            split.score(FunctionTransformer(partial(pd.Series, name="text")), encoder, *dense_model()),
+        ]
+
+    heading("Macro-F1", "Strong", "Groups with pairs and subwords", "Groups of words", "SVM scores", "StringEncoder")
+    table_of_twelve(corpora, seed, scores)
+
+
+def recipes(corpora: Corpora, seed: int) -> None:
+    """What `evaluate` recommends from the training documents, under the model that it names."""
+
+    def scores(split: Split) -> list[float]:
+        result = evaluate(*split.train)
+        model = LinearSVC(class_weight="balanced" if "balanced" in result.recommended["model"] else None)
+        return [split.score(KeywordSelector(**result.options, tfidf=True), model)]
+
+    heading("Macro-F1", "Recommended")
+    table_of_twelve(corpora, seed, scores)
+
+
 def groups(corpora: Corpora, seed: int) -> None:
     heading("Macro-F1", "All terms", "50 groups", "50 groups, boosted trees", "TruncatedSVD(50)")
     table = []
@@ -132,8 +234,8 @@ def groups(corpora: Corpora, seed: int) -> None:
         tfidf = KeywordSelector("all", binary=False), TfidfTransformer(sublinear_tf=True)
         scores = [
             split.all_terms,
-            split.score(KeywordGroups(), *dense_model()),
-            split.score(KeywordGroups(), boosted_trees()),
+            split.score(KeywordGroups(50), *dense_model()),
+            split.score(KeywordGroups(50), boosted_trees()),
             split.score(*tfidf, TruncatedSVD(50, random_state=0), *dense_model()),
         ]
         row(split.name, *(f"{score:.3f}" for score in scores))
@@ -269,7 +371,8 @@ def fasttext(corpora: Corpora, seed: int) -> None:
 
 
 PARTS: dict[str, Callable[[Corpora, int], None]] = {
-    part.__name__: part for part in (groups, advice, repeats, leaks, phrases, chance, compact, fasttext)
+    part.__name__: part
+    for part in (strong, recipes, groups, advice, repeats, leaks, phrases, chance, compact, fasttext)
 }
 
 if __name__ == "__main__":

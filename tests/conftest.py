@@ -75,7 +75,7 @@ def news(real):
 def payments(seed=0):
     """Short texts that repeat: a few shops are common and most are rare. Only the shop tells the class."""
     shops = random.Random(seed).choices(range(300), [rank**-0.9 for rank in range(1, 301)], k=3000)
-    return [f"card payment shop{shop}" for shop in shops], ["abcd"[shop % 4] for shop in shops]
+    return [f"card payment shop{shop}" for shop in shops], [random.Random(shop).choice("abcd") for shop in shops]
 
 
 @pytest.fixture

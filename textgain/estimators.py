@@ -8,16 +8,16 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar, cast
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
 from textgain import pipeline
 from textgain._migration import moved_from, selector_state
 from textgain._utils.arrays import Floats
-from textgain._utils.errors import InputError, check_names, check_whole
+from textgain._utils.errors import InputError, check_choice, check_names, check_whole
 from textgain._utils.parallel import threads
 from textgain._utils.results import Results
-from textgain._utils.settings import Threading, documented, settings_of
+from textgain._utils.settings import Threading, WholeOrAuto, documented, settings_of
 from textgain._utils.wording import warn_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
@@ -28,12 +28,14 @@ from textgain.sources.saved_counts import RunningCounts, check_same
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 from textgain.tokenize.word_lists import WordList
 from textgain.trimming.keywords import USUAL_KEYWORDS
-from textgain.trimming.selection import SELECTING, USUAL_GROUPS, Classifier, Selection
+from textgain.trimming.selection import SELECTING, Classifier, Selection
 from textgain.trimming.trimmer import DEFAULT, Size
 from textgain.vocabulary import Vocabulary
 from textgain.vocabulary.vocabulary import Matrix, Values
 
 __getattr__ = moved_from(__name__)
+
+QUANTILES = 10
 
 Rows = TypeVar("Rows", bound=Matrix)
 
@@ -97,7 +99,7 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
             The fitted estimator.
         """
         with threads(self.n_jobs):
-            source = as_source(X, y)
+            source = self._source(X, y)
             self.state_: Fitted | Increments = self._fitted_to(source, self._selection(source))[0]
         return self
 
@@ -115,7 +117,7 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
             The same as `transform` gives.
         """
         with threads(self.n_jobs):
-            source = as_source(X, y)
+            source = self._source(X, y)
             self.state_, matrices = self._fitted_to(source, self._selection(source), keep_matrices=True)
             if not matrices:
                 return self.transform(X)
@@ -151,6 +153,8 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
         self : object
             The estimator, fitted to all the documents so far.
         """
+        if getattr(self, "target_type", None) == "numeric":
+            raise InputError("the quantiles of a numeric target need all of it at once; use fit, or give classes")
         source = as_source(X, y)
         selection = self._selection(source)
         selection.check_counts_suffice()
@@ -224,6 +228,9 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _source(self, X: SourceLike, y: LabelsLike | None) -> Source:
+        return as_source(X, y)
 
     def _values(self) -> dict[str, bool]:
         """The parameters that say what the matrix holds."""
@@ -313,6 +320,8 @@ class KeywordGroups(KeywordEstimator[Floats]):
     Parameters
     ----------
     {parameters}
+    target_type : {'classes', 'numeric'}, default='classes'
+        With 'numeric', y holds amounts such as prices, and its ten quantiles are the classes.
     tokenizer, n_keywords : object
         As in `KeywordSelector`.
 
@@ -330,14 +339,36 @@ class KeywordGroups(KeywordEstimator[Floats]):
     ['a_film_good_fine', 'b_bad_book_dull']
     """
 
-    n_groups: int = USUAL_GROUPS
+    n_groups: int | str = "auto"
     _: KW_ONLY
     k: Size = "all"
+    target_type: str = "classes"
 
     @property
     def groups_(self) -> Results:
         return self.vocabulary_.group_table()
 
     def _selection(self, source: Source) -> Selection:
-        check_whole("n_groups", self.n_groups)  # None would mean single terms
+        WholeOrAuto().check("n_groups", self.n_groups)  # None would mean single terms
         return super()._selection(source)
+
+    def _source(self, X: SourceLike, y: LabelsLike | None) -> Source:
+        check_choice("target_type", self.target_type, ("classes", "numeric"))
+        return as_source(X, quantile_classes(y) if self.target_type == "numeric" else y)
+
+
+def quantile_classes(y: object) -> list[str]:
+    """Put amounts in bands that are as equally full as their ties allow, each named by where it ends."""
+    if y is None or hasattr(y, "to_delayed"):
+        raise InputError("a numeric target must be given as y, in a list, an array or a column in memory")
+    try:
+        amounts = column_or_1d(np.asarray(y, float))
+    except (TypeError, ValueError):
+        raise InputError("with target_type='numeric', y must be one column of numbers") from None
+    if len(missing := np.flatnonzero(~np.isfinite(amounts))):
+        raise InputError(f"document {missing[0]} has no number as its target; give it one or leave it out")
+    ends = np.unique(np.quantile(amounts, np.arange(1, QUANTILES + 1) / QUANTILES, method="inverted_cdf"))
+    if len(ends) == 1 and len(lower := amounts[amounts < ends[0]]):  # nearly all are the largest
+        ends = np.array([lower.max(), ends[0]])
+    names = [f"q{number:02} to {end:g}" for number, end in enumerate(ends, 1)]
+    return [names[band] for band in np.searchsorted(ends, amounts)]

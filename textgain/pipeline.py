@@ -31,7 +31,7 @@ from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.trimming import Trimmer
 from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
-from textgain.trimming.groups import find_groups
+from textgain.trimming.groups import FEWEST_GROUPS, find_groups
 from textgain.trimming.keywords import (
     KeywordParameters,
     Keywords,
@@ -255,7 +255,8 @@ def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selec
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
-        if (found := int(vocabulary.groups.max()) + 1) < selection.n_groups:
+        wanted = FEWEST_GROUPS if isinstance(selection.n_groups, str) else selection.n_groups
+        if (found := int(vocabulary.groups.max()) + 1) < wanted:
             vocabulary.notes.append(f"only {counted(found, 'group')}, as no more terms differ in their counts")
     return vocabulary
 

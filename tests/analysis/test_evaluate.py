@@ -3,7 +3,7 @@ import shlex
 
 import numpy as np
 import pytest
-from conftest import ENGLISH, payments, refusal, rows_of, run
+from conftest import ENGLISH, in_terminal, payments, refusal, rows_of, run
 from oracles import logistic
 from pytest import approx
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -86,7 +86,7 @@ def test_the_sizes_go_on_to_all_terms_and_the_advice_says_what_it_costs():
     result = evaluate(*made_up_corpus(5, 600))
     all_terms = result.baselines[0]
     assert [row["k"] for row in result.curves if row["method"] == "ig"] == [10, 20, 50, 100, 200, 500, 600]
-    assert result.curves[-1]["macro_f1"] == all_terms["macro_f1"]
+    assert result.curves[6]["macro_f1"] == all_terms["macro_f1"]
     assert result.recommended["macro_f1"] >= all_terms["macro_f1"] - 0.01
     cut_short = evaluate(*made_up_corpus(5, 600), methods="ig", k=10)
     assert f"below the {all_terms['macro_f1']:.3f} of all 600 terms" in cut_short.notes[-1]
@@ -201,7 +201,7 @@ def test_test_labels_that_were_saved_as_floats_are_the_same_classes():
 
 
 def test_without_copies_there_is_one_figure(sample):
-    assert evaluate(*sample, k=5).columns == ["method", "k", "macro_f1", "accuracy", "spread", "empty"]
+    assert evaluate(*sample, k=5).columns == ["method", "k", "macro_f1", "accuracy", "spread", "empty", "model"]
 
 
 def test_small_classes_are_reported_and_order_changes_nothing(sample):
@@ -264,3 +264,68 @@ def test_no_parameter_of_the_grid_is_ignored(sample):
     assert any("k had no effect" in note for note in evaluate(*sample, methods="groups", k=5).notes)
     with pytest.raises(InputError, match="give one of them"):
         evaluate(*sample, methods="ig", method="chi2")
+
+
+def inflected(seed):
+    """Only a word's stem tells the class, and nearly every word has an ending of its own."""
+    draw = random.Random(seed)
+    labels = draw.choices("abc", k=300)
+    return [f"the {label * 2}stem{draw.randrange(3000)} is here" for label in labels], labels
+
+
+def test_pairs_and_subwords_are_recommended_where_they_pay(tmp_path):
+    result = evaluate(*inflected(0))
+    assert (result.recommended["method"], result.groups["method"]) == ("ig+pairs+subwords", "groups+pairs+subwords")
+    assert "train LinearSVC()" in result.notes[-1]
+    for steps in (
+        [KeywordSelector(**result.options, tfidf=True), LinearSVC()],
+        [KeywordGroups(**result.groups_options), StandardScaler(), logistic(C=0.1)],
+    ):
+        assert make_pipeline(*steps).fit(*inflected(0)).score(*inflected(1)) == 1
+    rows = "".join(f"{text},{label}\n" for text, label in zip(*inflected(0), strict=True))
+    (tmp_path / "c.csv").write_text("text,label\n" + rows)
+    suggested = shlex.split(run("evaluate", "c.csv", cwd=tmp_path).stderr.splitlines()[-1])
+    run(*suggested[1:], cwd=tmp_path)
+    assert (
+        Vocabulary.load(tmp_path / "vocab.json").terms
+        == KeywordSelector(**result.options).fit(*inflected(0)).vocabulary_.terms
+    )
+
+
+def test_words_are_recommended_where_they_suffice():
+    result = evaluate([f"{label} w{n}" for n, label in enumerate("abc" * 50)], list("abc" * 50))
+    assert any("subwords" in row["method"] for row in result)
+    assert "tokenizer" not in {**result.options, **result.groups_options}
+
+
+def test_balancing_the_classes_does_not_beat_the_baseline():
+    texts, labels = made_up_corpus(8, 4000)
+    kept = [at for at, label in enumerate(labels) if label == 0 or at % 15 == 0 or at >= 3000]
+    train, test = (
+        [[part[at] for at in kept if (at < 3000) == is_early] for part in (texts, labels)] for is_early in (True, False)
+    )
+    baseline = evaluate(*train, test=test[0], test_labels=test[1], methods="ig", k=100).baselines[0]
+    plain, balanced = (
+        f1_score(
+            test[1],
+            make_pipeline(KeywordSelector("all", tfidf=True), model).fit(*train).predict(test[0]),
+            average="macro",
+        )
+        for model in (LinearSVC(), LinearSVC(class_weight="balanced"))
+    )
+    assert balanced > plain + 0.02
+    assert (baseline["macro_f1"], baseline["model"]) == (
+        approx(balanced, abs=0.003),
+        'LinearSVC(class_weight="balanced")',
+    )
+
+
+def test_the_advice_says_when_many_documents_come_out_empty():
+    texts = ["good"] * 40 + [f"other{n}" for n in range(60)]
+    assert "60% of the documents hold no kept term" in evaluate(texts, [1] * 40 + [0] * 60, methods="ig", k=1).notes[-1]
+
+
+def test_a_terminal_shows_the_advice_first_and_a_short_table():
+    shown = in_terminal("evaluate", ENGLISH)
+    assert shown.index("recommended:") < shown.index("macro_f1")
+    assert len(shown[shown.index("macro_f1") :].splitlines()) <= 12

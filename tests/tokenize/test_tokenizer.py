@@ -87,7 +87,7 @@ def test_bad_settings_fail_at_once(options):
 
 
 FRAGMENTS = [*"aIZ9'’+#<=\0\v\n\r\t -.,，。éİß\u0301\u0307\u0338\u200b\ufeff™👍🏽\ud800Σ股的はー"]
-FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", "c++", "𠮷", "wi-fi", "A股"]
+FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", "c++", "𠮷", "wi-fi", "A股", "영화", "…"]
 TEXTS = st.lists(
     st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join), min_size=1, max_size=5
 )
@@ -103,6 +103,8 @@ TEXTS = st.lists(
         {"char_ngrams": 3, "chars_only": True, "min_length": 2},
         {"user_words": ["A股", "wi-fi", "的经济"]},
         {"token_pattern": r"[^,]+", "ngrams": 2},
+        {"subwords": True, "ngrams": 2, "stop_words": ["the"]},
+        {"subwords": True, "token_pattern": r"[^,]+", "char_ngrams": 1},
     ],
     ids=str,
 )

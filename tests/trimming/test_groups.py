@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.datasets import load_svmlight_file
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -350,3 +350,24 @@ def test_evaluate_judges_the_groups_of_the_terms_that_reach_a_minimum_score():
     )
     values = KeywordGroups(**options).fit(texts[:400], labels[:400]).transform(texts[400:])
     assert judged.groups["empty"] == approx(np.mean(~values.any(1))) != 0
+
+
+@pytest.mark.parametrize(("classes", "expected"), [(3, 50), (30, 150)])
+def test_the_number_of_groups_follows_the_classes(classes, expected):
+    assert len(KeywordGroups().fit(long_tailed()[0], [n % classes for n in range(600)]).groups_) == expected
+
+
+def test_a_numeric_target_is_taken_by_its_quantiles():
+    def wines(seed):
+        draw = np.random.default_rng(seed)
+        grades = draw.integers(40, size=1500)
+        return [f"wine grade{grade} lot{draw.integers(999)}" for grade in grades], 5 + grades * 2 + draw.random(1500)
+
+    fitted = make_pipeline(KeywordGroups(target_type="numeric"), HistGradientBoostingRegressor()).fit(*wines(0))
+    assert fitted.score(*wines(1)) > 0.95
+    assert fitted[0].vocabulary_.counts.class_sizes.tolist() == [150] * 10
+    for amounts in ([0] * 95 + [1, 2, 3, 4, 5], [1, 2, 3, 4, 5] + [9] * 95):
+        assert len(KeywordGroups(target_type="numeric").fit(wines(0)[0][:100], amounts).classes_) == 2
+    for amounts, message in (([1, np.nan], "document 1 has no number"), (["low", "high"], "column of numbers")):
+        with pytest.raises(InputError, match=message):
+            KeywordGroups(target_type="numeric").fit(["a", "b"], amounts)

@@ -66,8 +66,21 @@ class Whole(Kind):
     def check(self, name: str, value: object) -> None:
         check_whole(name, value, self.least, self.most)
 
-    def parse(self, text: str) -> int:
+    def parse(self, text: str) -> int | str:
         return int(text)
+
+
+@dataclass
+class WholeOrAuto(Whole):
+    metavar: str = "N|auto"
+    type_name = "int or 'auto'"
+
+    def check(self, name: str, value: object) -> None:
+        if not (isinstance(value, str) and value == "auto"):
+            super().check(name, value)
+
+    def parse(self, text: str) -> int | str:
+        return "auto" if text.lower() == "auto" else int(text)
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.subwords import MARK, is_subword
 from textgain.tokenize.words import HAN, compiled
 
 CONTEXT = 70  # characters on each side; Chinese gets half, as it is twice as wide
@@ -53,6 +54,8 @@ class PassageFinder:
                 yield self._narrowed(term, text, start, end)
 
     def _pattern(self, term: str) -> re.Pattern[str]:
+        if is_subword(term):  # the whole word that holds it
+            return re.compile(re.escape(term).replace(MARK, f"{SPACED_LETTER}{{0,40}}"), re.IGNORECASE)
         # A Chinese phrase does not show where its words meet, and the text may have a space there.
         is_joined = self.terms_of.phrases and not term.isascii()
         pieces = compiled(f"[{HAN}]|[^ {HAN}]+").findall(term) if is_joined else term.split()

@@ -1,5 +1,6 @@
 """What the tokenizer makes of a query, and why that term is in the vocabulary or out of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from textgain.scoring.measures import rounded
 from textgain.scoring.scores import ranked
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.phrases import LONGEST_PHRASE, PhraseWord, Role, joined
+from textgain.tokenize.subwords import MARK, is_subword
 from textgain.tokenize.words import has_han
 from textgain.trimming.trimmer import words_in
 
@@ -34,13 +36,15 @@ class Reading(NamedTuple):
 
 
 def readings_of(study: Study, query: str) -> list[Reading]:
-    tokenizer = replace(study.tokenizer, strip=(), drop_lines=(), char_ngrams=0, chars_only=False)
+    tokenizer = replace(study.tokenizer, strip=(), drop_lines=(), char_ngrams=0, chars_only=False, subwords=False)
     normalized = " ".join(tokenizer.normalize(query).split())
     words = tokenizer.cut(query)
 
     def dropped(remark: str) -> list[Reading]:
         return [Reading(query, normalized or "?", remark, is_dropped=True)]
 
+    if study.tokenizer.subwords and is_subword(subword := re.sub(r"^\.{3}|\.{3}$", MARK, normalized)):
+        return [Reading(query, subword)]
     if normalized and study.knows(normalized):
         # A word can also be another word's stem: government becomes govern, and governmental becomes government.
         stem = " ".join(map(tokenizer.refine, words)) if tokenizer.stem else normalized

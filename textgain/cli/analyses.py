@@ -1,6 +1,7 @@
 """The commands that judge a selection, and the `select` commands that they suggest."""
 
 import os
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, count
@@ -66,15 +67,20 @@ def evaluate(
     source, held_out = inputs.with_test(corpus, test, options, labelled=True)
     result = evaluate_sources(source, held_out, inputs.selection_of(source, options), grid)
     printing.draw(result, plot)
-    printing.show(result, form, top=result)
+    is_read_by_people = form is None and sys.stdout.isatty()
+    if not is_read_by_people:
+        printing.show(result, form)
     printing.say(*result.remarks, *inputs.reading_notes(source, held_out))
     left_out = ["n_groups", *result.lifted_filters, *(["exclude_term"] if "exclude" in result.lifted_filters else [])]
     single_terms = {name: value for name, value in options.items() if name not in left_out}
     if result.groups and result.groups is not result.recommended:
         printing.say(result.groups_advice)
-        printing.say("  " + select_command(corpus, {"n_groups": result.groups["k"]} | dict(options)))
+        printing.say("  " + select_command(corpus, dict(options) | result.groups_choice))
     printing.say(result.advice)
     printing.say("  " + select_command(corpus, single_terms | result.choice))
+    if is_read_by_people:
+        printing.say("")
+        printing.show(result, form, top=result.for_people())
 
 
 def _items(lists: tuple[str, ...]) -> list[str]:

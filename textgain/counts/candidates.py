@@ -16,6 +16,7 @@ from textgain.corpus.batch import Texts, documents_of
 from textgain.counts.pieces import WordSequence, cut_words
 from textgain.tokenize import Tokenizer, phrases
 from textgain.tokenize.phrases import Role
+from textgain.tokenize.subwords import MARK
 from textgain.tokenize.words import HAN
 
 WORD_MARK = "\x1f"  # white space, so that no word ends in it
@@ -27,7 +28,11 @@ class Clauses(NamedTuple):
 
 
 def could_be_phrases(terms: Strings) -> Mask:
-    return arrays.matches(terms, f"[ {HAN}]")
+    return arrays.matches(terms, f"[ {HAN}]") & ~are_subwords(terms)
+
+
+def are_subwords(terms: Strings) -> Mask:
+    return arrays.to_numpy(pc.match_substring(terms, MARK)) & (arrays.byte_lengths(terms) > len(MARK.encode()))
 
 
 def joined(runs: Strings) -> Strings:

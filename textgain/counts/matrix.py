@@ -9,14 +9,15 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Csc, Csr, Floats, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Csc, Csr, Floats, Ints, Strings, sequences
 from textgain.corpus.batch import Texts, as_texts, documents_of
-from textgain.counts.candidates import candidate_runs, could_be_phrases, cut_clauses, joined, marked
-from textgain.counts.ngrams import find_runs, ngram_occurrences
-from textgain.counts.pieces import WordSequence, cut_characters, cut_words
+from textgain.counts.candidates import are_subwords, candidate_runs, could_be_phrases, cut_clauses, joined, marked
+from textgain.counts.ngrams import as_characters, find_runs, ngram_occurrences
+from textgain.counts.pieces import WordSequence, cut_han, cut_words
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.stop_words import GAP
+from textgain.tokenize.subwords import EDGE, MARK, SIZES
 from textgain.tokenize.words import HAN
 
 
@@ -44,16 +45,22 @@ class TermMatrix:
     def take(self, columns: Ints) -> "TermMatrix":
         return replace(self, occurrences=self.occurrences[:, columns], terms=arrays.take(self.terms, columns))
 
+    def where(self, is_wanted: Callable[[str], bool]) -> "TermMatrix":
+        return self.take(np.flatnonzero(np.fromiter(map(is_wanted, arrays.to_list(self.terms)), bool)))
+
     def restrict(self, terms: Strings) -> Csc:
         """The occurrences of the given terms, as columns in their order."""
-        targets = arrays.find(self.terms, terms)
+        return self.in_columns(arrays.find(self.terms, terms), len(terms))
+
+    def in_columns(self, targets: Ints, width: int) -> Csc:
+        """The occurrences, with each term's in its target column; or left out, for −1."""
         found = np.flatnonzero(targets >= 0)
         found = found[np.argsort(targets[found])]
         picked = self.occurrences[:, found]
-        sizes = np.zeros(len(terms), np.int64)
+        sizes = np.zeros(width, np.int64)
         sizes[targets[found]] = np.diff(picked.indptr)
         offsets = arrays.offsets_of(sizes).astype(picked.indptr.dtype)
-        return sparse.csc_array((picked.data, picked.indices, offsets), shape=(picked.shape[0], len(terms)))
+        return sparse.csc_array((picked.data, picked.indices, offsets), shape=(picked.shape[0], width))
 
     @staticmethod
     def stack(parts: Sequence["TermMatrix"]) -> "TermMatrix":
@@ -72,29 +79,23 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     arrays.reuse_freed_memory()
     documents = _cleaned(documents, tokenizer)
     sequence = _refined_words(documents, tokenizer)
-    counted = ~_gaps(sequence.words)
+    words = _words(sequence)
+    blocks = [words, *starmap(TermMatrix, ngram_occurrences(sequence, tokenizer.ngrams))]
     if tokenizer.char_ngrams:
-        counted &= ~np.fromiter(map(tokenizer.among_characters, arrays.to_list(sequence.words)), bool)
-    blocks = [_words(sequence, counted), *starmap(TermMatrix, ngram_occurrences(sequence, tokenizer.ngrams))]
-    for size in range(1, tokenizer.char_ngrams + 1):
-        runs = cut_characters(documents, tokenizer, size)
-        if tokenizer.refines:
-            runs = _refined(runs, tokenizer.refine_characters)
-        blocks.append(_words(runs, ~_gaps(runs.words)))
-    from_tokens = isinstance(documents, list)
-    if tokenizer.phrases:
-        return replace(_with_candidates(blocks[0], documents, tokenizer), from_tokens=from_tokens)
-    if len(blocks) == 1:
-        return replace(blocks[0], from_tokens=from_tokens)
-    matrix = _side_by_side(blocks)
-    if pc.any(pc.match_substring(sequence.words, " ")).as_py():
+        blocks[0] = words.where(lambda word: not tokenizer.among_characters(word))
+        runs = _character_runs(_words(cut_han(documents, tokenizer)), range(1, tokenizer.char_ngrams + 1))
+        blocks.append(runs.where(lambda run: not tokenizer.drop_reason(run)) if tokenizer.refines else runs)
+    matrix = _with_candidates(words, documents, tokenizer) if tokenizer.phrases else _side_by_side(blocks)
+    if tokenizer.ngrams > 1 and pc.any(pc.match_substring(sequence.words, " ")).as_py():
         matrix = _merged(matrix)  # a ready token such as "new york" is the same term as that bigram
-    return replace(matrix, from_tokens=from_tokens)
+    if tokenizer.subwords:
+        matrix = _side_by_side([matrix, _subwords(words)])
+    return replace(matrix, from_tokens=isinstance(documents, list))
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
     """Each document's terms that are among the given ones, in the tokenizer's order and with repeats."""
-    if tokenizer.longest_term > 1 or tokenizer.char_ngrams:
+    if tokenizer.longest_term > 1 or tokenizer.char_ngrams or tokenizer.subwords:
         wanted = set(arrays.to_list(terms)).__contains__
         return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
     sequence = _refined_words(_cleaned(documents, tokenizer), tokenizer)
@@ -142,23 +143,43 @@ def _refined(sequence: WordSequence, refine: Callable[[str], str]) -> WordSequen
     return WordSequence(ids.take(sequence.ids), sequence.offsets, words)
 
 
-def _gaps(words: Strings) -> Mask:
-    return arrays.byte_lengths(words) == 0
-
-
-def _words(sequence: WordSequence, counted: Mask) -> TermMatrix:
+def _words(sequence: WordSequence) -> TermMatrix:
+    """The matrix of a sequence's words, without its gaps."""
     occurrences = arrays.with_repeats_summed(arrays.columns_of(sequence.ids, sequence.offsets, len(sequence.words)))
-    if counted.all():
-        return TermMatrix(occurrences, sequence.words)
-    kept = np.flatnonzero(counted)
-    return TermMatrix(occurrences[:, kept], arrays.take(sequence.words, kept))
+    matrix, is_word = TermMatrix(occurrences, sequence.words), arrays.byte_lengths(sequence.words) > 0
+    return matrix if is_word.all() else matrix.take(np.flatnonzero(is_word))
+
+
+def _character_runs(words: TermMatrix, sizes: range) -> TermMatrix:
+    """Documents × runs of characters. Each distinct word is cut once, and one product does the rest."""
+    characters = as_characters(words.terms)
+    by_size = [_words(characters), *starmap(TermMatrix, ngram_occurrences(characters, sizes[-1], separator=""))]
+    of_words = _side_by_side(by_size[sizes[0] - 1 :])
+    return TermMatrix(words.occurrences @ of_words.occurrences, of_words.terms)
+
+
+def _subwords(words: TermMatrix) -> TermMatrix:
+    """Documents × subwords, as tokenize/subwords.py spells them."""
+    edge, mark, nothing = map(arrays.string, (EDGE, MARK, ""))
+    words = replace(words, terms=pc.binary_join_element_wise(edge, words.terms, edge, nothing))
+    scripts = np.argmax([arrays.matches(words.terms, script) for script in SIZES], axis=0)
+    blocks = [
+        _character_runs(words.take(np.flatnonzero(scripts == script)), sizes)
+        for script, sizes in enumerate(SIZES.values())
+    ]
+    runs = _side_by_side(blocks)
+    terms = pc.binary_join_element_wise(mark, runs.terms, mark, nothing)
+    terms = pc.replace_substring(pc.replace_substring(terms, MARK + EDGE, ""), EDGE + MARK, "")
+    subwords = replace(runs, terms=terms).take(np.flatnonzero(are_subwords(terms)))
+    has_repeats = sum(bool(len(block.terms)) for block in blocks) > 1 and len(pc.unique(subwords.terms)) < len(
+        subwords.terms
+    )
+    return _merged(subwords) if has_repeats else subwords
 
 
 def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     """The matrix of words, with a column for each run that could be a phrase. See counts/candidates.py."""
-    runs = _side_by_side(
-        [_words(runs, np.ones(len(runs.words), bool)) for runs in candidate_runs(documents, tokenizer)]
-    )
+    runs = _side_by_side([_words(runs) for runs in candidate_runs(documents, tokenizer)])
     alike = words.take(np.flatnonzero(could_be_phrases(words.terms)))
     if not len(alike.terms) and pc.all(pc.string_is_ascii(runs.terms), min_count=0).as_py():
         return _side_by_side([words, runs])
@@ -168,6 +189,8 @@ def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) 
 
 
 def _side_by_side(blocks: Sequence[TermMatrix]) -> TermMatrix:
+    if len(blocks := [block for block in blocks if len(block.terms)] or blocks[:1]) == 1:
+        return blocks[0]
     occurrences = sparse.hstack([block.occurrences for block in blocks], format="csc")
     return TermMatrix(occurrences, arrays.concatenate([block.terms for block in blocks]))
 
@@ -182,11 +205,19 @@ def inverse_frequencies(frequencies: Ints, documents: int) -> Floats:
     return np.log((1 + documents) / (1.0 + frequencies)) + 1
 
 
-def tfidf_values(occurrences: Csr, idf: Floats) -> Csr:
-    """TF-IDF as in `TfidfTransformer(sublinear_tf=True)`: (1 + ln repeats) · idf, in rows of length 1."""
-    values, rows = (
-        (1 + np.log(occurrences.data, dtype=float)) * idf[occurrences.indices],
-        arrays.rows_of(occurrences.indptr),
-    )
-    values /= np.sqrt(np.bincount(rows, np.square(values)))[rows]
+def kinds_of(terms: Strings) -> Ints:
+    """For each term: 0 for a word, 1 for several words, and 2 for a subword."""
+    return np.where(are_subwords(terms), 2, arrays.to_numpy(pc.match_substring(terms, " "))).astype(np.int8)
+
+
+def tfidf_values(occurrences: Csr, idf: Floats, kinds: Ints | None = None) -> Csr:
+    """TF-IDF as in `TfidfTransformer(sublinear_tf=True)`: (1 + ln repeats) · idf, in rows of length 1.
+
+    With `kinds`, each kind of term gets an equal part of that length, or the many subwords would drown the words.
+    """
+    values = (1 + np.log(occurrences.data, dtype=float)) * idf[occurrences.indices]
+    parts, part_count = arrays.rows_of(occurrences.indptr), 1
+    if kinds is not None:
+        parts, part_count = 3 * parts + kinds[occurrences.indices], len(np.unique(kinds))
+    values /= np.sqrt(part_count * np.bincount(parts, np.square(values)))[parts]
     return sparse.csr_array((values, occurrences.indices, occurrences.indptr), occurrences.shape)

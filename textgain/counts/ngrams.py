@@ -26,7 +26,7 @@ class Grams(NamedTuple):
     offsets: Ints  # where each term starts among the ends
 
 
-def ngram_occurrences(sequence: WordSequence, longest: int) -> Iterator[tuple[Csc, Strings]]:
+def ngram_occurrences(sequence: WordSequence, longest: int, separator: str = " ") -> Iterator[tuple[Csc, Strings]]:
     """For each size from 2 up, how often each document holds each n-gram, and the n-grams."""
     if longest == 1:
         return
@@ -34,9 +34,17 @@ def ngram_occurrences(sequence: WordSequence, longest: int) -> Iterator[tuple[Cs
     by_word = arrays.columns_of(sequence.ids, np.arange(len(sequence.ids) + 1), len(sequence.words))
     grams = Grams(sequence.words, by_word.indices, by_word.indptr)
     for _ in range(longest - 1):
-        grams = _extended(grams, followers, sequence.words)
+        grams = _extended(grams, followers, sequence.words, separator)
         holders = arrays.sequences(arrays.look_up(documents, grams.ends), grams.offsets, len(sequence.offsets) - 1)
         yield arrays.with_repeats_summed(holders.T), grams.terms
+
+
+def as_characters(words: Strings) -> WordSequence:
+    """Each word as a document of its characters, whose n-grams are then its runs of characters."""
+    data, offsets = arrays.string_parts(words)
+    starts = offsets[0] + np.flatnonzero(data[offsets[0] :] >> 6 != 0b10)  # the other bytes continue a character
+    characters, ids = arrays.encode(arrays.strings_at(data, np.append(starts, offsets[-1])))
+    return WordSequence(ids, np.searchsorted(starts, offsets), characters)
 
 
 def _followers(sequence: WordSequence) -> Ints:
@@ -47,7 +55,7 @@ def _followers(sequence: WordSequence) -> Ints:
     return np.where(is_word & goes_on[1:], np.roll(sequence.ids, -1), np.int32(len(sequence.words)))
 
 
-def _extended(grams: Grams, followers: Ints, words: Strings) -> Grams:
+def _extended(grams: Grams, followers: Ints, words: Strings, separator: str) -> Grams:
     """Each n-gram is a *head*, which is one of the given ones, and a *tail*, which is a word."""
     parts = grams.ends + 1, arrays.look_up(followers, grams.ends), arrays.as_index(grams.offsets)
     by_tail = sparse.csr_array(parts, shape=(len(grams.terms), len(words) + 1)).tocsc()
@@ -61,7 +69,7 @@ def _extended(grams: Grams, followers: Ints, words: Strings) -> Grams:
 
     head_terms = arrays.take(grams.terms, heads[offsets[:-1]])
     tail_words = arrays.take(words, arrays.rows_of(np.searchsorted(offsets, tail_starts)))
-    return Grams(pc.binary_join_element_wise(head_terms, tail_words, arrays.string(" ")), ends, offsets)
+    return Grams(pc.binary_join_element_wise(head_terms, tail_words, arrays.string(separator)), ends, offsets)
 
 
 class Matches(NamedTuple):

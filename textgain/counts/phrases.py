@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask, Strings
-from textgain.counts.candidates import WORD_MARK, could_be_phrases, joined
+from textgain.counts.candidates import WORD_MARK, are_subwords, could_be_phrases, joined
 from textgain.counts.tally import Shards
 from textgain.counts.term_counts import TermCounts
 
@@ -62,6 +62,7 @@ def real_phrases(shards: Shards, included: Sequence[str]) -> Strings:
 
 
 def _evidence_in(shard: TermCounts) -> PhraseEvidence:
+    shard = shard.take(np.flatnonzero(~are_subwords(shard.terms)))
     is_marked = arrays.to_numpy(pc.ends_with(shard.terms, WORD_MARK))
     is_word = is_marked | ~could_be_phrases(shard.terms)
     has_space = arrays.to_numpy(pc.match_substring(shard.terms, " "))

@@ -10,7 +10,7 @@ Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
 """
 
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -56,10 +56,11 @@ def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     return _in_order(pieces, _spelling(pieces.distinct, plain, tokenizer.space_words))
 
 
-def cut_characters(documents: Texts, tokenizer: Tokenizer, size: int) -> WordSequence:
+def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
+    """The documents as their unbroken stretches of Han characters."""
     pieces = _pieces(strings_of(documents), tokenizer)
     none_plain = PlainPieces(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
-    return _in_order(pieces, _spelling(pieces.distinct, none_plain, partial(tokenizer.space_characters, size=size)))
+    return _in_order(pieces, _spelling(pieces.distinct, none_plain, tokenizer.space_han))
 
 
 def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:

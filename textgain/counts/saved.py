@@ -53,7 +53,7 @@ class Format:
         """The head of a file. It gets the lowest version that can hold it, so that an older textgain opens it too."""
         return {
             "format": self.name,
-            "version": max(least_version, 2 if tokenizer.phrases else 1),
+            "version": max(least_version, 3 if tokenizer.subwords else 2 if tokenizer.phrases else 1),
             "tokenizer": tokenizer.settings(),
             "columns": columns._asdict(),
             "documents": counts.documents,

@@ -15,6 +15,7 @@ from textgain.trimming.selection import COUNT_METHODS, Classifier, Selection
 SEARCH_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # a search through more terms would take minutes
 SIZES = (*SEARCH_SIZES, 10_000, 20_000, 50_000, 200_000, EVERY_TERM)
 STANDARD_ERRORS = 2
+MANY_EMPTY = 0.05  # of the documents
 MOST_CLASSES = 500  # for a dense model by default
 
 
@@ -61,6 +62,16 @@ def recommend(verdicts: Sequence[Verdict], all_terms: Verdict, tolerance: float)
     return min(safe, key=lambda verdict: (verdict.k, -verdict.macro_f1))
 
 
+def mean_macro_f1(verdict: Verdict) -> float:
+    """Macro-F1; or where copies matter, its mean with that on texts never seen."""
+    return (verdict.macro_f1 + (verdict.unseen or verdict).macro_f1) / 2
+
+
+def pays(richer: Verdict, plainer: Verdict, tolerance: float) -> bool:
+    """Whether a costlier recipe is worth it. Trimming the plainer one may lose the tolerance too, so half will do."""
+    return mean_macro_f1(richer) > mean_macro_f1(plainer) + tolerance / 2 and richer.guesses.beat_chance()
+
+
 def _loss_at_worst(verdict: Verdict, all_terms: Verdict) -> float:
     margin = STANDARD_ERRORS * verdict.guesses.error_of_difference(all_terms.guesses)
     return all_terms.macro_f1 - verdict.macro_f1 + margin
@@ -81,6 +92,8 @@ def doubts_about(verdict: Verdict, all_terms: Verdict, selection: Selection) -> 
         notes.append("nothing beats chance: its accuracy is hardly above that of blind guessing")
     elif verdict.unseen and not verdict.unseen.guesses.beat_chance():
         notes.append("it knows only the texts that it has seen: on others it is hardly above blind guessing")
+    if verdict.empty >= MANY_EMPTY:
+        notes.append(f"{verdict.empty:.0%} of the documents hold no kept term, and come out empty")
     filters = selection.trimmer.filters()
     if verdict.macro_f1 < all_terms.macro_f1 - selection.tolerance:
         cause = f"the loss may come from {', '.join(map(option, filters))}; the baseline has no such filter"

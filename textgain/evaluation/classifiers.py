@@ -12,6 +12,12 @@ from textgain._utils.wording import option
 from textgain.counts.matrix import inverse_frequencies, tfidf_values
 from textgain.trimming.selection import CLASSIFIERS, Classifier, Model
 
+MODELS = {
+    "svm": "LinearSVC()",
+    "balanced": 'LinearSVC(class_weight="balanced")',
+    "logistic": "LogisticRegression(C=10)",
+    "nb": "MultinomialNB()",
+}
 BLOCK_CELLS = 2**22  # documents × classes that are scored at a time
 
 Features = Csr | Floats
@@ -21,18 +27,27 @@ def described(classifier: Classifier) -> str:
     return CLASSIFIERS[classifier] if isinstance(classifier, str) else f"{type(classifier).__name__} on TF-IDF"
 
 
+def model_to_train(classifier: Classifier, on_groups: bool) -> str:
+    """The judge, as a user of scikit-learn would write it."""
+    if not isinstance(classifier, str):
+        return " ".join(repr(classifier).split())
+    return "StandardScaler() and LogisticRegression(C=0.1)" if on_groups else MODELS[classifier]
+
+
 def described_for_groups(classifier: Classifier) -> str:
     return "logistic regression" if isinstance(classifier, str) else type(classifier).__name__
 
 
-def guess_from_terms(classifier: Classifier, known: Csr, labels: Csr, unknown: Csr, multilabel: bool) -> Csr:
+def guess_from_terms(
+    classifier: Classifier, known: Csr, labels: Csr, unknown: Csr, multilabel: bool, kinds: Ints | None
+) -> Csr:
     """The guessed classes of the unknown documents, as documents × classes of 0 and 1. It is given occurrences."""
     if classifier == "nb" or not known.shape[1]:
         known, unknown = (sequences(part.indices, part.indptr, part.shape[1]) for part in (known, unknown))
         return _guesses(lambda answers: naive_bayes(known, answers, unknown), labels, unknown, multilabel)
     idf = inverse_frequencies(np.bincount(known.indices, minlength=known.shape[1]), known.shape[0])
-    known, unknown = tfidf_values(known, idf), tfidf_values(unknown, idf)
-    model = _svm() if classifier == "svm" else _logistic(C=10) if isinstance(classifier, str) else classifier
+    known, unknown = tfidf_values(known, idf, kinds), tfidf_values(unknown, idf, kinds)
+    model = _named_model(classifier) if isinstance(classifier, str) else classifier
     return _guesses(lambda answers: _predicted(model, known, answers, unknown), labels, unknown, multilabel)
 
 
@@ -77,11 +92,13 @@ def _guesses(learn: Callable[[Ints], Ints], labels: Csr, unknown: Features, mult
     return sparse.vstack(by_label).T.tocsr()
 
 
-def _svm() -> Model:
+def _named_model(name: str) -> Model:
     from sklearn.svm import LinearSVC
 
+    if name == "logistic":
+        return _logistic(C=10)
     # The dual solver draws from one random stream for the whole process, so threads would change its result.
-    return LinearSVC(dual=False, tol=1e-3)
+    return LinearSVC(dual=False, tol=1e-3, class_weight="balanced" if name == "balanced" else None)
 
 
 def _logistic(C: float) -> Model:

@@ -1,6 +1,6 @@
 """Accuracy against the size of the vocabulary, method by method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Unpack
 
@@ -14,17 +14,24 @@ from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
 from textgain.corpus.options import as_list
+from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.counts.tally import LocalShards
 from textgain.evaluation import advice
 from textgain.evaluation.classifiers import described, described_for_groups
-from textgain.evaluation.folds import held_out, make_folds
+from textgain.evaluation.folds import Folds, held_out, make_folds
 from textgain.evaluation.validation import ALL_TERMS, EVERY_TERM, GROUPS, MAJORITY, Plan, Verdict, validate
 from textgain.sources import Source, SourceLike, as_source
 from textgain.tokenize import Tokenizer, TokenizerLike
-from textgain.trimming.selection import METHODS, SELECTING, EvaluationParameters, Selection, idle_notes
+from textgain.trimming.selection import METHODS, SELECTING, Classifier, EvaluationParameters, Selection, idle_notes
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
+FEW_TERMS = 2000  # past which the methods keep much the same terms, so that by default only the first goes on
+ENRICHING = {"ngrams": 2, "subwords": True}
+ENRICHED_SIZES = (20_000, EVERY_TERM)
+# Pairs and subwords make a matrix some ten times larger.
+MOST_ENTRIES_TO_ENRICH = 2_500_000  # in the matrix of words
+MOST_ENRICHED_WORK = 200_000_000  # entries × models, to judge single terms
 
 
 class Evaluation(Results):
@@ -34,40 +41,37 @@ class Evaluation(Results):
     ----------
     recommended : dict
         The row to go with.
-    options : dict
-        The parameters that make its vocabulary.
+    options, groups_options : dict
+        The parameters that make its vocabulary; and those of `KeywordGroups` for the row `groups`.
     curves, baselines : list of dict
         The rows of single terms; and those of all terms and of the majority.
     groups : dict or None
-        The row of the groups.
+        The best row of groups.
     """
 
-    def __init__(self, verdicts: list[Verdict], selection: Selection, remarks: list[str], on_tfidf: bool) -> None:
+    def __init__(self, verdicts: list[Verdict], selection: Selection, remarks: list[str]) -> None:
         super().__init__((verdict.row() for verdict in verdicts), list(verdicts[0].row()))
         rows = {id(verdict): row for verdict, row in zip(verdicts, self, strict=True)}
-        special = {verdict.method: verdict for verdict in verdicts if verdict.method not in METHODS}
-        curves = [verdict for verdict in verdicts if verdict.method in METHODS]
-        all_terms, groups = special[ALL_TERMS], special.get(GROUPS)
-        if groups and not groups.k:  # no term passed the filters
-            groups = None
-        candidates = [verdict for verdict in curves if verdict.k] or [groups or all_terms]
-        best = advice.recommend(candidates, all_terms, selection.tolerance)
+        *others, all_terms, majority = verdicts
+        curves = [verdict for verdict in others if verdict.method in METHODS]
+        groups = _best_groups([verdict for verdict in others if verdict.method == GROUPS and verdict.k], selection)
+        best = _recommended([verdict for verdict in curves if verdict.k] or [groups or all_terms], all_terms, selection)
 
         self.curves = [rows[id(verdict)] for verdict in curves]
         self.groups = rows[id(groups)] if groups else None
-        self.baselines = [rows[id(all_terms)], rows[id(special[MAJORITY])]]
+        self.baselines = [rows[id(all_terms)], rows[id(majority)]]
         self.recommended, self.remarks, self._selection = rows[id(best)], as_messages(remarks), selection
-        self.advice = Message(_advice(best, all_terms, selection, on_tfidf))
+        self.choice, self.groups_choice = _choice(best), _choice(groups) if groups else {}
+        self.advice = Message(_advice(best, all_terms, selection))
         self.groups_advice = _as_groups(groups, all_terms) if groups and groups is not best else ""
         self.notes = [*self.remarks, *filter(None, [self.groups_advice, self.advice])]
 
-    @property
-    def choice(self) -> dict[str, object]:
-        """What the evaluation has decided."""
-        method, k = self.recommended["method"], self.recommended["k"]
-        if method == GROUPS:
-            return {"n_groups": k}
-        return {"method": Selection.method if method == ALL_TERMS else method, "k": k}
+    def for_people(self) -> Results:
+        """The rows to decide by: each method's best, the recommended one, and the baselines."""
+        by_score = sorted(self, key=lambda row: (row["macro_f1"], -row["k"]))
+        best = {row["method"]: row for row in by_score}
+        rows = [row for row in self if row is best[row["method"]] or row is self.recommended]
+        return Results(rows, [name for name in self.columns if name not in ("spread", "model", "accuracy_unseen")])
 
     @property
     def lifted_filters(self) -> list[str]:
@@ -76,14 +80,22 @@ class Evaluation(Results):
 
     @property
     def options(self) -> dict[str, object]:
+        return self._options(self.choice)
+
+    @property
+    def groups_options(self) -> dict[str, object]:
+        return self._options(self.groups_choice)
+
+    def _options(self, choice: dict[str, object]) -> dict[str, object]:
         selection, trimmer = self._selection, self._selection.trimmer
         given = {name: getattr(trimmer, name) for name in trimmer.filters() if name not in self.lifted_filters}
         given |= {name: getattr(selection, name) for name in changed_settings(selection) if name in ("prior", "pool")}
         if trimmer.include:
             given["include"] = trimmer.include
-        if selection.tokenizer != Tokenizer():
-            given["tokenizer"] = selection.tokenizer
-        return given | self.choice
+        tokenizer = _enriched(selection.tokenizer) if "subwords" in choice else selection.tokenizer
+        if tokenizer != Tokenizer():
+            given["tokenizer"] = tokenizer
+        return given | {name: value for name, value in choice.items() if name not in ENRICHING}
 
 
 class Grid(NamedTuple):
@@ -105,6 +117,8 @@ class Grid(NamedTuple):
     def plan(self, selection: Selection, classes: int) -> Plan:
         methods = self.methods or DEFAULT_METHODS
         plan = {name: self.sizes or advice.usual_sizes(name) for name in methods if name != GROUPS}
+        if not (self.methods or self.sizes):
+            plan |= {name: [size for size in plan[name] if size <= FEW_TERMS] for name in list(plan)[1:]}
         groups_are_quick = self.methods is None and classes <= advice.MOST_CLASSES
         has_groups = groups_are_quick or GROUPS in (self.methods or ()) or selection.n_groups is not None
         others = [GROUPS, ALL_TERMS, MAJORITY] if has_groups else [ALL_TERMS, MAJORITY]
@@ -172,7 +186,11 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         for batch in test.batches(after=source) if test else ():
             yield replace(batch, label_column=batch.label_column.map(speller(classes)))
 
-    data = Dataset.of(both(), selection.tokenizer, selection.included)
+    tokenizer = selection.tokenizer
+    has_only_words = tokenizer.longest_term == 1 and not (tokenizer.subwords or tokenizer.char_ngrams)
+    may_enrich = grid == Grid(None, None) and has_only_words
+    batches = list(both()) if may_enrich else both()
+    data = Dataset.of(batches, tokenizer, selection.included)
     training = data if test is None else data.take(np.arange(learning))
     training.counts.check_classes()
     training.counts.check_terms(int(np.count_nonzero(training.counts.frequencies)))
@@ -197,7 +215,72 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         *idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer),
     ]
     verdicts = validate(data, folds, selection, judge.classifier, plan)
-    return Evaluation(verdicts, selection, remarks, on_tfidf=judge.classifier != "nb")
+    if selection.classifier is None and judge.classifier == "svm" and _is_uneven(training.counts):
+        remarks.append("the classes are uneven, so the SVM weighs them where that does better")
+        verdicts = _with_balanced(verdicts, data, folds, selection, plan)
+    if may_enrich and GROUPS in plan:
+        *others, all_terms, majority = verdicts
+        enriched, notes = _enriched_verdicts(batches, data, folds, selection, all_terms.classifier)
+        verdicts, remarks = [*others, *enriched, all_terms, majority], [*remarks, *notes]
+    return Evaluation(verdicts, selection, remarks)
+
+
+def _is_uneven(counts: TermCounts) -> bool:
+    return counts.multilabel or counts.class_sizes.max() > 1.8 * counts.class_sizes.min()
+
+
+def _with_balanced(
+    verdicts: list[Verdict], data: Dataset, folds: Folds, selection: Selection, plan: Plan
+) -> list[Verdict]:
+    """Each verdict, or that of the SVM with balanced classes where that is better."""
+    plan = {method: sizes for method, sizes in plan.items() if method not in (GROUPS, MAJORITY)}
+    balanced = {(other.method, other.k): other for other in validate(data, folds, selection, "balanced", plan)}
+    return [
+        max(verdict, balanced.get((verdict.method, verdict.k), verdict), key=advice.mean_macro_f1)
+        for verdict in verdicts
+    ]
+
+
+def _enriched(tokenizer: Tokenizer) -> Tokenizer:
+    return replace(tokenizer, ngrams=2, subwords=True)
+
+
+def _enriched_verdicts(
+    batches: Iterable[Batch], words: Dataset, folds: Folds, selection: Selection, classifier: Classifier
+) -> tuple[list[Verdict], list[str]]:
+    """Verdicts on pairs and subwords, as far as that is quick; and a note about the rest."""
+    way_out = f"to try them, add {option(**ENRICHING)}"
+    if words.matrix.occurrences.nnz > MOST_ENTRIES_TO_ENRICH:
+        return [], [f"pairs and subwords would take long on so much text; {way_out}"]
+    selection = replace(selection, tokenizer=_enriched(selection.tokenizer))
+    data, classes = Dataset.of(batches, selection.tokenizer, selection.included), len(words.counts.classes)
+    models = (1 if classes == 2 else classes) * (len(folds.folds) + len(folds.unseen))
+    is_quick = data.matrix.occurrences.nnz * models <= MOST_ENRICHED_WORK
+    plan: Plan = {"ig": ENRICHED_SIZES, GROUPS: [EVERY_TERM]} if is_quick else {GROUPS: [EVERY_TERM]}
+    verdicts = [replace(verdict, is_enriched=True) for verdict in validate(data, folds, selection, classifier, plan)]
+    return verdicts, [] if is_quick else [f"as single terms, pairs and subwords would take long here; {way_out}"]
+
+
+def _best_groups(verdicts: list[Verdict], selection: Selection) -> Verdict | None:
+    """Those of words come first. Pairs and subwords cost time, so they must pay."""
+    if len(verdicts) > 1 and advice.pays(verdicts[1], verdicts[0], selection.tolerance):
+        return verdicts[1]
+    return verdicts[0] if verdicts else None
+
+
+def _recommended(candidates: list[Verdict], all_terms: Verdict, selection: Selection) -> Verdict:
+    words = [verdict for verdict in candidates if not verdict.is_enriched] or candidates
+    fullest = candidates[-1]
+    if fullest.is_enriched and advice.pays(fullest, all_terms, selection.tolerance):
+        return advice.recommend(candidates, fullest, selection.tolerance)
+    return advice.recommend(words, all_terms, selection.tolerance)
+
+
+def _choice(verdict: Verdict) -> dict[str, object]:
+    """The options, as the command takes them, that give a verdict's vocabulary."""
+    method = Selection.method if verdict.method == ALL_TERMS else verdict.method
+    choice: dict[str, object] = {"n_groups": verdict.k} if method == GROUPS else {"method": method, "k": verdict.k}
+    return {**choice, **ENRICHING} if verdict.is_enriched else choice
 
 
 def _unseen_classes(data: Dataset, training: Dataset) -> list[str]:
@@ -211,14 +294,19 @@ def _unseen_classes(data: Dataset, training: Dataset) -> list[str]:
     return [f"only in the test documents, and so never guessed: {listed(unseen)}"] if unseen else []
 
 
-def _advice(best: Verdict, all_terms: Verdict, selection: Selection, on_tfidf: bool) -> str:
+def _advice(best: Verdict, all_terms: Verdict, selection: Selection) -> str:
     if best.method == GROUPS:
         parts = [f"recommended: {_as_groups(best, all_terms)}"]
     else:
-        parts = [f"recommended: {best.method} with {counted(best.k, 'term')}, {advice.cost_of(best, all_terms)}"]
-        parts += [f"make the matrix with {option(tfidf=True)}"] if on_tfidf else []
+        terms = counted(best.k, "term") + ", pairs and subwords among them" * best.is_enriched
+        matrix = "" if best.classifier == "nb" else f"make the matrix with {option(tfidf=True)}, and "
+        parts = [
+            f"recommended: {best.method} with {terms}, {advice.cost_of(best, all_terms)}",
+            f"{matrix}train {best.model}",
+        ]
     return joined([*parts, *advice.doubts_about(best, all_terms, selection)])
 
 
 def _as_groups(groups: Verdict, all_terms: Verdict) -> str:
-    return f"{counted(groups.k, 'group')} give {advice.cost_of(groups, all_terms)}"
+    columns = counted(groups.k, "group") + " of words, pairs and subwords" * groups.is_enriched
+    return f"{columns} give {advice.cost_of(groups, all_terms)}; train {groups.model}"

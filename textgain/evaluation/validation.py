@@ -15,13 +15,14 @@ from textgain._utils.arrays import Csr, Ints
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import Row
 from textgain.counts.dataset import Dataset
-from textgain.evaluation.classifiers import guess_from_groups, guess_from_terms
+from textgain.counts.matrix import kinds_of
+from textgain.evaluation.classifiers import guess_from_groups, guess_from_terms, model_to_train
 from textgain.evaluation.folds import Fold, Folds
 from textgain.scoring.measures import ratio
 from textgain.trimming.cross_fitting import GroupColumns, cross_fit_dataset
 from textgain.trimming.groups import find_groups
 from textgain.trimming.methods import choose, chosen_rows
-from textgain.trimming.selection import METHODS, USUAL_GROUPS, Classifier, Selection
+from textgain.trimming.selection import METHODS, Classifier, Selection
 
 CHANCE_DEVIATIONS = 3  # enough to allow for taking the best of many sizes
 
@@ -99,25 +100,36 @@ class Verdict:
     method: str
     k: int
     outcomes: list[Outcome]
+    classifier: Classifier
+    is_enriched: bool = False  # whether pairs and subwords were added to the user's terms
     unseen: "Verdict | None" = None  # where copies matter: the same on texts that were never seen
 
     def __post_init__(self) -> None:
         self.guesses = Guesses.pooled([outcome.guesses for outcome in self.outcomes])
         self.macro_f1 = self.guesses.macro_f1
 
+    @property
+    def empty(self) -> float:
+        """The share of the judged documents that hold no kept term."""
+        return sum(outcome.empty for outcome in self.outcomes) / self.guesses.true.shape[0]
+
+    @property
+    def model(self) -> str:
+        return model_to_train(self.classifier, on_groups=self.method == GROUPS)
+
     def row(self) -> Row:
         by_fold = [outcome.guesses.macro_f1 for outcome in self.outcomes]
         row = {
-            "method": self.method,
+            "method": self.method + "+pairs+subwords" * self.is_enriched,
             "k": self.k,
             "macro_f1": self.macro_f1,
             "accuracy": self.guesses.accuracy(),
             "spread": float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else None,
-            "empty": sum(outcome.empty for outcome in self.outcomes) / self.guesses.true.shape[0],
+            "empty": self.empty,
         }
         if self.unseen:
             row |= {"macro_f1_unseen": self.unseen.macro_f1, "accuracy_unseen": self.unseen.guesses.accuracy()}
-        return row
+        return row | {"model": "" if self.method == MAJORITY else self.model}
 
 
 def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Classifier, plan: Plan) -> list[Verdict]:
@@ -159,7 +171,8 @@ def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Clas
                 k = max(k, eligible)
             k += absent if method in METHODS else 0
             if (method, k) not in verdicts:
-                verdicts[method, k] = Verdict(method, k, of_size, Verdict(method, k, of_unseen) if of_unseen else None)
+                unseen = Verdict(method, k, of_unseen, classifier) if of_unseen else None
+                verdicts[method, k] = Verdict(method, k, of_size, classifier, unseen=unseen)
     return list(verdicts.values())
 
 
@@ -170,8 +183,7 @@ class Trial:
         self, data: Dataset, fold: Fold, whole: Dataset, selection: Selection, classifier: Classifier, order: Ints
     ) -> None:
         self.selection, self.classifier, self.order = selection, classifier, order
-        self.training, self.unknown = data.take(fold.learn), data.matrix.occurrences[fold.judge]
-        self.fingerprints = data.matrix.fingerprints()[fold.judge]
+        self.training, self.judged = data.take(fold.learn), data.take(fold.judge)
         self.labels, self.true = data.membership.matrix[fold.learn], data.membership.matrix[fold.judge]
         self.all_labels = whole.membership.over(data.membership.classes)
         self.multilabel = data.membership.multilabel
@@ -196,10 +208,12 @@ class Trial:
     def _of_terms(self, columns: Ints) -> Outcome:
         columns = columns[np.argsort(self.order[columns])]  # so that the same terms give the same sums
         if (key := columns.astype(np.int64).tobytes()) not in self._tried:
-            known, unknown = self.training.matrix.occurrences[:, columns].tocsr(), self.unknown[:, columns].tocsr()
+            known, unknown = (part.matrix.occurrences[:, columns].tocsr() for part in (self.training, self.judged))
             # With no terms, every fold guesses the same class: the largest of all that are learned from.
             labels = self.labels if len(columns) else self.all_labels
-            guessed = guess_from_terms(self.classifier, known, labels, unknown, self.multilabel)
+            terms = self.training.matrix.terms
+            kinds = kinds_of(arrays.take(terms, columns)) if self.selection.tokenizer.subwords else None
+            guessed = guess_from_terms(self.classifier, known, labels, unknown, self.multilabel, kinds)
             empty = int(np.count_nonzero(np.diff(unknown.indptr) == 0))
             has_every_term = len(columns) >= max(int(self.eligible.sum()), 1)
             self._tried[key] = Outcome(Guesses(guessed, self.true), empty, len(columns), has_every_term)
@@ -213,10 +227,8 @@ class Trial:
         if not len(rows):
             return self._of_terms(rows)
         kept = self.training.counts.take(rows)
-        groups = find_groups(kept, selection.n_groups or USUAL_GROUPS)
+        groups = find_groups(kept, selection.n_groups or "auto")
         columns = GroupColumns(kept, groups, cross_fit_dataset(self.training, kept, groups, selection))
-        terms, learned = arrays.find(columns.terms, self.training.matrix.terms), self.training.matrix
-        known = columns.values(learned.occurrences[:, terms].tocsr(), learned.fingerprints())
-        unknown = columns.values(self.unknown[:, terms].tocsr(), self.fingerprints)
+        known, unknown = columns.rows(self.training.matrix), columns.rows(self.judged.matrix)
         guessed = guess_from_groups(self.classifier, known, self.labels, unknown, self.multilabel)
         return Outcome(Guesses(guessed, self.true), int(np.count_nonzero(~unknown.any(1))), known.shape[1])

@@ -183,7 +183,13 @@ def _evaluation(evaluation: Evaluation, figure: "Figure") -> None:
         for row, style in zip(evaluation.baselines, ("--", ":"), strict=True):
             axes.axhline(row[measure], color="0.4", linestyle=style, label=row["method"])
         if evaluation.groups:
-            axes.plot(evaluation.groups["k"], evaluation.groups[measure], "D", color="#c2410c", label="groups")
+            axes.plot(
+                evaluation.groups["k"],
+                evaluation.groups[measure],
+                "D",
+                color="#c2410c",
+                label=evaluation.groups["method"],
+            )
         best = evaluation.recommended
         axes.plot(best["k"], best[measure], "ko", ms=12, fillstyle="none", label="recommended")
         axes.set(xscale="log", xlabel="Columns (k)", title=title)

@@ -20,7 +20,7 @@ from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 
-FORMAT = saved.Format("textgain-counts", version=2, noun="count file", command="count")
+FORMAT = saved.Format("textgain-counts", version=3, noun="count file", command="count")
 
 
 class Header(NamedTuple):

@@ -26,6 +26,7 @@ from textgain.tokenize import cleaning, phrases, segmenters, words
 from textgain.tokenize.normalize import normalize, stemmer, without_elision
 from textgain.tokenize.phrases import PhraseWord, Role
 from textgain.tokenize.stop_words import BUILT_IN, CLITICS, GAP, StopList, may_only_lead
+from textgain.tokenize.subwords import character_runs, subwords
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
 
 
@@ -46,6 +47,7 @@ class Tokenizer:
 
     ngrams: int = setting(1, Whole(1, limits.MAX_NGRAM), "Terms of one to N words.")
     phrases: bool = setting(False, Flag(), "Also take real phrases of up to four words, such as waste of time.")
+    subwords: bool = setting(False, Flag(), "Also take runs of characters inside the words, such as un… and …ness.")
     stop_words: WordList = setting(
         (), replace(WORD_LIST, metavar="NAME|FILE"), "Words to drop: english, chinese, english,chinese or a list."
     )
@@ -102,7 +104,7 @@ class Tokenizer:
         Returns
         -------
         terms : list of str
-            The words, and then the n-grams or what could be phrases.
+            The words, and then the n-grams, the subwords and what could be phrases.
         """
         document = self.clean(document)
         found = self.cut(document)
@@ -115,7 +117,12 @@ class Tokenizer:
             grams = zip(*(found[start:] for start in range(size)), strict=False)
             terms += [" ".join(gram) for gram in grams if GAP not in gram]
         for size in range(1, self.char_ngrams + 1):
-            terms += filter(None, map(self.refine_characters, self.space_characters(as_text(document), size).split()))
+            stretches = self.space_han(as_text(document)).split()
+            terms += (
+                run for stretch in stretches for run in character_runs(stretch, size) if not self.drop_reason(run)
+            )
+        if self.subwords:
+            terms += (subword for word in filter(None, found) for subword in subwords(word))
         for clause in phrases.clauses(document, self.has_own_rule) if self.phrases else ():
             terms += phrases.candidates(list(map(self.phrase_word, self.cut(clause))))
         return terms
@@ -173,8 +180,8 @@ class Tokenizer:
         """The built-in rule, as spaced text."""
         return (self._dictionary or words).space_words(self.normalize(text))
 
-    def space_characters(self, text: str, size: int) -> str:
-        return words.space_characters(self.normalize(text), size)
+    def space_han(self, text: str) -> str:
+        return words.space_han(self.normalize(text))
 
     def folded(self, word: str) -> str:
         """A word as the stop list holds it, whatever `keep_case` says."""
@@ -199,9 +206,6 @@ class Tokenizer:
                 return GAP
         return stemmer(self.stem)(word) if self.stem else word
 
-    def refine_characters(self, run: str) -> str:
-        return GAP if self.drop_reason(run) else run
-
     def among_characters(self, word: str) -> bool:
         """Whether the character n-grams hold this word already, so that it must not count twice."""
         return len(word) <= self.char_ngrams and words.is_han(word)
@@ -223,7 +227,7 @@ class Tokenizer:
                 "cannot save: the tokenizer rests on a Python function, and a saved file holds no code;"
                 " use token_pattern, or pickle the selector"
             )
-        left_out = ["splitter"] if self.phrases else ["splitter", "phrases"]  # version 1 has no such setting
+        left_out = [name for name in ("splitter", "phrases", "subwords") if not getattr(self, name)]  # as in version 1
         return {name: value for name, value in self.__getstate__().items() if name not in left_out}
 
     def notes(self, has_chinese: bool, from_tokens: bool) -> list[str]:

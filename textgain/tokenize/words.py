@@ -76,9 +76,9 @@ def _around(parts: list[str], segment: Callable[[list[str]], list[str]], space: 
     return " ".join(parts)
 
 
-def space_characters(text: str, size: int) -> str:
-    """Every run of `size` Han characters, overlapping."""
-    return " ".join(compiled(rf"(?=(\n|[{HAN}]{{{size}}}))").findall(text))
+def space_han(text: str) -> str:
+    """Keep only the unbroken stretches of Han characters."""
+    return " ".join(compiled(rf"\n|[{HAN}]+").findall(text))
 
 
 def is_han(word: str) -> bool:

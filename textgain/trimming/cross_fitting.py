@@ -18,10 +18,11 @@ from textgain._utils.parallel import thread_map
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
 from textgain.counts.folds import FOLDS, count_by_fold, fold_frequencies, folds_of, pooled
+from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import LocalShards, Shards
 from textgain.counts.term_counts import Roll
 from textgain.scoring.measures import ratio
-from textgain.trimming.groups import ClassWeights, Profiles, group_centres
+from textgain.trimming.groups import ClassWeights, Profiles, group_centres, kind_weights, placed
 from textgain.trimming.methods import choose, with_included
 from textgain.trimming.selection import Selection
 
@@ -44,6 +45,22 @@ class CrossFit:
     placements: list[Placement]  # for each fold
 
 
+class TermIndex:
+    """Finds terms by their hashes. Groups hold every term, and Arrow would build a table of them for each batch."""
+
+    def __init__(self, terms: Strings) -> None:
+        hashes = arrays.hashes(terms)
+        self._order = np.argsort(hashes)
+        self._hashes = hashes[self._order]
+
+    def find(self, terms: Strings) -> Ints:
+        """Each term's position, or −1."""
+        hashes, positions = arrays.hashes(terms), np.empty(len(terms), np.intp)
+        rising = np.argsort(hashes)  # in which order a search stays in the processor's cache
+        positions[rising] = np.minimum(np.searchsorted(self._hashes, hashes[rising]), len(self._hashes) - 1)
+        return np.where(self._hashes[positions] == hashes, self._order[positions], -1)
+
+
 class GroupColumns:
     """Turns documents into their rows. A row depends on its own document alone."""
 
@@ -51,13 +68,19 @@ class GroupColumns:
         cross_fit = cross_fit or CrossFit(np.zeros(0, np.uint64), [], [])
         self.terms = arrays.concatenate([kept.terms, arrays.strings(cross_fit.other_terms)])
         self._known = cross_fit.fingerprints
-        for_new_text = Placement(np.arange(len(kept)), groups, Profiles.of_counts(kept).term_weights())
+        self._index = TermIndex(self.terms)
+        weights = Profiles.of_counts(kept).term_weights() * kind_weights(kept.terms)
+        for_new_text = Placement(np.arange(len(kept)), groups, weights)
         shape = len(self.terms), int(groups.max()) + 1
         blocks = [
             sparse.csr_array((part.weights, (part.terms.astype(np.int32), part.groups.astype(np.int32))), shape)
             for part in (for_new_text, *cross_fit.placements)
         ]
         self._weights = sparse.vstack(blocks, format="csr")  # terms × groups, for new text and then for each fold
+
+    def rows(self, matrix: TermMatrix) -> Floats:
+        occurrences = matrix.in_columns(self._index.find(matrix.terms), len(self.terms))
+        return self.values(occurrences.tocsr(), matrix.fingerprints())
 
     def values(self, occurrences: Csr, fingerprints: Ints) -> Floats:
         """Documents × groups: the root of Σ (1 + ln repeats) · weight. The occurrences are those of `terms`."""
@@ -85,13 +108,17 @@ def cross_fit(
             is_taken = selection.eligible(others) | selection.is_included(others)
         else:
             is_taken = arrays.find(others.terms, chosen[fold]) >= 0
-        profiles = Profiles.of(others.cells[is_taken], others.frequencies[is_taken], class_weights)
-        return Placement(rows[is_taken], profiles.nearest(centres), profiles.term_weights())
+        nearest, weights = placed(others, centres, class_weights)
+        return Placement(rows[is_taken], nearest[is_taken], weights[is_taken])
 
     def place_all(shard: TermCounts) -> tuple[Strings, list[Placement]]:
         placements = list(thread_map(lambda fold: place(shard, fold), range(FOLDS)))
         used = np.flatnonzero(np.bincount(np.concatenate([part.terms for part in placements])))
-        among_used = [part._replace(terms=np.searchsorted(used, part.terms)) for part in placements]
+        scales = kind_weights(shard.terms)
+        among_used = [
+            Placement(np.searchsorted(used, rows), groups, weights * scales[rows])
+            for rows, groups, weights in placements
+        ]
         return arrays.take(shard.terms, used), among_used
 
     shard_terms, shard_placements = zip(*by_fold.run(place_all), strict=True)

@@ -12,18 +12,22 @@ import numpy as np
 from scipy import sparse
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Csr, Floats, Ints
+from textgain._utils.arrays import Csr, Floats, Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results
 from textgain._utils.wording import option
 from textgain.counts import TermCounts
+from textgain.counts.candidates import are_subwords
 from textgain.scoring.measures import rounded
 from textgain.scoring.scores import ranked
+from textgain.tokenize.subwords import MARK
 
 SHRINKAGE = 0.3  # documents, dealt by P(C), that every term is taken to be in beside its own
 BALANCE = 0.5  # a document weighs as its class's size to the minus this: small classes count for more
+SUBWORD_WEIGHT = 0.25  # a word brings many subwords, which all say much the same
+FEWEST_GROUPS, GROUPS_A_CLASS, MOST_GROUPS = 50, 5, 1000  # where their number is left open
 ROUNDS = 5
-BLOCK_CELLS = 2**22  # terms × groups that are compared at a time
+BLOCK_CELLS = 2**20  # terms × groups that are compared at a time
 
 
 LEADING_TERMS, TERMS_IN_NAME = 8, 3
@@ -108,26 +112,28 @@ class Profiles:
 
     def nearest(self, centres: Floats) -> Ints:
         """For each term, the centre from which its P(C|t) diverges least."""
-        logs, step = np.log(centres).T.copy(), max(BLOCK_CELLS // len(centres), 1)
-        of_prior, groups = self.prior @ logs, np.empty(len(self), np.int32)
+        logs = np.log(centres).T
+        logs = np.vstack([logs, self.prior @ logs]).astype(np.float32)  # which halves the time
+        shares = sparse.hstack([self.seen, sparse.csr_array(self.unseen[:, None])], format="csr", dtype=np.float32)
+        groups, step = np.empty(len(self), np.int32), max(BLOCK_CELLS // len(centres), 1)
         for start in range(0, len(self), step):
-            rows = slice(start, start + step)
-            fits = self.seen[rows] @ logs
-            fits += np.outer(self.unseen[rows], of_prior)
-            groups[rows] = fits.argmax(1)
+            groups[start : start + step] = (shares[start : start + step] @ logs).argmax(1)
         return groups
 
 
-def find_groups(counts: TermCounts, count: int) -> Ints:
+def find_groups(counts: TermCounts, wanted: int | str) -> Ints:
     """Each term's group, from 0. There are fewer groups only if fewer terms differ in their counts."""
-    if count * len(counts.classes) > limits.MAX_MODEL_CELLS // 4:
+    as_needed = min(max(GROUPS_A_CLASS * len(counts.classes), FEWEST_GROUPS), MOST_GROUPS)
+    most_possible = limits.MAX_MODEL_CELLS // 4 // len(counts.classes)
+    count = min(as_needed, most_possible) if isinstance(wanted, str) else wanted
+    if count > most_possible:
         raise InputError(
             f"{count:,} groups are too many for {len(counts.classes):,} classes; lower {option('n_groups')}"
         )
     # Terms with the same counts go together, in an order that follows from those counts alone.
-    marks = arrays.random_marks(len(counts.classes) + 1)
-    keys = counts.cells.astype(np.uint64) @ marks[1:] + counts.frequencies.astype(np.uint64) * marks[0]
-    _, examples, kinds, repeats = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    _, examples, kinds, repeats = np.unique(
+        _count_keys(counts), return_index=True, return_inverse=True, return_counts=True
+    )
     profiles = Profiles.of(counts.cells[examples], counts.frequencies[examples], ClassWeights.of(counts))
     masses, count = profiles.masses * repeats, min(count, len(examples))
 
@@ -136,6 +142,26 @@ def find_groups(counts: TermCounts, count: int) -> Ints:
         centres = profiles.centres(np.maximum(groups, 0), count, masses * (groups >= 0))
         groups = _with_none_empty(profiles.nearest(centres), count, masses * profiles.strengths)
     return _in_order_of_evidence(groups, profiles, count)[kinds]
+
+
+def placed(counts: TermCounts, centres: Floats, weights: ClassWeights) -> tuple[Ints, Floats]:
+    """Each term's nearest centre, and its weight. Most terms have the very counts of another, and share its result."""
+    keys, kinds = arrays.distinct(_count_keys(counts))
+    examples = np.empty(len(keys), np.intp)
+    examples[kinds] = np.arange(len(kinds))
+    profiles = Profiles.of(counts.cells[examples], counts.frequencies[examples], weights)
+    return profiles.nearest(centres)[kinds], profiles.term_weights()[kinds]
+
+
+def _count_keys(counts: TermCounts) -> Ints:
+    """For each term, a number that follows from its counts alone."""
+    marks = arrays.random_marks(len(counts.classes) + 1)
+    return counts.cells.astype(np.uint64) @ marks[1:] + counts.frequencies.astype(np.uint64) * marks[0]
+
+
+def kind_weights(terms: Strings) -> Floats:
+    """By how much each term's weight is multiplied."""
+    return np.where(are_subwords(terms), SUBWORD_WEIGHT, 1)
 
 
 def group_centres(counts: TermCounts, groups: Ints) -> Floats:
@@ -200,11 +226,10 @@ def group_table(counts: TermCounts, groups: Ints, notes: list[str]) -> Results:
     """A row for each group: its class, its leading terms, and the `name` of its column."""
     evidence = Profiles.of_counts(counts).strengths * counts.frequencies
     owners = group_classes(counts, groups).tolist()
-    rows = []
+    is_subword, rows = are_subwords(counts.terms), []
     for group, owner in enumerate(owners):
         members = np.flatnonzero(groups == group)
-        best = members[ranked(evidence[members], counts.terms, LEADING_TERMS, members)]
-        leading = arrays.to_list(arrays.take(counts.terms, best))
+        leading = _leading_words(counts, members, evidence, is_subword)
         name = None if owner < 0 else counts.classes[owner]
         parts = [f"g{group + 1:0{len(str(len(owners)))}}", "none" if name is None else name, *leading[:TERMS_IN_NAME]]
         column = "_".join(_plain(str(part)) for part in parts)
@@ -212,6 +237,21 @@ def group_table(counts: TermCounts, groups: Ints, notes: list[str]) -> Results:
             {"group": group + 1, "class": name, "terms": len(members), "leading_terms": leading, "name": column}
         )
     return Results(rows, TABLE_COLUMNS, notes)
+
+
+def _leading_words(counts: TermCounts, members: Ints, evidence: Floats, is_subword: Mask) -> list[str]:
+    """A group's most telling words and pairs. If it has only subwords, the commonest words that hold those."""
+
+    def best(rows: Ints, scores: Floats | Ints, count: int) -> list[str]:
+        return arrays.to_list(arrays.take(counts.terms, rows[ranked(scores[rows] * 1.0, counts.terms, count, rows)]))
+
+    if leading := best(members[~is_subword[members]], evidence, LEADING_TERMS):
+        return leading
+    for subword in best(members, evidence, TERMS_IN_NAME):
+        pattern = "^" + re.escape(subword).replace(MARK, r"\S*") + "$"
+        holders = np.flatnonzero(arrays.matches(counts.terms, pattern) & ~is_subword)
+        leading += best(holders, counts.frequencies, 1) or [subword]
+    return list(dict.fromkeys(leading))
 
 
 def _plain(part: str) -> str:

@@ -9,7 +9,16 @@ import numpy as np
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Csr, Floats, Ints, Mask
 from textgain._utils.errors import InputError, bad_value
-from textgain._utils.settings import Choice, Number, Whole, built_from, changed_settings, check_settings, setting
+from textgain._utils.settings import (
+    Choice,
+    Number,
+    Whole,
+    WholeOrAuto,
+    built_from,
+    changed_settings,
+    check_settings,
+    setting,
+)
 from textgain._utils.wording import no_effect, option
 from textgain.counts import TermCounts
 from textgain.counts.tally import Shards
@@ -24,8 +33,12 @@ from textgain.trimming.keywords import (
 from textgain.trimming.search import SEARCHES
 from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, Trimmer, TrimOptions
 
-USUAL_GROUPS = 50
-CLASSIFIERS = {"svm": "a linear SVM on TF-IDF", "logistic": "logistic regression on TF-IDF", "nb": "naive Bayes"}
+CLASSIFIERS = {
+    "svm": "a linear SVM on TF-IDF",
+    "balanced": "a linear SVM with balanced classes on TF-IDF",
+    "logistic": "logistic regression on TF-IDF",
+    "nb": "naive Bayes",
+}
 COUNT_METHODS = (*TERM_SCORES, "round-robin")
 METHODS = (*COUNT_METHODS, *SEARCHES, "compact")
 
@@ -74,10 +87,11 @@ class JudgingOptions:
 
 @dataclass(eq=False, repr=False)
 class GroupOptions:
-    n_groups: int | None = setting(
+    n_groups: int | str | None = setting(
         None,
-        Whole(1, limits.MAX_GROUPS),
-        "Let terms with a like P(C|t) share a column, in N dense columns. All terms take part, unless k is given.",
+        WholeOrAuto(1, limits.MAX_GROUPS),
+        "Let terms with a like P(C|t) share a column: N of them, or auto for five a class and 50 at least. All terms"
+        " take part, unless k is given.",
     )
 
 
@@ -88,7 +102,7 @@ class EvaluationParameters(FilterParameters, total=False):
     include: WordList
     prior: str
     pool: int | None
-    n_groups: int | None
+    n_groups: int | str | None
     classifier: Classifier | None
     folds: int | None
     tolerance: float

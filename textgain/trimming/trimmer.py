@@ -27,6 +27,7 @@ from textgain.counts.pieces import cut_words
 from textgain.scoring.measures import rounded
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.phrases import joined
+from textgain.tokenize.subwords import is_subword
 from textgain.tokenize.word_lists import WordList, read_list
 from textgain.tokenize.words import HAN, has_han, is_han
 
@@ -167,6 +168,8 @@ def words_in(terms: Strings, tokenizer: Tokenizer) -> Ints:
 
 def _spelled(entry: str, tokenizer: Tokenizer) -> str:
     """A listed term as the tokenizer spells it: `Running` names the term `run` under stemming."""
+    if tokenizer.subwords and is_subword(entry):
+        return entry
     words = tokenizer.cut(entry)
     # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
     if len(words) != 1 and (has_han(entry) or tokenizer.splitter):
@@ -177,6 +180,8 @@ def _spelled(entry: str, tokenizer: Tokenizer) -> str:
 
 
 def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
+    if tokenizer.subwords and is_subword(entry):
+        return True
     words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
     if tokenizer.phrases and len(words) > 1 and not has_han(entry):
         return _spelled(entry, tokenizer) in tokenizer(words)

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from functools import cached_property
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
@@ -25,10 +26,11 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
 from textgain.corpus.layout import Columns
 from textgain.counts import TermCounts
-from textgain.counts.matrix import TermMatrix, inverse_frequencies, kept_terms, term_matrix, tfidf_values
+from textgain.counts.matrix import TermMatrix, inverse_frequencies, kept_terms, kinds_of, term_matrix, tfidf_values
 from textgain.scoring.scores import pointed_classes
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.subwords import is_subword
 from textgain.tokenize.words import has_han
 from textgain.trimming.cross_fitting import CrossFit, GroupColumns
 from textgain.trimming.groups import group_table
@@ -255,8 +257,7 @@ class Vocabulary:
 
     def _rows_of(self, matrix: TermMatrix, values: Values) -> Matrix:
         if values is Values.GROUPS:
-            columns = self._group_columns
-            return columns.values(matrix.restrict(columns.terms).tocsr(), matrix.fingerprints())
+            return self._group_columns.rows(matrix)
         return self._finished(matrix.restrict(self.counts.terms).tocsr(), values)
 
     def _one_row(self, text: str, values: Values) -> Matrix:
@@ -277,7 +278,7 @@ class Vocabulary:
     def _finished(self, occurrences: Csr, values: Values) -> Matrix:
         """The terms' values as scikit-learn's vectorizers give them: a CSR matrix of 64 bits, with sorted columns."""
         if values is Values.TFIDF:
-            return sparse.csr_matrix(tfidf_values(occurrences, self._idf))
+            return sparse.csr_matrix(tfidf_values(occurrences, self._idf, self._kinds))
         data = np.ones(occurrences.nnz, np.int64) if values is Values.PRESENCE else occurrences.data.astype(np.int64)
         return sparse.csr_matrix((data, occurrences.indices, occurrences.indptr), shape=occurrences.shape)
 
@@ -303,6 +304,10 @@ class Vocabulary:
     def _idf(self) -> Floats:
         return inverse_frequencies(self.counts.frequencies, self.counts.documents)
 
+    @cached_property
+    def _kinds(self) -> Ints | None:
+        return kinds_of(self.counts.terms) if self.tokenizer.subwords else None
+
     def _check_text_fits(self) -> None:
         """Refuse uncut text where the terms came from ready tokens that the tokenizer would not make."""
         if self._foreign_word is not None:
@@ -315,7 +320,7 @@ class Vocabulary:
     def _foreign_word(self) -> str | None:
         tokenizer = self.tokenizer
         is_built_in = not tokenizer.has_own_rule
-        for term in self.terms if self.counts.from_tokens else ():
+        for term in filterfalse(is_subword, self.terms) if self.counts.from_tokens else ():
             for word in term.split() if tokenizer.longest_term > 1 else [term]:
                 if tokenizer.cut(word) != [word] or (is_built_in and has_han(word)):
                     return word
