@@ -119,10 +119,9 @@ def count(corpus: tuple[str, ...], output: str, scheduler: str | None = None, **
 @click.command("transform", cls=shared.Command)
 @click.argument("vocabulary_file", metavar="VOCABULARY")
 @shared.corpus
-@shared.output(".npz, .svm, .arff, .jsonl, .txt (fastText), a new folder, or -.", required=True)
-@click.option(
-    "--output-format", metavar="NAME", help="npz, svm, arff, jsonl or txt.  [default: by the name; txt for -]"
-)
+@shared.output(".npz, .svm, .arff, .parquet, .csv, .jsonl, .txt (fastText), a new folder, or -.", required=True)
+@click.option("--output-format", metavar="NAME", help="Any of those suffixes.  [default: by the name; txt for -]")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Carry a column into .parquet or .csv. Repeatable.")
 @click.option("--counts", is_flag=True, help="Write how often each term occurs, not 0 and 1.")
 @click.option("--tfidf", is_flag=True, help="Write TF-IDF values, which linear models do best on.")
 @inputs.reading
@@ -131,6 +130,7 @@ def transform(
     corpus: tuple[str, ...],
     output: str,
     output_format: str | None = None,
+    keep: tuple[str, ...] = (),
     counts: bool = False,
     tfidf: bool = False,
     **options: object,
@@ -138,15 +138,16 @@ def transform(
     """\b
     Examples:
       textgain transform vocab.json corpora/english --tfidf -o matrix.npz
+      textgain transform groups.zip new.csv --keep id -o groups.parquet
       textgain transform vocab.json new.csv -o trimmed.jsonl
     """
     if counts and tfidf:
         raise click.UsageError("Give --counts or --tfidf, not both.")
     vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
-    exporter = Exporter(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf))
+    exporter = Exporter(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf), keep)
     with printing.until_the_pipe_closes():
         write_export(exporter, output, output_format, other_inputs=[vocabulary_file])
     columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
     summary = f"{counted(exporter.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say(summary, f"{exporter.empty:,} came out empty", *documents.notes)
+    printing.say(summary, f"{exporter.empty:,} came out empty", *exporter.source.notes)

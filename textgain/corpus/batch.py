@@ -1,12 +1,13 @@
 """The unit that every reader yields and every later stage takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import islice, pairwise
 from typing import TypeVar, cast
 
 import numpy as np
+import pyarrow as pa
 
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Ints, Strings
@@ -30,6 +31,7 @@ class Batch:
     label_column: Labels
     source: str  # with a spot, it names a document: "news/" and "sport/1.txt", or "sms.tsv, line " and 12
     spots: np.ndarray
+    kept: Mapping[str, pa.Array] = field(default_factory=dict)  # other columns of the file, to carry into an export
 
     def __len__(self) -> int:
         return len(self.text_column)
@@ -54,7 +56,8 @@ class Batch:
             return self
         texts = self.text_column
         texts = [texts[row] for row in rows] if isinstance(texts, list) else arrays.take(texts, rows)
-        return Batch(texts, self.label_column.take(rows), self.source, self.spots[rows])
+        kept = {name: column.take(arrays.to_arrow(rows)) for name, column in self.kept.items()}
+        return Batch(texts, self.label_column.take(rows), self.source, self.spots[rows], kept)
 
     def divided(self, at_least: int = 1) -> Iterator["Batch"]:
         """Cut into equal batches of about `at_least` times the usual size, and refuse a document past the limit."""
@@ -65,7 +68,8 @@ class Batch:
             raise limits.too_large(self.place(int(sizes.argmax())))
         size = at_least * batch_size(documents_of(self.text_column[:1])[0])
         for rows in even_runs(sizes + DOCUMENT_COST, size):
-            yield Batch(self.text_column[rows], self.label_column.take(rows), self.source, self.spots[rows])
+            kept = {name: column[rows] for name, column in self.kept.items()}
+            yield Batch(self.text_column[rows], self.label_column.take(rows), self.source, self.spots[rows], kept)
 
 
 def as_texts(documents: list[Document]) -> Texts:

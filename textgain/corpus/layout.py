@@ -33,6 +33,7 @@ from textgain.corpus.records import (
 from textgain.corpus.streams import WHOLE, Share
 
 FEW_ROWS = 20
+OWN_COLUMNS = ("document", "label")  # which every corpus has, whatever its files hold
 FLAGS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
 
 
@@ -102,7 +103,8 @@ def documents(
     # Cells without a name, right after the text, are the rest of a text whose delimiters were not quoted.
     after = [at for at, own in enumerate(records.fields) if at > layout.text[-1] and not own.is_added]
     overflow = [] if options.text_columns or any(records.fields[at].name for at in after) else after
-    for rows in filter(len, pick(records, {*layout.text, *layout.label, *overflow}, where, share)):
+    kept = _kept_columns(records, options)
+    for rows in filter(len, pick(records, {*layout.text, *layout.label, *overflow, *kept.values()}, where, share)):
         if len(lines := rows.lines[rows.are_filled(overflow)]):
             numbers = [at + 1 for at in (layout.text[-1], *overflow)]
             raise InputError(
@@ -110,7 +112,19 @@ def documents(
                 f" {option(text=numbers)} to join them, or {option(text=numbers[0])} to leave them out"
             )
         texts, labels = _texts(records, rows, layout.text), _labels(records, rows, layout.label, flags, options)
-        yield from Batch(texts, labels, records.place(), rows.lines).divided()
+        # JSON's types may change from line to line, so its cells go as they are spelled.
+        cells = {
+            name: rows.column(at) if records.unit == "row" else records.strings(rows, at) for name, at in kept.items()
+        }
+        yield from Batch(texts, labels, records.place(), rows.lines, cells).divided()
+
+
+def _kept_columns(records: Records, options: ReadOptions) -> dict[str, int]:
+    """The position of each column to keep, by its name. An export can make up those of `OWN_COLUMNS`."""
+    lacking = set(OWN_COLUMNS) - set(map(name_key, records.names))
+    wanted = [str(name) for name in options.keep if name not in lacking]
+    positions = [column_position(name, records.names, option("keep"), records.name) for name in wanted]
+    return {records.names[at] or str(at + 1): at for at in positions}
 
 
 def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: Layout | None = None) -> Layout:

@@ -109,10 +109,11 @@ class ReadParameters(FileParameters, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(FileOptions, DocumentOptions):
-    """All that reading takes. The two fields here come from the program, and are no options."""
+    """All that reading takes. The fields here come from the program, and are no options."""
 
     is_table: bool = False
     known_columns: tuple[str, ...] = ()  # such as a table's target, or those that a vocabulary remembers
+    keep: tuple[ColumnName, ...] = ()  # the columns that an export carries across
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -160,7 +161,9 @@ class ReadOptions(FileOptions, DocumentOptions):
     @cached_property
     def column_names(self) -> list[str]:
         """List every column that is asked for, by which a header shows."""
-        return list(map(str, (*self.text_columns, *self.label_columns, *self.conditions, *self.known_columns)))
+        return list(
+            map(str, (*self.text_columns, *self.label_columns, *self.conditions, *self.known_columns, *self.keep))
+        )
 
     def looks_inside(self, column: str) -> bool:
         """Tell whether a dotted name asks for a field of this column."""

@@ -4,34 +4,44 @@ import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple, Unpack, cast
 
+import pyarrow as pa
 from scipy import sparse
 
+from textgain._utils import arrays
 from textgain._utils.errors import InputError, check_choice
 from textgain._utils.files import PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import printable
-from textgain._utils.settings import ThreadParameters, takes
-from textgain._utils.wording import InputWarning, listed
+from textgain._utils.settings import COLUMNS, ThreadParameters, takes
+from textgain._utils.wording import InputWarning, listed, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
-from textgain.output import matrices, texts
-from textgain.output.matrices import MatrixBlocks
+from textgain.corpus.layout import OWN_COLUMNS
+from textgain.corpus.options import ColumnName, as_list
+from textgain.corpus.records import name_key
+from textgain.output import matrices, tables, texts
+from textgain.output.matrices import MatrixBlocks, label_text
 from textgain.sources import Source, SourceLike, as_source
+from textgain.sources.source import InFiles
 from textgain.vocabulary.vocabulary import Values, Vocabulary
 
 STANDARD_OUTPUT = "-"
+
+Kept = ColumnName | Collection[ColumnName]  # a data frame is a collection of its names too
 
 
 class MatrixFormat(NamedTuple):
     write: Callable[[MatrixBlocks, Vocabulary, Path], None]
     beside: tuple[str, ...] = ()  # the suffixes of the other files that it writes
+    is_table: bool = False  # with room for other columns
 
 
 class TextFormat(NamedTuple):
@@ -46,6 +56,8 @@ EXPORTS: dict[str, Format] = {
     ".npz": MatrixFormat(matrices.write_npz),
     ".svm": MatrixFormat(matrices.write_svmlight, beside=(texts.PLACES, texts.CLASSES)),
     ".arff": MatrixFormat(matrices.write_arff),
+    ".parquet": MatrixFormat(tables.write_parquet, is_table=True),
+    ".csv": MatrixFormat(tables.write_csv, is_table=True),
     ".jsonl": TextFormat(texts.write_jsonl),
     ".txt": TextFormat(texts.write_fasttext, beside=(texts.PLACES,)),
     ".ft": TextFormat(texts.write_fasttext, beside=(texts.PLACES,)),
@@ -68,6 +80,7 @@ def export(
     output_format: str | None = None,
     binary: bool = True,
     tfidf: bool = False,
+    keep: Kept = (),
     **options: Unpack[ThreadParameters],
 ) -> ExportSummary:
     """Write texts under a vocabulary, for any trainer.
@@ -79,12 +92,16 @@ def export(
     texts, labels : texts and labels
         As `X` and `y` in `KeywordSelector.fit`. Labels may be absent.
     path : path-like
-        Its name tells the format. .npz, .svm and .arff hold the matrix; .jsonl, .txt (fastText) and a new folder
-        hold the kept terms as text. "-" is standard output, as .txt by default.
+        Its name tells the format. .npz, .svm and .arff hold the matrix, and .parquet and .csv hold it as a table.
+        .jsonl, .txt (fastText) and a new folder hold the kept terms as text.
+        "-" is standard output, as .txt by default.
     output_format : str, default=None
         Such as "svm", whatever the name.
     binary, tfidf : bool
         What a matrix holds, as in `Vocabulary.transform`.
+    keep : str, list of str or data frame, default=()
+        Columns of the corpus to carry into a table; "label" and "document" are always there. For texts in memory, a
+        data frame or a dict of the columns themselves.
 
     Returns
     -------
@@ -95,7 +112,7 @@ def export(
         raise InputError(
             f"vocabulary is a {type(vocabulary).__name__}; give a Vocabulary, such as selector.vocabulary_"
         )
-    exporter = Exporter(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf))
+    exporter = Exporter(vocabulary, as_source(texts, labels), vocabulary.values_for(binary, tfidf), keep)
     write_export(exporter, path, output_format)
     return ExportSummary(exporter.documents, exporter.empty)
 
@@ -104,6 +121,8 @@ def write_export(
     exporter: "Exporter", path: PathLike, output_format: str | None, other_inputs: Sequence[str] = ()
 ) -> None:
     form, inputs = _format_of(path, output_format, exporter.values), [*exporter.source.files, *other_inputs]
+    if exporter.keeps_columns and not (isinstance(form, MatrixFormat) and form.is_table):
+        raise InputError(f"{option('keep')} is for tables; write .parquet or .csv")
     with _to_standard_output(form) if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
         if isinstance(form, MatrixFormat):
             form.write(exporter.matrices(), exporter.vocabulary, scratch)
@@ -118,10 +137,12 @@ def _format_of(path: PathLike, output_format: str | None, values: Values) -> For
     else:
         form = EXPORTS[".txt" if path == STANDARD_OUTPUT else suffix_of(path, EXPORTS)]
     if isinstance(form, TextFormat) and values is Values.GROUPS:
-        raise InputError("groups are columns of numbers, which text cannot hold; write .npz, .svm or .arff")
+        raise InputError(
+            "groups are columns of numbers, which text cannot hold; write .parquet, .csv, .npz, .svm or .arff"
+        )
     if isinstance(form, TextFormat) and values is not Values.PRESENCE:
         raise InputError(
-            f"{values.option()} is for .npz, .svm and .arff; text keeps every repeat anyway, so leave it out"
+            f"{values.option()} is for matrices and tables; text keeps every repeat anyway, so leave it out"
         )
     return form
 
@@ -129,8 +150,17 @@ def _format_of(path: PathLike, output_format: str | None, values: Values) -> For
 class Exporter:
     """Each batch with its matrix or with its terms. The documents are counted as they pass."""
 
-    def __init__(self, vocabulary: Vocabulary, source: Source, values: Values) -> None:
+    def __init__(self, vocabulary: Vocabulary, source: Source, values: Values, keep: Kept = ()) -> None:
+        is_frame = isinstance(keep, Mapping) or hasattr(keep, "columns")
+        self._frame = _as_table(keep) if is_frame else None
+        self._names = () if is_frame else tuple(as_list(keep))
+        COLUMNS.check("keep", self._names)
+        if self._names and isinstance(source, InFiles):
+            corpus = copy(source.corpus)
+            corpus.options = replace(corpus.options, keep=self._names)
+            source = replace(source, corpus=corpus)
         self.vocabulary, self.source, self.values = vocabulary, source, values
+        self.keeps_columns = is_frame or bool(self._names)
         self.documents = self.empty = 0
 
     def matrices(self) -> MatrixBlocks:
@@ -154,15 +184,43 @@ class Exporter:
     def _batches(self) -> Iterator[Batch]:
         """The batches, with each class as the vocabulary spells it."""
         classes, seen = self.vocabulary.counts.classes, set[ClassName]()
-        spelled = speller(classes)
+        spelled, start = speller(classes), 0
         for batch in self.vocabulary.batches(self.source):
             labels = batch.label_column.map(spelled)
             seen.update(name for label in labels.values for name in classes_of(label))
-            yield replace(batch, label_column=labels)
+            batch = replace(batch, label_column=labels)
+            yield replace(batch, kept=self._kept(batch, start))
+            start += len(batch)
+        if self._frame is not None and len(self._frame) > start:
+            raise InputError(f"{option('keep')} has {len(self._frame):,} rows for {start:,} texts")
         if lacking := seen.difference(classes):
             warnings.warn(
                 f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}", InputWarning, stacklevel=2
             )
+
+    def _kept(self, batch: Batch, start: int) -> dict[str, pa.Array]:
+        """The columns to carry across, for a batch that has so many documents before it."""
+        if self._frame is not None:
+            if len(rows := self._frame.slice(start, len(batch))) < len(batch):
+                raise InputError(f"{option('keep')} has {len(self._frame):,} rows, and there are more texts")
+            return {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.columns, strict=True)}
+        kept = dict(batch.kept)
+        for name in self._names:
+            if name in OWN_COLUMNS and name not in map(name_key, kept):
+                labels = (label_text(label, self.vocabulary.counts.multilabel) for label in batch.labels)
+                kept[str(name)] = arrays.strings(list(labels) if name == "label" else batch.places())
+            elif not batch.kept:
+                raise InputError(f"{option('keep')}: these documents have no column {name!r}, only label and document")
+        return kept
+
+
+def _as_table(frame: object) -> pa.Table:
+    try:
+        if hasattr(frame, "reset_index"):  # pandas, whose index is no column
+            frame = frame.reset_index(drop=True)
+        return pa.table(cast(dict[str, pa.Array], frame))
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(f"{option('keep')}: cannot take these columns ({error}); give each one type") from None
 
 
 @contextmanager
@@ -185,8 +243,10 @@ def _to_files(path: Path, form: Format, inputs: list[str]) -> Iterator[Path]:
 def _to_standard_output(form: Format) -> Iterator[Path]:
     """Write to a scratch file and then print that, so that a late error leaves no half of the output."""
     is_read_by_people = sys.stdout.isatty() or not hasattr(sys.stdout, "buffer")  # the latter in a notebook
-    if is_read_by_people and form is EXPORTS[".npz"]:
-        raise InputError("npz is binary, so it cannot be shown; redirect the output, or give the name of a file")
+    if is_read_by_people and form in (EXPORTS[".npz"], EXPORTS[".parquet"]):
+        raise InputError(
+            "this format is binary, so it cannot be shown; redirect the output, or give the name of a file"
+        )
     with tempfile.TemporaryDirectory(prefix="textgain-") as folder:
         yield (scratch := Path(folder, "output"))
         with scratch.open("rb") as file:

@@ -137,7 +137,7 @@ def _add_terms(archive: zipfile.ZipFile, vocabulary: Vocabulary) -> None:
 
 
 def _add_documents(archive: zipfile.ZipFile, spool: Spool) -> None:
-    spelled = {label: _label_text(label, spool.multilabel) for label in spool.labels}
+    spelled = {label: label_text(label, spool.multilabel) for label in spool.labels}
     labels = ([spelled[label] for label in block.labels] for block in spool)
     _add_array(archive, "labels", _fitting(spelled.values()), (spool.documents,), labels)
     _add_array(archive, "documents", f"U{spool.longest_place}", (spool.documents,), (block.places for block in spool))
@@ -218,9 +218,13 @@ def write_arff(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None
             file.write(f"% {place}\n{{{','.join(entries + tails[label])}}}\n")
 
 
-def _label_text(label: Label, multilabel: bool) -> str:
+def label_text(label: Label, multilabel: bool) -> str:
     names = list(map(str, classes_of(label)))
-    return json.dumps(names, ensure_ascii=False) if multilabel and label is not None else "".join(names)
+    return (
+        json.dumps(names, ensure_ascii=False)
+        if (multilabel or len(names) > 1) and label is not None
+        else "".join(names)
+    )
 
 
 def _shortened(terms: list[str]) -> list[str]:
