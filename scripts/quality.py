@@ -149,7 +149,7 @@ class Margins(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: sparse.spmatrix, y: list[str]) -> np.ndarray:
         self.model_ = strong_svm().fit(X, y)
         margins = np.full((len(y), len(self.model_.classes_)), -1.0)
-        for learn, judge in KFold(5, shuffle=True, random_state=0).split(X):
+        for learn, judge in KFold(4, shuffle=True, random_state=0).split(X):
             model = strong_svm().fit(X[learn], np.array(y)[learn])
             columns = np.searchsorted(self.model_.classes_, model.classes_)
             margins[np.ix_(judge, columns)] = self._margins(model, X[judge])
@@ -180,7 +180,7 @@ def three_vectorizers() -> BaseEstimator:
 
 
 def strong_svm() -> LinearSVC:
-    return LinearSVC(C=0.3, class_weight="balanced", random_state=0)
+    return LinearSVC(C=0.3, class_weight="balanced", tol=0.05, random_state=0)  # which is many times quicker
 
 
 def table_of_twelve(corpora: Corpora, seed: int, scores: Callable[[Split], list[float]]) -> None:

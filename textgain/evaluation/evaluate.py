@@ -28,7 +28,6 @@ from textgain.trimming.selection import METHODS, SELECTING, Classifier, Evaluati
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
 FEW_TERMS = 2000  # past which the methods keep much the same terms, so that by default only the first goes on
 ENRICHING = {"ngrams": 2, "subwords": True}
-ENRICHED_SIZES = (20_000, EVERY_TERM)
 # Pairs and subwords make a matrix some ten times larger.
 MOST_ENTRIES_TO_ENRICH = 2_500_000  # in the matrix of words
 MOST_ENRICHED_WORK = 200_000_000  # entries × models, to judge single terms
@@ -215,12 +214,13 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         *idle_notes(LocalShards([data.counts]), data.counts, selection.tokenizer, selection.trimmer),
     ]
     verdicts = validate(data, folds, selection, judge.classifier, plan)
-    if selection.classifier is None and judge.classifier == "svm" and _is_uneven(training.counts):
+    classifier = judge.classifier
+    if selection.classifier is None and classifier == "svm" and _is_uneven(training.counts):
         remarks.append("the classes are uneven, so the SVM weighs them where that does better")
-        verdicts = _with_balanced(verdicts, data, folds, selection, plan)
+        verdicts, classifier = _with_balanced(verdicts, data, folds, selection, plan), "balanced"
     if may_enrich and GROUPS in plan:
         *others, all_terms, majority = verdicts
-        enriched, notes = _enriched_verdicts(batches, data, folds, selection, all_terms.classifier)
+        enriched, notes = _enriched_verdicts(batches, data, folds, selection, classifier)
         verdicts, remarks = [*others, *enriched, all_terms, majority], [*remarks, *notes]
     return Evaluation(verdicts, selection, remarks)
 
@@ -232,8 +232,9 @@ def _is_uneven(counts: TermCounts) -> bool:
 def _with_balanced(
     verdicts: list[Verdict], data: Dataset, folds: Folds, selection: Selection, plan: Plan
 ) -> list[Verdict]:
-    """Each verdict, or that of the SVM with balanced classes where that is better."""
-    plan = {method: sizes for method, sizes in plan.items() if method not in (GROUPS, MAJORITY)}
+    """Each verdict, or that of the SVM with balanced classes where that is better. Only the first method tries it."""
+    first = {method: sizes for method, sizes in list(plan.items())[:1] if method in METHODS}
+    plan = {**first, ALL_TERMS: plan[ALL_TERMS]}
     balanced = {(other.method, other.k): other for other in validate(data, folds, selection, "balanced", plan)}
     return [
         max(verdict, balanced.get((verdict.method, verdict.k), verdict), key=advice.mean_macro_f1)
@@ -256,7 +257,7 @@ def _enriched_verdicts(
     data, classes = Dataset.of(batches, selection.tokenizer, selection.included), len(words.counts.classes)
     models = (1 if classes == 2 else classes) * (len(folds.folds) + len(folds.unseen))
     is_quick = data.matrix.occurrences.nnz * models <= MOST_ENRICHED_WORK
-    plan: Plan = {"ig": ENRICHED_SIZES, GROUPS: [EVERY_TERM]} if is_quick else {GROUPS: [EVERY_TERM]}
+    plan: Plan = {"ig": [EVERY_TERM], GROUPS: [EVERY_TERM]} if is_quick else {GROUPS: [EVERY_TERM]}
     verdicts = [replace(verdict, is_enriched=True) for verdict in validate(data, folds, selection, classifier, plan)]
     return verdicts, [] if is_quick else [f"as single terms, pairs and subwords would take long here; {way_out}"]
 
