@@ -37,7 +37,7 @@ __getattr__ = moved_from(__name__)
 
 QUANTILES = 10
 
-Rows = TypeVar("Rows", bound=Matrix)
+Output = TypeVar("Output", bound=Matrix)
 
 _CHOOSING = Lock()  # a server's threads may all be the first to ask for the terms after `partial_fit`
 
@@ -60,7 +60,7 @@ class Increments:
 
 
 @dataclass(eq=False, repr=False)
-class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
+class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Output]):
     """What the two estimators share: choosing a vocabulary."""
 
     k: Size = DEFAULT
@@ -103,7 +103,7 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
             self.state_: Fitted | Increments = self._fitted_to(source, self._selection(source))[0]
         return self
 
-    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Rows:
+    def fit_transform(self, X: SourceLike, y: LabelsLike | None = None) -> Output:
         """Choose the terms and transform the texts, in one pass over them.
 
         Parameters
@@ -121,9 +121,9 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
             self.state_, matrices = self._fitted_to(source, self._selection(source), keep_matrices=True)
             if not matrices:
                 return self.transform(X)
-            return cast(Rows, self.vocabulary_.restrict(matrices, self.vocabulary_.values_for(**self._values())))
+            return cast(Output, self.vocabulary_.restrict(matrices, self.vocabulary_.values_for(**self._values())))
 
-    def transform(self, X: SourceLike) -> Rows:
+    def transform(self, X: SourceLike) -> Output:
         """Turn texts into rows of numbers.
 
         Parameters
@@ -136,7 +136,7 @@ class KeywordEstimator(TransformerMixin, BaseEstimator, Generic[Rows]):
         rows : sparse matrix or ndarray of shape (n_documents, n_columns)
             A CSR matrix of the terms in rank order, or an array of the groups.
         """
-        return cast(Rows, self.vocabulary_.transform(X, **self._values(), n_jobs=self.n_jobs))
+        return cast(Output, self.vocabulary_.transform(X, **self._values(), n_jobs=self.n_jobs))
 
     def partial_fit(self, X: SourceLike, y: LabelsLike | None = None, classes: object = None) -> Self:
         """Add documents to the counts, which are kept.

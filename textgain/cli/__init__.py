@@ -31,16 +31,15 @@ COMMANDS = {
     "audit": ("analyses", "Flag boilerplate, markup, duplicates, leaks and uneven classes."),
     "report": ("analyses", "Write one HTML page with the ranking, keywords, charts and audit."),
     "count": ("vocabularies", "Save a corpus's counts, to select from them later."),
-    "columns": ("columns", "Rank a table's columns, or search for a subset."),
-    "tree": ("tree", "Grow a decision tree, or a regression tree."),
+    "columns": ("tables", "Rank a table's columns, or search for a subset."),
+    "tree": ("tables", "Grow a decision tree, or a regression tree."),
 }
 
 
 class LazyCommands(UserDict[str, click.Command]):
     def __getitem__(self, name: str) -> click.Command:
         module, summary = COMMANDS[name]
-        found = import_module(f"textgain.cli.{module}")
-        command: click.Command = getattr(found, name, None) or found.command
+        command: click.Command = getattr(import_module(f"textgain.cli.{module}"), name)
         command.help = summary
         return command
 

@@ -34,7 +34,7 @@ from textgain.tables.options import (
     TargetLike,
 )
 from textgain.tables.ranking import JointGain, ordered, ranked_splits, sort_key
-from textgain.tables.reading import Dataset, may_be_classes, read_dataset
+from textgain.tables.reading import TrainingTable, may_be_classes, read_training_table
 from textgain.tables.reading.sources import TableLike, as_frame, is_pandas, named_columns
 from textgain.tables.reading.targets import Quantity
 from textgain.tables.trees import Tree, TreeOptions, drawing, grow
@@ -114,12 +114,12 @@ class ColumnSelector(SelectorMixin, BaseEstimator):
         validate_data(self, X, skip_check_array=True)
         y = y if hasattr(y, "name") else column_or_1d(y, warn=True)
         with threads(self.n_jobs):
-            dataset = read_dataset(X, y, built_from(TableOptions, self.get_params()), can_skip=False)
+            dataset = read_training_table(X, y, built_from(TableOptions, self.get_params()), can_skip=False)
             self._choose(dataset)
         warn_of(dataset.notes)
         return self
 
-    def _choose(self, dataset: Dataset) -> None:
+    def _choose(self, dataset: TrainingTable) -> None:
         measure, splits = sort_key(dataset, self.criterion, "criterion"), ranked_splits(dataset)
         if self.search is None:
             kept = ordered(dataset, splits, measure)[: len(dataset.usable)][: self.k]
@@ -243,7 +243,7 @@ class DecisionTree(BaseEstimator):
         reading = built_from(TableOptions, {"target_type": self.target_type, **options})
         X = _checked_array(X, fewest_rows=2) if _is_array(X) else X
         y = column_or_1d(y, warn=True) if isinstance(y, np.ndarray) and y.shape[1:] == (1,) else y
-        dataset = read_dataset(X, y, reading)
+        dataset = read_training_table(X, y, reading)
         # scikit-learn gives y as values, and has taken the tree for a classifier. Its folds must not differ in kind.
         is_guess = reading.target_type is None and y is not None and not np.isscalar(y)
         if is_guess and isinstance(dataset.target, Quantity) and may_be_classes(dataset.target):

@@ -16,7 +16,7 @@ from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
 from textgain.tables.ranking.splits import RULES, Split, Splitter, allowing_for_the_search
-from textgain.tables.reading import Dataset, read_dataset
+from textgain.tables.reading import TrainingTable, read_training_table
 from textgain.tables.reading.sources import TableLike
 from textgain.tables.reading.table import iso_dates
 from textgain.tables.reading.targets import Quantity
@@ -49,7 +49,7 @@ def rank_columns(
     >>> [(row["column"], round(row["gain"], 3)) for row in rank_columns("corpora/weather.tsv")[:2]]
     [('Outlook', 0.247), ('Humidity', 0.152)]
     """
-    dataset = read_dataset(table, target, built_from(TableOptions, options))
+    dataset = read_training_table(table, target, built_from(TableOptions, options))
     goal, measure = dataset.target, sort_key(dataset, sort, "sort")
 
     scored = column_map(partial(_splits_by_rule, dataset), range(len(dataset.columns)), len(goal.values))
@@ -109,7 +109,7 @@ def search_columns(
     ['Outlook', 'Humidity', 'Windy']
     """
     check_choice("direction", direction, SEARCHES)
-    dataset = read_dataset(table, target, built_from(TableOptions, options))
+    dataset = read_training_table(table, target, built_from(TableOptions, options))
     evaluator = JointGain(dataset, ranked_splits(dataset))
     chosen, steps = evaluator.search(direction, k)
     names, measure = [dataset.columns[at].name for at in evaluator.columns], dataset.target.lead
@@ -131,7 +131,7 @@ def search_columns(
     return Results(rows, list(rows[0]), [*dataset.notes, result])
 
 
-def _splits_by_rule(dataset: Dataset, at: int) -> tuple[Split, dict[str, Split | None]]:
+def _splits_by_rule(dataset: TrainingTable, at: int) -> tuple[Split, dict[str, Split | None]]:
     """Find the split of a column that the ranking shows, and its split under each rule."""
     if dataset.identifiers[at]:
         return _ranked_split(dataset, at), {}
@@ -141,13 +141,13 @@ def _splits_by_rule(dataset: Dataset, at: int) -> tuple[Split, dict[str, Split |
     return by_value, {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
 
 
-def sort_key(dataset: Dataset, name: str | None, parameter: str) -> str:
+def sort_key(dataset: TrainingTable, name: str | None, parameter: str) -> str:
     measure = dataset.target.lead if name is None else str(name).lower().replace("-", "_")
     check_choice(parameter, measure, dataset.target.measures)
     return measure
 
 
-def _ranked_split(dataset: Dataset, at: int) -> Split:
+def _ranked_split(dataset: TrainingTable, at: int) -> Split:
     column, target = dataset.columns[at], dataset.target
     if not dataset.identifiers[at]:
         split = Splitter(column, target, measures=[target.lead]).by_value(dataset.mdl)
@@ -157,11 +157,11 @@ def _ranked_split(dataset: Dataset, at: int) -> Split:
     return Split(None, bins, bins, target.scores_of_parts(column.values, len(bins)))
 
 
-def ranked_splits(dataset: Dataset) -> list[Split]:
+def ranked_splits(dataset: TrainingTable) -> list[Split]:
     return column_map(partial(_ranked_split, dataset), range(len(dataset.columns)), len(dataset.target.values))
 
 
-def ordered(dataset: Dataset, splits: list[Split], measure: str) -> list[int]:
+def ordered(dataset: TrainingTable, splits: list[Split], measure: str) -> list[int]:
     """Order the columns, best first and identifiers last. Ties keep the table's order."""
     losses = [split.scores["log_p"] if measure == "p_value" else -split.scores[measure] for split in splits]
     return np.lexsort((rounded(np.maximum(losses, -1e300)), np.array(dataset.identifiers))).tolist()
@@ -170,7 +170,7 @@ def ordered(dataset: Dataset, splits: list[Split], measure: str) -> list[int]:
 class JointGain:
     """Evaluates a subset of the usable columns by the gain of the partition that they make together."""
 
-    def __init__(self, dataset: Dataset, splits: list[Split]) -> None:
+    def __init__(self, dataset: TrainingTable, splits: list[Split]) -> None:
         self.target = dataset.target
         self.columns = ordered(dataset, splits, self.target.lead)[: len(dataset.usable)]
         self.size = len(self.columns)

@@ -29,7 +29,7 @@ FOOTER_ROWS, FEWEST_SUMMED = 3, 5  # where totals are looked for, and the rows t
 
 
 @dataclass
-class Dataset:
+class TrainingTable:
     """The columns that may explain a target, and that target."""
 
     columns: list[Column]
@@ -44,7 +44,9 @@ class Dataset:
         return [at for at, identifier in enumerate(self.identifiers) if not identifier]
 
 
-def read_dataset(data: TableLike, target: TargetLike, options: TableOptions, can_skip: bool = True) -> Dataset:
+def read_training_table(
+    data: TableLike, target: TargetLike, options: TableOptions, can_skip: bool = True
+) -> TrainingTable:
     """Read a table and its target. `can_skip` says whether the caller takes `skip_unlabelled`, to advise it."""
     from_file = isinstance(data, str | os.PathLike)
     wanted, options = _by_position(data, target, options)
@@ -75,7 +77,7 @@ def read_dataset(data: TableLike, target: TargetLike, options: TableOptions, can
         summary += f" ({option('target_type')} changes that)"
     apart = [column for column, is_apart in zip(columns, identifiers, strict=True) if is_apart]
     notes = [summary, *table.notes, *_apart_notes(apart)]
-    return Dataset(columns, identifiers, goal, options.numeric == "mdl", notes, schema)
+    return TrainingTable(columns, identifiers, goal, options.numeric == "mdl", notes, schema)
 
 
 def _by_position(data: TableLike, target: TargetLike, options: TableOptions) -> tuple[Wanted, TableOptions]:

@@ -15,7 +15,7 @@ from textgain._utils.wording import Message, no_effect, option
 from textgain.corpus.labels import ClassName, fold
 from textgain.tables.options import TableOptions
 from textgain.tables.ranking.splits import ALPHA, RULES, Split, Splitter
-from textgain.tables.reading import Dataset
+from textgain.tables.reading import TrainingTable
 from textgain.tables.reading.column_types import CellParser, Schema
 from textgain.tables.reading.notation import MISSING
 from textgain.tables.reading.sources import TableLike, load_table
@@ -119,7 +119,7 @@ class Tree:
         return described
 
 
-def grow(dataset: Dataset, options: TreeOptions) -> tuple[Tree, list[str]]:
+def grow(dataset: TrainingTable, options: TreeOptions) -> tuple[Tree, list[str]]:
     """Grow a tree. Also give the notes about it, of which the tree keeps plain copies that any format can store."""
     nodes: list[Node] = []
     waiting: list[tuple[Node | None, Ints, int]] = [(None, np.arange(len(dataset.target.values)), 0)]
@@ -146,7 +146,7 @@ def grow(dataset: Dataset, options: TreeOptions) -> tuple[Tree, list[str]]:
     return Tree(nodes, columns, options.algorithm, measure, plain_notes, dataset.schema), notes
 
 
-def _best_split(dataset: Dataset, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:
+def _best_split(dataset: TrainingTable, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:
     """Find the best column's position and its split, or None if these rows make a leaf."""
     rule, target, min_leaf = RULES[options.algorithm], dataset.target.take(rows), options.min_leaf
     if len(rows) < 2 * min_leaf or np.ptp(target.values) == 0:
@@ -163,7 +163,7 @@ def _best_split(dataset: Dataset, rows: Ints, options: TreeOptions) -> tuple[int
     return None if best is None else (best, splits[best])
 
 
-def _notes(dataset: Dataset, options: TreeOptions, nodes: list[Node]) -> list[str]:
+def _notes(dataset: TrainingTable, options: TreeOptions, nodes: list[Node]) -> list[str]:
     notes, is_chaid = list(dataset.notes), options.algorithm == "chaid"
     if options.alpha != TreeOptions.alpha and not is_chaid:
         notes += no_effect(["alpha"], "it is for chaid")
