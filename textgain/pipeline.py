@@ -77,8 +77,8 @@ class SelectionResult:
     def _keyword_trimmer(self, k: int) -> KeywordTrimmer:
         trimmer = self.selection.trimmer
         least = max(KeywordTrimmer.min_df, trimmer.frequency_range(self.vocabulary.counts.documents)[0])
-        filters = {name: getattr(trimmer, name) for name in ("max_df", "fdr", "min_words", "exclude")}
-        return KeywordTrimmer(k=k, min_df=least, **filters)
+        filters = {name: getattr(trimmer, name) for name in trimmer.filters()}
+        return KeywordTrimmer(**filters | {"k": k, "min_df": least, "min_score": None})  # their scores are others
 
 
 class Shortlist(NamedTuple):

@@ -65,6 +65,8 @@ class TrimOptions:
 
 
 class FilterParameters(ThreadParameters, total=False):
+    """The options that keep terms out. Keywords and the advice follow every one that is listed here."""
+
     min_df: int | float
     max_df: int | float
     min_score: float | None
@@ -135,7 +137,7 @@ class Trimmer(TrimOptions):
     def filters(self) -> list[str]:
         """The names of the filters that the user set."""
         changed = [name for name in changed_settings(self) if getattr(self, name) != ()]
-        return [name for name in changed if name in ("min_df", "max_df", "min_score", "fdr", "min_words", "exclude")]
+        return [name for name in changed if name in FilterParameters.__annotations__]
 
     def frequency_range(self, documents: int) -> tuple[int, int]:
         return math.ceil(_of_total(self.min_df, documents)), math.floor(_of_total(self.max_df, documents))
