@@ -216,15 +216,15 @@ def strong(corpora: Corpora, seed: int) -> None:
 
 
 def recipes(corpora: Corpora, seed: int) -> None:
-    """What `evaluate` recommends from the training documents, under the model that it names."""
-
-    def scores(split: Split) -> list[float]:
-        result = evaluate(*split.train)
-        model = LinearSVC(class_weight="balanced" if "balanced" in result.recommended["model"] else None)
-        return [split.score(KeywordSelector(**result.options, tfidf=True), model)]
-
     heading("Macro-F1", "Recommended")
-    table_of_twelve(corpora, seed, scores)
+    table_of_twelve(corpora, seed, lambda split: [recommended(split)])
+
+
+def recommended(split: Split) -> float:
+    """What `evaluate` recommends from the training documents, under the model that it names."""
+    result = evaluate(*split.train)
+    model = LinearSVC(class_weight="balanced" if "balanced" in result.recommended["model"] else None)
+    return split.score(KeywordSelector(**result.options, tfidf=True), model)
 
 
 def groups(corpora: Corpora, seed: int) -> None:
@@ -244,21 +244,21 @@ def groups(corpora: Corpora, seed: int) -> None:
 
 
 def advice(corpora: Corpora, seed: int) -> None:
-    heading("Macro-F1 (terms)", "All terms", "Recommended", "`-k auto`")
+    heading("Macro-F1 (terms)", "All terms", "`-k auto`")
     for split in [*splits(corpora, seed), all_reuters(corpora)]:
-        row(split.name, f"{split.all_terms:.3f}", *advised(split))
+        row(split.name, f"{split.all_terms:.3f}", with_k_auto(split))
 
 
-def advised(split: Split) -> list[str]:
-    selectors = KeywordSelector(**evaluate(*split.train).options, binary=False), KeywordSelector("auto", binary=False)
-    return [f"{split.with_tfidf(selector):.3f} ({len(selector.vocabulary_):,})" for selector in selectors]
+def with_k_auto(split: Split) -> str:
+    selector = KeywordSelector("auto", binary=False)
+    return f"{split.with_tfidf(selector):.3f} ({len(selector.vocabulary_):,})"
 
 
 def repeats(corpora: Corpora, seed: int) -> None:
     heading("Macro-F1 (terms)", "All terms", "Groups, boosted trees", "Recommended", "`-k auto`")
     for split in repeating_splits(corpora, seed):
         with_groups = split.score(KeywordGroups(), boosted_trees())
-        row(split.name, f"{split.all_terms:.3f}", f"{with_groups:.3f}", *advised(split))
+        row(split.name, f"{split.all_terms:.3f}", f"{with_groups:.3f}", f"{recommended(split):.3f}", with_k_auto(split))
 
 
 def leaks(corpora: Corpora, seed: int) -> None:

@@ -77,8 +77,8 @@ class SelectionResult:
     def _keyword_trimmer(self, k: int) -> KeywordTrimmer:
         trimmer = self.selection.trimmer
         least = max(KeywordTrimmer.min_df, trimmer.frequency_range(self.vocabulary.counts.documents)[0])
-        filters = {name: getattr(trimmer, name) for name in trimmer.filters()}
-        return KeywordTrimmer(**filters | {"k": k, "min_df": least, "min_score": None})  # their scores are others
+        filters = {name: getattr(trimmer, name) for name in trimmer.filters() if name != "min_score"}  # of other scores
+        return replace(KeywordTrimmer(**filters), k=k, min_df=least)
 
 
 class Shortlist(NamedTuple):

@@ -69,3 +69,16 @@ def test_texts_in_memory_take_the_columns_themselves_and_no_cell_is_a_formula(tm
         with pytest.raises(InputError, match=message):
             export(vocabulary, texts, path=tmp_path / "other.csv", keep=keep)
     assert not (tmp_path / "other.csv").exists()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_table_replaces_an_earlier_one_but_never_a_corpus(tmp_path, suffix):
+    frame = pd.DataFrame({"id": [1, 2], "text": ["the keeper saved it", "stir the soup"]})
+    for name in ("q1", "q2"):
+        getattr(frame, f"to_{suffix[1:]}")(tmp_path / f"{name}{suffix}", index=False)
+    before = (tmp_path / f"q1{suffix}").read_bytes()
+    run("select", ENGLISH, "-k", 5, "-o", "v.json", cwd=tmp_path)
+    refused = run("transform", "v.json", "-o", f"q1{suffix}", f"q2{suffix}", cwd=tmp_path, status=None)
+    assert "would be lost" in refused.stderr and (tmp_path / f"q1{suffix}").read_bytes() == before
+    for _ in range(2):
+        run("transform", "v.json", f"q2{suffix}", "--keep", "text", "-o", f"out{suffix}", cwd=tmp_path)

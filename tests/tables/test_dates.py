@@ -125,3 +125,8 @@ def test_a_date_as_a_marker_a_category_or_the_target():
 @pytest.mark.parametrize("cells", [["1.2.10", "1.2.11"], ["20-45-77", "30-11-22"], ["555-12-3456", "555-13-3456"]])
 def test_versions_and_codes_are_no_dates(tmp_path, cells):
     assert best(written(tmp_path, x=cells * 5, y=["a", "b"] * 5))[0] == "categorical"
+
+
+def test_years_that_could_be_of_either_century_are_not_put_in_order():
+    born = [f"1/31/{year}" for year in range(50, 90)]
+    assert rank_columns({"born": born}, ["old"] * 20 + ["young"] * 20)[0]["cut"] is None

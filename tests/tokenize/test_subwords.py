@@ -100,3 +100,13 @@ def test_groups_are_named_by_words_and_know_new_forms(sample):
     assert not any("…" in term for row in groups.groups_ for term in row["leading_terms"])
     assert groups.groups_[groups.transform(["rocketry"]).argmax()]["class"] == "space"
     assert {row["group"] for row in rows_of("select", ENGLISH, "--subwords", "--groups", "auto")} == set(range(1, 51))
+
+
+def test_a_listed_subword_may_be_typed_with_full_stops(sample):
+    selector = KeywordSelector(3, tokenizer=Tokenizer(subwords=True), include=["...all"]).fit(*sample)
+    assert "…all" in selector.vocabulary_
+
+
+def test_an_excluded_word_is_said_to_keep_its_subwords():
+    assert "--stop-words" in run("select", ENGLISH, "--subwords", "--exclude-term", "match").stderr
+    assert "--stop-words" not in run("select", ENGLISH, "--subwords", "--exclude-term", "...atch").stderr

@@ -288,6 +288,12 @@ def test_a_few_texts_that_all_come_often_tell_their_class():
     assert make_pipeline(KeywordGroups(6), model()).fit(texts, labels).score(texts, labels) == 1
 
 
+@pytest.mark.parametrize("titles", [2, 10])
+def test_a_handful_of_texts_that_repeat_tell_their_class(titles):
+    texts, labels = [f"title{n}" for n in range(titles)] * 10, [n % 2 for n in range(titles)] * 10
+    assert make_pipeline(KeywordGroups(2), model()).fit(texts, labels).score(texts, labels) == 1
+
+
 def test_copies_with_random_labels_give_nothing_away():
     texts, labels = payments()[0], random.Random(7).choices("ab", k=3000)
     rows = KeywordGroups(10).fit_transform(texts, labels)

@@ -1,6 +1,5 @@
 """What the tokenizer makes of a query, and why that term is in the vocabulary or out of it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from textgain.scoring.measures import rounded
 from textgain.scoring.scores import ranked
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.phrases import LONGEST_PHRASE, PhraseWord, Role, joined
-from textgain.tokenize.subwords import MARK, is_subword
+from textgain.tokenize.subwords import as_subword
 from textgain.tokenize.words import has_han
 from textgain.trimming.trimmer import words_in
 
@@ -43,7 +42,7 @@ def readings_of(study: Study, query: str) -> list[Reading]:
     def dropped(remark: str) -> list[Reading]:
         return [Reading(query, normalized or "?", remark, is_dropped=True)]
 
-    if study.tokenizer.subwords and is_subword(subword := re.sub(r"^\.{3}|\.{3}$", MARK, normalized)):
+    if study.tokenizer.subwords and (subword := as_subword(normalized)):
         return [Reading(query, subword)]
     if normalized and study.knows(normalized):
         # A word can also be another word's stem: government becomes govern, and governmental becomes government.

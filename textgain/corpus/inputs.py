@@ -166,7 +166,7 @@ def _label(label: Any, row: int) -> Label:
     if isinstance(label, float) and not (2 * label).is_integer():  # half steps are ratings, such as 3.5 stars
         raise InputError(
             f"document {row} has the continuous label {label}; put the labels in a few bands first, as"
-            " pandas.qcut(amounts, 5, labels=False) does"
+            ' pandas.qcut(amounts, 5, labels=False) does, or use KeywordGroups(target_type="numeric")'
         )
     return tuple(sorted_classes(names)) if is_several else label
 

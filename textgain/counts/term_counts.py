@@ -212,7 +212,8 @@ class TermCounts:
         if len(set(map(str, self.classes))) < len(self.classes):
             raise InputError("some labels come both as numbers and as text, such as 1 and '1'; give them all as text")
         if not self.multilabel and not any(isinstance(name, str) for name in self.classes):
-            check_not_amounts(list(map(str, self.classes)), "the labels", "give them as strings")
+            ways_out = 'use KeywordGroups(target_type="numeric"), or give them as strings'
+            check_not_amounts(list(map(str, self.classes)), "the labels", ways_out)
         if not self.has_contrast:
             found = f"only one class ({self.classes[0]})" if len(self.classes) == 1 else "the same classes"
             raise InputError(f"all the documents have {found}; telling classes apart takes at least two")

@@ -81,6 +81,7 @@ def cost_of(verdict: Verdict, all_terms: Verdict) -> str:
     gap = round(verdict.macro_f1, 3) - round(all_terms.macro_f1, 3)
     relation = "level with" if abs(gap) < 1e-9 else f"{abs(gap):.3f} {'above' if gap > 0 else 'below'}"
     cost = f"macro-F1 {verdict.macro_f1:.3f}, {relation} the {all_terms.macro_f1:.3f} of all {all_terms.k:,} terms"
+    cost += " without pairs and subwords" if verdict.is_enriched else ""
     if verdict.unseen and all_terms.unseen:
         cost += f" (on texts never seen, {verdict.unseen.macro_f1:.3f} against {all_terms.unseen.macro_f1:.3f})"
     return cost

@@ -51,7 +51,7 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
         held = counted(len(texts), "different document")
         raise InputError(f"the corpus has {held}, too few for {count} folds; lower {option('folds')} or add text")
     small = [name for name, size in zip(data.membership.classes, sizes, strict=True) if size < count]
-    notes = [f"with fewer documents than folds, and so hard to learn: {listed(small)}"] if small else []
+    notes = [f"classes with fewer documents than folds, and so hard to learn: {listed(small)}"] if small else []
     description = f"{count}-fold cross-validation" if used == count else f"{used} of {count} folds"
     by_text = dealt(text_ids[order]) if len(texts) >= count else []
     if not has_copies:

@@ -27,5 +27,11 @@ def character_runs(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(len(text) - size + 1)]
 
 
+def as_subword(typed: str) -> str | None:
+    """The subword that a user means, who may type ... for …; or None."""
+    term = compiled(r"^\.{3}|\.{3}$").sub(MARK, typed)
+    return term if is_subword(term) else None
+
+
 def is_subword(term: str) -> bool:
     return MARK in term and term != MARK

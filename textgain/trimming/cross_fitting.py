@@ -179,9 +179,12 @@ def texts_to_cross_fit(rolls: Sequence[Roll]) -> Ints:
 
     agreement = _agreement(by_label.astype(float), copies)
     tells_its_class = (copies > 1) & (copies * agreement >= 1 - agreement)
-    oversampling = _usual_copies(copies, by_label.indices[by_label.indptr[:-1]]) / np.median(copies)
+    text_labels = by_label.indices[by_label.indptr[:-1]]
+    oversampling = _usual_copies(copies, text_labels) / np.median(copies)
     has_few_copies = copies <= FEW_COPIES * np.maximum(oversampling, 1)
-    if 2 * copies[has_few_copies].sum() > copies.sum():  # or else this corpus repeats itself by nature
+    repeats_by_nature = 2 * copies[has_few_copies].sum() <= copies.sum()
+    has_texts_to_spare = np.bincount(text_labels).max() >= FEWEST_TEXTS  # with fewer, the other folds know too little
+    if has_texts_to_spare and not repeats_by_nature:
         is_drawn = texts // np.uint64(FOLDS) % np.uint64(2) == 0
         is_rarest = copies == copies.min()  # where the whole corpus was given twice, two copies are as one
         tells_its_class &= ~(has_few_copies & is_drawn) & ~is_rarest

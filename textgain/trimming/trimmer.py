@@ -27,7 +27,7 @@ from textgain.counts.pieces import cut_words
 from textgain.scoring.measures import rounded
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.phrases import joined
-from textgain.tokenize.subwords import is_subword
+from textgain.tokenize.subwords import as_subword
 from textgain.tokenize.word_lists import WordList, read_list
 from textgain.tokenize.words import HAN, has_han, is_han
 
@@ -132,7 +132,10 @@ class Trimmer(TrimOptions):
         entries = () if tokenizer.splitter else read_list(self.exclude, "exclude")
         idle = [entry for entry in entries if not _can_be_term(entry, tokenizer)]
         way_out = f"add {option('ngrams')}, or list their words apart"
-        return [f"{option('exclude')} entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
+        notes = [f"{option('exclude')} entries that can never be a term ({way_out}): {listed(idle, 3)}"] if idle else []
+        if tokenizer.subwords and not all(map(as_subword, entries)):
+            notes.append(f"an excluded word keeps its subwords; to drop those too, list it in {option('stop_words')}")
+        return notes
 
     def filters(self) -> list[str]:
         """The names of the filters that the user set."""
@@ -170,8 +173,8 @@ def words_in(terms: Strings, tokenizer: Tokenizer) -> Ints:
 
 def _spelled(entry: str, tokenizer: Tokenizer) -> str:
     """A listed term as the tokenizer spells it: `Running` names the term `run` under stemming."""
-    if tokenizer.subwords and is_subword(entry):
-        return entry
+    if tokenizer.subwords and (subword := as_subword(entry)):
+        return subword
     words = tokenizer.cut(entry)
     # Chinese is left as it is typed, since a word by itself can be cut otherwise than in a sentence.
     if len(words) != 1 and (has_han(entry) or tokenizer.splitter):
@@ -182,7 +185,7 @@ def _spelled(entry: str, tokenizer: Tokenizer) -> str:
 
 
 def _can_be_term(entry: str, tokenizer: Tokenizer) -> bool:
-    if tokenizer.subwords and is_subword(entry):
+    if tokenizer.subwords and as_subword(entry):
         return True
     words = entry.split() if is_han("".join(entry.split())) else tokenizer.cut(entry)
     if tokenizer.phrases and len(words) > 1 and not has_han(entry):

@@ -32,7 +32,8 @@ CODE = r"^0\d+$"  # such as 007 or a postal code
 ACCOUNTING_NEGATIVE = r"^\(([$€£¥]?\d[\d.,]*[.,]\d+)\)$"  # (3.50), but not the (3) of a list or a footnote
 
 DAY_FIRST, MONTH_FIRST = DATE_ORDERS = "dmy", "mdy"
-SHORT_YEAR = r"^(\d\d?/\d\d?/)(\d\d)\b"  # only with slashes, since 1.2.10 is a version
+# Only with slashes, since 1.2.10 is a version. The years 40 to 69 could be of either century.
+SHORT_YEARS = {"19": r"^(\d\d?/\d\d?/)([7-9]\d)\b", "20": r"^(\d\d?/\d\d?/)([0-3]\d)\b"}
 DATE = (
     r"^(?:(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
     r"|(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<last>\d{4}))"
@@ -66,8 +67,9 @@ def parse_numbers(cells: Strings, mark: str) -> Floats:
 
 def parse_dates(cells: Strings) -> dict[str, Floats]:
     """Read dates under each order of day and month, as seconds since 1970 in UTC. Any other cell is NaN."""
-    cells = pc.replace_substring_regex(cells, r"^(\d\d?/\d\d?/)([7-9]\d)\b", r"\119\2")
-    found = pc.extract_regex(pc.replace_substring_regex(cells, SHORT_YEAR, r"\120\2"), DATE)
+    for century, short_year in SHORT_YEARS.items():
+        cells = pc.replace_substring_regex(cells, short_year, rf"\1{century}\2")
+    found = pc.extract_regex(cells, DATE)
 
     def text(name: str) -> Strings:
         return pc.coalesce(pc.struct_field(found, name), arrays.string(""))
