@@ -26,6 +26,7 @@ SHRINKAGE = 0.3  # documents, dealt by P(C), that every term is taken to be in b
 BALANCE = 0.5  # a document weighs as its class's size to the minus this: small classes count for more
 SUBWORD_WEIGHT = 0.25  # a word brings many subwords, which all say much the same
 FEWEST_GROUPS, GROUPS_A_CLASS, MOST_GROUPS = 50, 5, 1000  # where their number is left open
+TERMS_A_GROUP = 4  # on average, at least: a column of fewer is mostly zeros, which trees cannot split
 ROUNDS = 5
 BLOCK_CELLS = 2**20  # terms × groups that are compared at a time
 
@@ -123,7 +124,8 @@ class Profiles:
 
 def find_groups(counts: TermCounts, wanted: int | str) -> Ints:
     """Each term's group, from 0. There are fewer groups only if fewer terms differ in their counts."""
-    as_needed = min(max(GROUPS_A_CLASS * len(counts.classes), FEWEST_GROUPS), MOST_GROUPS)
+    by_size = min(GROUPS_A_CLASS * len(counts.classes), len(counts) // TERMS_A_GROUP)
+    as_needed = min(max(by_size, FEWEST_GROUPS), MOST_GROUPS)
     most_possible = limits.MAX_MODEL_CELLS // 4 // len(counts.classes)
     count = min(as_needed, most_possible) if isinstance(wanted, str) else wanted
     if count > most_possible:
