@@ -281,3 +281,9 @@ def test_any_text_comes_back_as_it_was_written(tmp_path, name, texts):
     corpus = read_corpus(writers.save(tmp_path / f"c.{name}", texts, labels), quotes=True)
     assert corpus.labels == labels
     assert [text.lstrip(" ") for text in corpus.texts] == [text.lstrip(" ") for text in texts]
+
+
+def test_a_cell_that_holds_a_table_is_one_cell_among_others_of_several_lines(tmp_path):
+    letters = "".join(f'"Dear reader\nthis is letter {n}\nthe end",{"ab"[n % 2]}\n' for n in range(5))
+    (path := tmp_path / "c.csv").write_text(f'text,label\n{letters}"Smith,OF\nJones,OF\nBrown,OF\nGreen",a\n')
+    assert read_corpus(path).texts[5] == "Smith,OF\nJones,OF\nBrown,OF\nGreen"

@@ -217,6 +217,8 @@ def _check_long_cells(rows: RowBounds, early_cells: set[tuple[int, str]], name: 
     is_wide_enough, is_filled = cells >= rows.widths[owners], np.diff(line_ends, prepend=0) > 2
     is_suspect = (np.bincount(owners) > 1) & (rows.widths > 1) & is_wide_enough[np.searchsorted(line_ends, rows.ends)]
     is_suspect &= 2 * np.bincount(owners, is_wide_enough) > np.bincount(owners, is_filled)
+    if 2 * np.count_nonzero(is_suspect) < np.count_nonzero(np.bincount(owners) > 1):
+        return  # most cells of several lines are plainly cells, so whatever wrote this file quotes them
     for row in np.flatnonzero(is_suspect).tolist():
         lines = chunk.data[rows.starts[row] : rows.ends[row]].splitlines()
         filled = [line.decode(errors="replace").split(rows.dialect.delimiter) for line in lines[:20] if line]
