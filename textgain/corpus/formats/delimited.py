@@ -215,9 +215,10 @@ def _check_long_cells(rows: RowBounds, early_cells: set[tuple[int, str]], name: 
     owners = np.searchsorted(rows.ends, line_ends)  # the row of each line
     cells = np.diff(np.searchsorted(rows.delimiters, line_ends), prepend=0) + 1
     is_wide_enough, is_filled = cells >= rows.widths[owners], np.diff(line_ends, prepend=0) > 2
-    is_suspect = (np.bincount(owners) > 1) & (rows.widths > 1) & is_wide_enough[np.searchsorted(line_ends, rows.ends)]
+    has_several_lines = np.bincount(owners) > 1
+    is_suspect = has_several_lines & (rows.widths > 1) & is_wide_enough[np.searchsorted(line_ends, rows.ends)]
     is_suspect &= 2 * np.bincount(owners, is_wide_enough) > np.bincount(owners, is_filled)
-    if 2 * np.count_nonzero(is_suspect) < np.count_nonzero(np.bincount(owners) > 1):
+    if 2 * np.count_nonzero(is_suspect) < np.count_nonzero(has_several_lines):
         return  # most cells of several lines are plainly cells, so whatever wrote this file quotes them
     for row in np.flatnonzero(is_suspect).tolist():
         lines = chunk.data[rows.starts[row] : rows.ends[row]].splitlines()
