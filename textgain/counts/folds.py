@@ -45,19 +45,19 @@ def is_by_fold(counts: TermCounts) -> bool:
     return any(isinstance(name, FoldClass) for name in counts.classes[:1])
 
 
-def fold_frequencies(counts: TermCounts, fold: int) -> Ints:
-    """For each term, the documents of the fold that hold it."""
-    return counts.cells @ np.array(
-        [column.fold == fold and column.is_first for column in _fold_classes(counts)], np.int32
-    )
+def in_fold(counts: TermCounts, fold: int, classes: list[ClassName]) -> TermCounts:
+    """The plain counts of one fold."""
+    own = slice(*np.searchsorted([column.fold for column in _fold_classes(counts)], [fold, fold + 1]))
+    part = replace(counts, classes=counts.classes[own], cells=counts.cells[:, own], class_sizes=counts.class_sizes[own])
+    return pooled(part, classes=classes)
 
 
 def pooled(counts: TermCounts, without: int | None = None, classes: list[ClassName] | None = None) -> TermCounts:
     """The plain counts of all the folds, or all but one. The classes are by default those that are left."""
     columns = _fold_classes(counts)
     is_used = np.array([column.fold != without for column in columns], bool)
-    is_class = is_used & [column.name is not None for column in columns]
-    is_first = is_used & [column.is_first for column in columns]
+    is_class = is_used & np.array([column.name is not None for column in columns], bool)
+    is_first = is_used & np.array([column.is_first for column in columns], bool)
     names = [column.name for column, wanted in zip(columns, is_class, strict=True) if wanted]
     classes = classes or sorted_classes(names)
     position = {name: at for at, name in enumerate(classes)}
@@ -69,7 +69,7 @@ def pooled(counts: TermCounts, without: int | None = None, classes: list[ClassNa
         terms=counts.terms,
         classes=classes,
         cells=cells,
-        frequencies=counts.frequencies if without is None else counts.cells @ is_first.astype(np.int32),
+        frequencies=counts.cells @ is_first.astype(np.int32),
         class_sizes=counts.class_sizes @ into_classes,
         documents=int(counts.class_sizes[is_first].sum()),
         multilabel=bool((is_class != is_first).any()),

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
@@ -275,5 +276,6 @@ def ranked(scores: Floats, terms: Strings, k: int, rows: Ints | None = None) -> 
     """
     near = contenders(scores, k)
     near_terms = arrays.take(terms, near if rows is None else rows[near])
-    by_term = near[arrays.to_numpy(pc.sort_indices(near_terms))]  # UTF-8 sorts as its code points do
-    return by_term[np.argsort(-rounded(scores[by_term]), kind="stable")[:k]]
+    keys = pa.RecordBatch.from_arrays([arrays.to_arrow(-rounded(scores[near])), near_terms], ["score", "term"])
+    order = pc.sort_indices(keys, [("score", "ascending"), ("term", "ascending")])  # UTF-8 sorts as its code points do
+    return near[arrays.to_numpy(order)[:k]]

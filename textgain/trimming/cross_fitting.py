@@ -6,10 +6,12 @@ other folds give. Any other document gets those of all the counts.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from textgain._utils import arrays
@@ -17,7 +19,7 @@ from textgain._utils.arrays import Csr, Floats, Ints, Strings
 from textgain._utils.parallel import thread_map
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
-from textgain.counts.folds import FOLDS, count_by_fold, fold_frequencies, folds_of, pooled
+from textgain.counts.folds import FOLDS, count_by_fold, folds_of, in_fold, pooled
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.tally import LocalShards, Shards
 from textgain.counts.term_counts import Roll
@@ -100,10 +102,17 @@ def cross_fit(
     chosen = None if selection.takes_every_term else list(thread_map(chosen_without, range(FOLDS)))
     centres, class_weights, classes = group_centres(kept, groups), ClassWeights.of(kept), kept.classes
 
-    def place(shard: TermCounts, fold: int) -> Placement:
-        held_out = fold_frequencies(shard, fold)
-        rows = np.flatnonzero((held_out > 0) & (held_out < shard.frequencies))
-        others = pooled(shard.take(rows), without=fold, classes=classes)
+    def place(shard: TermCounts, total: TermCounts, fold: int) -> Placement:
+        held_out = in_fold(shard, fold, classes)
+        rows = np.flatnonzero((held_out.frequencies > 0) & (held_out.frequencies < total.frequencies))
+        others = replace(
+            total,
+            terms=arrays.take(total.terms, rows),
+            cells=total.cells[rows] - held_out.cells[rows],
+            frequencies=(total.frequencies - held_out.frequencies)[rows],
+            class_sizes=total.class_sizes - held_out.class_sizes,
+            documents=total.documents - held_out.documents,
+        )
         if chosen is None:
             is_taken = selection.eligible(others) | selection.is_included(others)
         else:
@@ -112,22 +121,16 @@ def cross_fit(
         return Placement(rows[is_taken], nearest[is_taken], weights[is_taken])
 
     def place_all(shard: TermCounts) -> tuple[Strings, list[Placement]]:
-        placements = list(thread_map(lambda fold: place(shard, fold), range(FOLDS)))
-        used = np.flatnonzero(np.bincount(np.concatenate([part.terms for part in placements])))
+        shard = shard.take(np.flatnonzero(shard.frequencies > 1))  # no other fold knows a term of one document
+        placements = list(thread_map(partial(place, shard, pooled(shard, classes=classes)), range(FOLDS)))
         scales = kind_weights(shard.terms)
-        among_used = [
-            Placement(np.searchsorted(used, rows), groups, weights * scales[rows])
-            for rows, groups, weights in placements
-        ]
-        return arrays.take(shard.terms, used), among_used
+        return shard.terms, [part._replace(weights=part.weights * scales[part.terms]) for part in placements]
 
     shard_terms, shard_placements = zip(*by_fold.run(place_all), strict=True)
-    other_terms, positions = _positions(arrays.concatenate(shard_terms), kept.terms)
     starts = arrays.offsets_of(arrays.lengths_of(shard_terms))[:-1]
-    placements = [
-        _joined([part._replace(terms=positions[start + part.terms]) for part, start in zip(parts, starts, strict=True)])
-        for parts in zip(*shard_placements, strict=True)
-    ]
+    placements = [_joined(parts, starts) for parts in zip(*shard_placements, strict=True)]
+    other_terms, positions = _positions(arrays.concatenate(shard_terms), placements, kept.terms)
+    placements = [_renumbered(part, positions) for part in placements]
     rolls = by_fold.run(lambda shard: shard.rolls)[0]
     return CrossFit(texts_to_cross_fit(rolls), other_terms, placements)
 
@@ -145,19 +148,28 @@ def cross_fit_dataset(data: Dataset, kept: TermCounts, groups: Ints, selection: 
     return cross_fit(by_fold, kept, groups, selection, chosen_without)
 
 
-def _positions(terms: Strings, kept: Strings) -> tuple[list[str], Ints]:
-    """The terms that are not kept, in order; and each term's position among the kept ones and then those."""
-    positions = arrays.find(terms, kept).copy()
-    others = arrays.take(terms, np.flatnonzero(positions < 0))
-    in_order = sorted(arrays.to_list(others))
-    positions[positions < 0] = len(kept) + arrays.find(others, arrays.strings(in_order))
-    return in_order, positions
+def _joined(parts: Sequence[Placement], starts: Ints) -> Placement:
+    """Join the shards' placements, whose terms start at these places in one list."""
+    moved = [part._replace(terms=start + part.terms) for part, start in zip(parts, starts, strict=True)]
+    return Placement(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def _joined(parts: list[Placement]) -> Placement:
-    terms, groups, weights = map(np.concatenate, zip(*parts, strict=True))
+def _positions(terms: Strings, placements: list[Placement], kept: Strings) -> tuple[list[str], Ints]:
+    """The placed terms that are not kept, in order; and each term's position among the kept ones and then those."""
+    positions = np.full(len(terms), -1)
+    among_terms = arrays.find(kept, terms)  # which builds a table of the terms, as they are the fewer
+    positions[among_terms[among_terms >= 0]] = np.flatnonzero(among_terms >= 0)
+    placed_rows = np.concatenate([part.terms for part in placements])
+    others = np.unique(placed_rows[positions[placed_rows] < 0])
+    others = others[arrays.to_numpy(pc.sort_indices(arrays.take(terms, others)))]
+    positions[others] = len(kept) + np.arange(len(others))
+    return arrays.to_list(arrays.take(terms, others)), positions
+
+
+def _renumbered(placement: Placement, positions: Ints) -> Placement:
+    terms = positions[placement.terms]
     order = np.argsort(terms)
-    return Placement(terms[order], groups[order], weights[order])
+    return Placement(terms[order], placement.groups[order], placement.weights[order])
 
 
 def texts_to_cross_fit(rolls: Sequence[Roll]) -> Ints:
