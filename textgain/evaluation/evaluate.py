@@ -27,6 +27,7 @@ from textgain.trimming.selection import METHODS, SELECTING, Classifier, Evaluati
 
 DEFAULT_METHODS = ("ig", "chi2", "round-robin", GROUPS)
 FEW_TERMS = 2000  # past which the methods keep much the same terms, so that by default only the first goes on
+LARGE_CORPUS = 100_000  # documents × classes, past which those others try only every third size
 ENRICHING = {"ngrams": 2, "subwords": True}
 # Pairs and subwords make a matrix some ten times larger.
 MOST_ENTRIES_TO_ENRICH = 2_500_000  # in the matrix of words
@@ -113,12 +114,14 @@ class Grid(NamedTuple):
             check_whole("k", size)
         return Grid(names and list(dict.fromkeys(map(str, names))), sizes and sorted(set(map(int, sizes))))
 
-    def plan(self, selection: Selection, classes: int) -> Plan:
+    def plan(self, selection: Selection, training: TermCounts) -> Plan:
         methods = self.methods or DEFAULT_METHODS
         plan = {name: self.sizes or advice.usual_sizes(name) for name in methods if name != GROUPS}
         if not (self.methods or self.sizes):
-            plan |= {name: [size for size in plan[name] if size <= FEW_TERMS] for name in list(plan)[1:]}
-        groups_are_quick = self.methods is None and classes <= advice.MOST_CLASSES
+            is_large = training.documents * len(training.classes) > LARGE_CORPUS
+            sizes = [size for size in advice.SIZES if size <= FEW_TERMS]
+            plan |= dict.fromkeys(list(plan)[1:], sizes[1::3] if is_large else sizes)
+        groups_are_quick = self.methods is None and len(training.classes) <= advice.MOST_CLASSES
         has_groups = groups_are_quick or GROUPS in (self.methods or ()) or selection.n_groups is not None
         others = [GROUPS, ALL_TERMS, MAJORITY] if has_groups else [ALL_TERMS, MAJORITY]
         return plan | {name: [EVERY_TERM] for name in others}
@@ -200,7 +203,7 @@ def evaluate_sources(source: Source, test: Source | None, selection: Selection, 
         idle = no_effect(["folds"] * (selection.folds is not None), "the test documents judge")
         folds = folds._replace(notes=[*_unseen_classes(data, training), *folds.notes, *idle])
     classes = len(training.counts.classes)
-    judge, plan = advice.judge_of(selection, training.counts), grid.plan(selection, classes)
+    judge, plan = advice.judge_of(selection, training.counts), grid.plan(selection, training.counts)
     sizes = f"{counted(learning, 'document')}, {counted(classes, 'class')}"
     judges = f"judged by {described(judge.classifier)}"
     if GROUPS in plan:
