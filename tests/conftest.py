@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import importlib.util
 import io
 import json
@@ -22,6 +23,11 @@ CASES = ROOT / "tests/cases"
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Each core has a test process already, and idle BLAS and OpenMP threads spin. NumPy reads this when it is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(200_000)  # as the command does
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,6 +37,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests stay to the end, so no collection need visit them
 
 
 def needs(available, what):
@@ -82,8 +92,8 @@ def payments(seed=0):
 def use_small_parts(monkeypatch):
     """Once it is called, a small corpus goes the way of a large one: in many batches, merges and shards."""
 
-    def shrink():
-        monkeypatch.setattr("textgain.corpus.batch.BATCH_SIZE", 100)
+    def shrink(batch_size=100):
+        monkeypatch.setattr("textgain.corpus.batch.BATCH_SIZE", batch_size)
         for name, size in {"WAITING_CELLS": 500, "UNSHARDED_TERMS": 150, "SHARD_TERMS": 50}.items():
             monkeypatch.setattr(f"textgain.counts.tally.{name}", size)
 

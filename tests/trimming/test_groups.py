@@ -124,7 +124,7 @@ def test_order_and_source_change_nothing(use_small_parts, k):
         assert other.vocabulary_.table() == groups.vocabulary_.table()
         assert other.transform(texts) == approx(rows)
     assert clone(groups).fit_transform(frame["text"], frame["label"]) == approx(rows)
-    use_small_parts()
+    use_small_parts(batch_size=10_000)
     assert clone(groups).fit_transform(texts, labels) == approx(rows)
 
 
@@ -198,7 +198,7 @@ def test_the_file_holds_plain_lists(tmp_path, sample):
         {"k": 200},
         {"min_df": 2, "exclude": ["a1"]},
         {"fdr": 0.5, "include": ["zebra", "b2"]},
-        {"k": 30, "method": "compact", "tokenizer": Tokenizer(phrases=True)},
+        {"k": 30, "method": "compact", "pool": 300, "tokenizer": Tokenizer(phrases=True)},
         {"k": 300, "method": "round-robin", "tokenizer": Tokenizer(ngrams=2)},
         {"tokenizer": Tokenizer(phrases=True)},
     ],
