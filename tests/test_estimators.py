@@ -1,3 +1,4 @@
+import itertools
 import pickle
 import random
 
@@ -218,19 +219,21 @@ def test_a_real_pipeline_classifies_well_and_pickles_small(news, real):
     assert len(pickle.dumps(model[0])) < 200_000
 
 
-@pytest.mark.parametrize("kind", [KeywordSelector, KeywordGroups])
-@pytest.mark.parametrize("fit", ["fit", "partial_fit"])
-def test_a_fitted_estimator_survives_skops(sample, tmp_path, kind, fit):
-    """MLflow stores models so. Another process loads it, as a fault here is a crash."""
-    estimator = getattr(kind(k=200, tokenizer=Tokenizer(stop_words="english", ngrams=2)), fit)(*sample)
-    total = estimator.transform(sample[0]).sum()
-    skops.io.dump([estimator, sample[0]], path := tmp_path / "model.skops")
+def test_fitted_estimators_survive_skops(sample, tmp_path):
+    """MLflow stores models so. Another process loads them, as a fault here is a crash."""
+    totals = {}
+    for kind, fit in itertools.product([KeywordSelector, KeywordGroups], ["fit", "partial_fit"]):
+        estimator = getattr(kind(k=200, tokenizer=Tokenizer(stop_words="english", ngrams=2)), fit)(*sample)
+        path = str(tmp_path / f"{kind.__name__}.{fit}.skops")
+        totals[path] = estimator.transform(sample[0]).sum()
+        skops.io.dump([estimator, sample[0]], path)
     said = python(
-        f"import skops.io as io; path = {str(path)!r}\n"
-        "estimator, texts = io.load(path, trusted=io.get_untrusted_types(file=path))\n"
-        "print(estimator.transform(texts).sum())"
+        "import skops.io as io\n"
+        f"for path in {list(totals)!r}:\n"
+        "    estimator, texts = io.load(path, trusted=io.get_untrusted_types(file=path))\n"
+        "    print(estimator.transform(texts).sum())"
     )
-    assert float(said) == total
+    assert dict(zip(totals, map(float, said.split()), strict=True)) == totals
 
 
 @pytest.mark.parametrize("cents", [0, 0.99])

@@ -18,26 +18,32 @@ DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 760}
 on_both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
-@contextmanager
-def opened(path, screen=DESKTOP):
-    """The page in real Chromium. It must load nothing else, and log no error."""
+@pytest.fixture(scope="module")
+def opened():
+    """Opens a page in real Chromium. It must load nothing else, and log no error."""
+
+    @contextmanager
+    def open_page(path, screen=DESKTOP):
+        with browser.new_page(viewport=screen) as page:
+            address, trouble = path.as_uri(), []
+            page.on("console", lambda message: trouble.append(message.text))
+            page.on("pageerror", lambda error: trouble.append(error))
+            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+            page.on("request", lambda request: request.url.split("#")[0] == address or trouble.append(request.url))
+            page.goto(address)
+            yield page
+            assert trouble == []
+
     chromium = needs(shutil.which("chromium"), "Chromium")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
-        page, trouble = browser.new_page(viewport=screen), []
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url.split("#")[0] == path.as_uri() or trouble.append(request.url))
-        page.goto(path.as_uri())
-        yield page
-        assert trouble == []
+        yield open_page
 
 
 def column(page, number):
     return page.locator(f"#ranking tbody td:nth-child({number})").all_inner_texts()
 
 
-def test_search_sort_and_click(tmp_path):
+def test_search_sort_and_click(opened, tmp_path):
     run("report", ENGLISH, CHINESE, "-k", 80, "-o", tmp_path / "r.html")
     with opened(tmp_path / "r.html") as page:
         assert column(page, 1) == [str(rank) for rank in range(1, 81)]
@@ -56,7 +62,7 @@ def test_search_sort_and_click(tmp_path):
         assert page.is_visible("#explanation")
 
 
-def test_markup_stays_text(tmp_path):
+def test_markup_stays_text(opened, tmp_path):
     label, passage = "</script><img src=x onerror=alert(1)>", "word <script>alert(2)</script><!-- {x}"
     report([passage, passage, "other", "other"], [label, label, "b", "b"], path=tmp_path / "r.html")
     with opened(tmp_path / "r.html") as page:
@@ -84,7 +90,7 @@ def news_page(real, tmp_path_factory):
 
 
 @on_both_screens
-def test_20_newsgroups(news_page, screen):
+def test_20_newsgroups(opened, news_page, screen):
     assert news_page.stat().st_size < 5e6
     with opened(news_page, screen) as page:
         assert len(column(page, 1)) == 1000
@@ -109,7 +115,7 @@ def test_20_newsgroups(news_page, screen):
         assert page.eval_on_selector("#explanation .wide", "box => box.scrollWidth <= box.clientWidth")
 
 
-def test_one_command_removes_every_flagged_term_of_20_newsgroups(real, news_page):
+def test_one_command_removes_every_flagged_term_of_20_newsgroups(opened, real, news_page):
     folder = news_page.parent
     done = run("audit", real / "20news/train", "--encoding", "latin-1", "--format", "json", cwd=folder)
     flagged = {term for row in json.loads(done.stdout) for term in row["terms"]}
@@ -123,7 +129,7 @@ def test_one_command_removes_every_flagged_term_of_20_newsgroups(real, news_page
 
 
 @on_both_screens
-def test_every_class_of_reuters_has_keywords(real, tmp_path, screen):
+def test_every_class_of_reuters_has_keywords(opened, real, tmp_path, screen):
     run("report", real / "reuters-train.jsonl.gz", "-o", tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 5e6
     with opened(tmp_path / "r.html", screen) as page:
@@ -137,7 +143,7 @@ def test_every_class_of_reuters_has_keywords(real, tmp_path, screen):
 
 
 @on_both_screens
-def test_search_under_stems_and_phrases(tmp_path, sample, screen):
+def test_search_under_stems_and_phrases(opened, tmp_path, sample, screen):
     texts = [f"{text}. A waste of money" if label == "cooking" else text for text, label in zip(*sample, strict=True)]
     tokenizer = Tokenizer(stem="english", stop_words="english", phrases=True)
     report(texts, sample[1], path=tmp_path / "r.html", tokenizer=tokenizer, k=40, min_df=2, exclude=["salt"])
@@ -157,7 +163,7 @@ def test_search_under_stems_and_phrases(tmp_path, sample, screen):
             assert reason in answer(page, query)
 
 
-def test_a_word_finds_its_own_stem_first(tmp_path):
+def test_a_word_finds_its_own_stem_first(opened, tmp_path):
     report(["governmental", "government"], ["a", "b"], path=tmp_path / "r.html", tokenizer=Tokenizer(stem="english"))
     with opened(tmp_path / "r.html") as page:
         for query in ("government", "Government"):
@@ -165,7 +171,7 @@ def test_a_word_finds_its_own_stem_first(tmp_path):
             assert column(page, 2) == ["govern (government)", "government (governmental)"]
 
 
-def test_the_search_agrees_with_explain(tmp_path, sample):
+def test_the_search_agrees_with_explain(opened, tmp_path, sample):
     options = {"k": 5, "fdr": 0.3, "min_df": 2, "max_df": 0.9}
     terms = KeywordSelector("all").fit(*sample).vocabulary_.terms[5::9]
     report(*sample, path=tmp_path / "r.html", **options)
@@ -174,7 +180,7 @@ def test_the_search_agrees_with_explain(tmp_path, sample):
             assert re.sub(r"^out|, in \d+ documents?$", "", row["reason"]) in answer(page, row["term"])
 
 
-def test_a_word_that_found_no_room_is_not_called_unseen(tmp_path, sample, monkeypatch):
+def test_a_word_that_found_no_room_is_not_called_unseen(opened, tmp_path, sample, monkeypatch):
     monkeypatch.setattr("textgain.analysis.report.MOST_BYTES", 0)
     monkeypatch.setattr("textgain.analysis.report.LEAST_LOOKUP_BYTES", 300)
     report(*sample, path=tmp_path / "r.html", k=5)
@@ -182,7 +188,7 @@ def test_a_word_that_found_no_room_is_not_called_unseen(tmp_path, sample, monkey
         assert re.search(r"Not listed: .* or in at most \d+ documents", answer(page, "saturn"))
 
 
-def test_keywords_show_their_evidence(tmp_path, sample):
+def test_keywords_show_their_evidence(opened, tmp_path, sample):
     report(*sample, path=tmp_path / "r.html")
     rows = [row for row in class_keywords(*sample) if row["rank"] <= 10]
     with opened(tmp_path / "r.html") as page:
@@ -194,7 +200,7 @@ def test_keywords_show_their_evidence(tmp_path, sample):
 
 
 @pytest.mark.parametrize(("method", "meaning"), [("chi2", "averaged"), ("compact", "squared error")])
-def test_the_panel_says_what_the_score_is(tmp_path, sample, method, meaning):
+def test_the_panel_says_what_the_score_is(opened, tmp_path, sample, method, meaning):
     score = report(*sample, path=tmp_path / "r.html", method=method, k=10)["ranking"][0]["score"]
     with opened(tmp_path / "r.html") as page:
         page.locator("#ranking button.term").first.click()
@@ -209,7 +215,7 @@ def test_the_panel_says_what_the_score_is(tmp_path, sample, method, meaning):
 
 
 @pytest.mark.parametrize("screen", [{"width": 1280, "height": 400}, PHONE], ids=["desktop", "phone"])
-def test_keyboard_address_and_back(tmp_path, sample, screen):
+def test_keyboard_address_and_back(opened, tmp_path, sample, screen):
     first, second = (row["term"] for row in report(*sample, path=tmp_path / "r.html")["ranking"][:2])
     with opened(tmp_path / "r.html", screen) as page:
         buttons = page.locator("#ranking button.term")
@@ -233,7 +239,7 @@ def test_keyboard_address_and_back(tmp_path, sample, screen):
         expect(page.locator("#term")).to_have_text("<img src=x>")
 
 
-def test_print_has_the_whole_ranking_and_the_bars(tmp_path, sample):
+def test_print_has_the_whole_ranking_and_the_bars(opened, tmp_path, sample):
     report(*sample, path=tmp_path / "r.html", k=200)
     with opened(tmp_path / "r.html") as page:
         page.emulate_media(media="print")
@@ -243,7 +249,7 @@ def test_print_has_the_whole_ranking_and_the_bars(tmp_path, sample):
 
 
 @on_both_screens
-def test_a_full_width_number_is_marked_alone(tmp_path, screen):
+def test_a_full_width_number_is_marked_alone(opened, tmp_path, screen):
     report(["本刊于１９９５年第３期发表此文", "其他"], ["a", "b"], path=tmp_path / "r.html")
     with opened(tmp_path / "r.html", screen) as page:
         page.fill("#search", "１９９５")
@@ -251,7 +257,7 @@ def test_a_full_width_number_is_marked_alone(tmp_path, screen):
         assert page.inner_text("#explanation mark") == "１９９５"
 
 
-def test_a_notebook_shows_the_report_in_a_sandbox(tmp_path):
+def test_a_notebook_shows_the_report_in_a_sandbox(opened, tmp_path):
     label = '"></iframe><img src=x onerror=alert(1)>&amp;'
     data = report(["word", "word", "other"], [label, label, "b"])
     assert isinstance(data, dict)

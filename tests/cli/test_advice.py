@@ -27,13 +27,15 @@ SIGNATURES = [
 
 
 def shell(line, folder):
-    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-c", line], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, line + done.stderr
+    """Bash reads the line, and the arguments that it would give to textgain run in this process."""
+    show_arguments = r"""textgain() { printf '%s\0' "$@"; }"""
+    done = subprocess.run(["bash", "-c", f"{show_arguments}\n{line}"], cwd=folder, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b""), line
+    *arguments, rest = done.stdout.decode().split("\0")
+    assert rest == ""
+    output = run(*arguments, cwd=folder).stdout
     assert not (folder / "RAN").exists()
-    return done.stdout
+    return output
 
 
 @pytest.mark.parametrize("signature", SIGNATURES)

@@ -138,7 +138,12 @@ import java.nio.file.*; import java.util.*;
 public class Read {
   static String hex(String text) throws Exception { return HexFormat.of().formatHex(text.getBytes("UTF-8")); }
   public static void main(String[] files) throws Exception {
-    var data = new weka.core.Instances(Files.newBufferedReader(Path.of(files[0])));
+    for (var file : files) {
+      show(new weka.core.Instances(Files.newBufferedReader(Path.of(file))));
+      System.out.println();
+    }
+  }
+  static void show(weka.core.Instances data) throws Exception {
     for (int a = 0; a < data.numAttributes(); a++) {
       System.out.print(hex(data.attribute(a).name()));
       for (int i = 0; i < data.numInstances(); i++) {
@@ -153,23 +158,24 @@ public class Read {
 """
 
 
-@pytest.mark.parametrize("labels", [LABELS, SEVERAL, None])
-def test_real_weka_reads_the_arff(vocabulary, tmp_path, labels):
+def test_real_weka_reads_the_arff(vocabulary, tmp_path):
     jar = Path("/usr/share/java/weka.jar")
     needs(jar.exists(), "Debian's weka")
-    export(vocabulary, TEXTS, labels, path=tmp_path / "m.arff", binary=False)
+    files = {"one.arff": LABELS, "several.arff": SEVERAL, "none.arff": None}
+    for name, labels in files.items():
+        export(vocabulary, TEXTS, labels, path=tmp_path / name, binary=False)
     write_files(tmp_path, {"Read.java": READ_WITH_WEKA})
-    lines = subprocess.run(
-        ["java", "-cp", jar, "Read.java", "m.arff"], cwd=tmp_path, capture_output=True, check=True
-    ).stdout
-    columns = [[bytes.fromhex(cell).decode() for cell in line.split()] for line in lines.decode().splitlines()]
-    terms, classes = columns[: len(vocabulary)], columns[len(vocabulary) :]
-    assert [column[0] for column in terms] == vocabulary.terms
-    assert (vocabulary.transform(TEXTS, binary=False) == np.array([column[1:] for column in terms], int).T).all()
-    if labels is SEVERAL:
-        assert [[own[0][-1] for own in classes if own[row] == "1"] for row in range(1, 161)] == labels
-    else:
-        assert classes[0][1:] == (labels or ["\0"] * 160)
+    java = ["java", "-XX:TieredStopAtLevel=1", "-cp", jar, "Read.java", *files]
+    shown = subprocess.run(java, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    for labels, lines in zip(files.values(), shown.strip().split("\n\n"), strict=True):
+        columns = [[bytes.fromhex(cell).decode() for cell in line.split()] for line in lines.splitlines()]
+        terms, classes = columns[: len(vocabulary)], columns[len(vocabulary) :]
+        assert [column[0] for column in terms] == vocabulary.terms
+        assert (vocabulary.transform(TEXTS, binary=False) == np.array([column[1:] for column in terms], int).T).all()
+        if labels is SEVERAL:
+            assert [[own[0][-1] for own in classes if own[row] == "1"] for row in range(1, 161)] == labels
+        else:
+            assert classes[0][1:] == (labels or ["\0"] * 160)
 
 
 @pytest.mark.parametrize("name", ["t.jsonl", "t.txt", "mirror"])
@@ -250,7 +256,7 @@ def test_an_interrupt_leaves_the_old_file_whole(tmp_path, sample, stop):
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         while len(os.listdir(folder)) < 2 and process.poll() is None:
             time.sleep(0.01)
-        process.stdin.write(b"salt and pepper\n" * 10**6)
+        process.stdin.write((b"salt and pepper".ljust(999) + b"\n") * 32_000)  # several batches
         process.stdin.flush()
         process.send_signal(stop)
         assert (process.wait(30), process.stderr.read().strip()) == (130, b"textgain: interrupted")
