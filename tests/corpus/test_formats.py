@@ -287,3 +287,12 @@ def test_a_cell_that_holds_a_table_is_one_cell_among_others_of_several_lines(tmp
     letters = "".join(f'"Dear reader\nthis is letter {n}\nthe end",{"ab"[n % 2]}\n' for n in range(5))
     (path := tmp_path / "c.csv").write_text(f'text,label\n{letters}"Smith,OF\nJones,OF\nBrown,OF\nGreen",a\n')
     assert read_corpus(path).texts[5] == "Smith,OF\nJones,OF\nBrown,OF\nGreen"
+
+
+@pytest.mark.parametrize("rows_between", [0, 400_000])
+def test_the_first_cell_of_several_lines_settles_the_quotes_wherever_chunks_fall(read, rows_between):
+    letter, table = 'a,"Dear reader\nthe end"\n', 'a,"so good\nb,bad\na,5"\n'
+    between = "a,a plain row\nb,another row\n" * (1 + rows_between // 2)
+    assert len(read("c.csv", f"label,text\n{letter}{between}{table}")) == rows_between + 4
+    with pytest.raises(InputError, match="line 2: a quoted cell runs to line 4"):
+        read("c.csv", f"label,text\n{table}{between}{letter * 3}")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Bytes, Ints, Mask, Strings
+from textgain._utils.arrays import Bytes, Ints, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.wording import option
 from textgain.corpus.formats.quoting import Dialect, RowBounds, escaped_positions
@@ -23,7 +23,7 @@ from textgain.corpus.streams import STAND_IN_DELIMITER, Chunk, Stream
 
 DELIMITERS = "\t;|,"  # in a tie, the one that is rarest in prose wins
 DELIMITER_LINE = re.compile(rb'"?sep=([ -~\t])"?[\r\n]')  # a hint for Excel
-SAMPLE_ROWS, SHORT_CELL = 200, 60
+SAMPLE_ROWS = 200
 # UTF-8 never uses these bytes, so they can mark what Arrow must not see.
 HIDDEN_QUOTE, DROPPED = 0xFF, 0xFE
 
@@ -70,7 +70,7 @@ def _regular_share(widths: Ints) -> float:
 
 
 def _batches(stream: Stream, dialect: Dialect) -> Iterator[Rows]:
-    early_cells: set[tuple[int, str]] | None = None
+    are_quotes_trusted = stream.options.quotes is not None or stream.options.quote_char is not None
     widths = np.ones(1, int)
     for chunk in stream.ahead():
         rows = RowBounds(chunk, dialect)
@@ -94,12 +94,11 @@ def _batches(stream: Stream, dialect: Dialect) -> Iterator[Rows]:
         if dialect.delimiter == STAND_IN_DELIMITER != stream.options.delimiter:
             columns = [pc.replace_substring(cells, STAND_IN_DELIMITER, stream.options.delimiter) for cells in columns]
         lines = chunk.line_at(rows.starts[: len(widths)])
-        if stream.options.quotes is None and stream.options.quote_char is None:
-            if early_cells is None:
-                early_cells = _short_cells(
-                    columns, np.diff(lines, append=chunk.line_at(rows.ends[len(widths) - 1])) == 1
-                )
-            _check_long_cells(rows, early_cells, stream.name)
+        if not are_quotes_trusted:  # the first row of several lines settles that for the file
+            line_counts = np.diff(lines, append=chunk.line_at(rows.ends[len(widths) - 1]))
+            for row in np.flatnonzero((line_counts > 1) & (widths > 1))[:1]:
+                _check_long_row(chunk.data[rows.starts[row] : rows.ends[row]], lines[row], widths[row], stream, dialect)
+                are_quotes_trusted = True
         yield Rows.of([with_nulls(cells, widths <= at) for at, cells in enumerate(columns)], lines)
 
 
@@ -200,42 +199,29 @@ def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
     return next((advice for reading, advice in readings if is_regular(reading)), None)
 
 
-def _short_cells(columns: list[Strings], are_one_line: Mask) -> set[tuple[int, str]]:
-    """Collect the short cells, labels among them, of the first rows that are one line. Each comes with its column."""
-    heads = [arrays.to_list(arrays.take(cells, np.flatnonzero(are_one_line)[:SAMPLE_ROWS])) for cells in columns]
-    return {(at, cell) for at, cells in enumerate(heads) for cell in cells if 0 < len(cell) <= SHORT_CELL}
+def _check_long_row(row: bytes, first: int, width: int, stream: Stream, dialect: Dialect) -> None:
+    """Refuse a row of several lines, from line `first`, where two lone quotes may have swallowed the rows between."""
 
+    def cells_by_line(data: bytes, first: int) -> dict[int, list[bytes]]:
+        return {at: line.split(dialect.delimiter.encode()) for at, line in enumerate(data.splitlines(), first) if line}
 
-def _check_long_cells(rows: RowBounds, early_cells: set[tuple[int, str]], name: str) -> None:
-    """Refuse a cell of several lines where two lone quotes may have swallowed the rows between them."""
-    chunk = rows.chunk
-    line_ends = chunk.line_ends[chunk.line_ends <= rows.size]
-    if len(line_ends) == len(rows.ends):
-        return
-    owners = np.searchsorted(rows.ends, line_ends)  # the row of each line
-    cells = np.diff(np.searchsorted(rows.delimiters, line_ends), prepend=0) + 1
-    is_wide_enough, is_filled = cells >= rows.widths[owners], np.diff(line_ends, prepend=0) > 2
-    has_several_lines = np.bincount(owners) > 1
-    is_suspect = has_several_lines & (rows.widths > 1) & is_wide_enough[np.searchsorted(line_ends, rows.ends)]
-    is_suspect &= 2 * np.bincount(owners, is_wide_enough) > np.bincount(owners, is_filled)
-    if 2 * np.count_nonzero(is_suspect) < np.count_nonzero(has_several_lines):
-        return  # most cells of several lines are plainly cells, so whatever wrote this file quotes them
-    for row in np.flatnonzero(is_suspect).tolist():
-        lines = chunk.data[rows.starts[row] : rows.ends[row]].splitlines()
-        filled = [line.decode(errors="replace").split(rows.dialect.delimiter) for line in lines[:20] if line]
-        if _look_like_rows(filled, int(rows.widths[row]), rows.dialect.delimiter, early_cells):
-            first = int(chunk.line_at(rows.starts[row]))
-            raise InputError(
-                f"{name}, line {first}: a quoted cell runs to line {first + len(lines) - 1}, but its lines"
-                f" look like whole rows; add {option(quotes=True)} if it is one cell, or {option(quotes=False)} if"
-                " they are rows"
-            )
+    def values(cells: list[bytes]) -> set[tuple[int, bytes]]:
+        return {(at, cell) for at, cell in [*enumerate(cells), (width - 1, cells[-1])] if cell.strip()}
 
+    lines = cells_by_line(row, first)
+    early = cells_by_line(stream.start.data, stream.start.first_line)
+    unquoted = {at: cells for at, cells in early.items() if b'"' not in b"".join(cells)}
+    wide = [cells for cells in (unquoted | lines).values() if len(cells) >= width]
+    times = Counter(value for cells in wide for value in values(cells))
 
-def _look_like_rows(lines: list[list[str]], width: int, delimiter: str, early_cells: set[tuple[int, str]]) -> bool:
-    """Tell whether most lines are as wide as a row. Prose has commas too, so they must also repeat a value."""
-    if delimiter == "\t" and 2 * sum(len(line) == width and all(line) for line in lines) > len(lines):
-        return True
-    cells = [{*enumerate(line), (width - 1, line[-1])} for line in lines if len(line) >= width]
-    times = Counter(cell for own in cells for cell in own if cell[1].strip())
-    return 2 * sum(any(times[cell] > 1 or cell in early_cells for cell in own) for own in cells) > len(lines)
+    def is_like_a_row(cells: list[bytes]) -> bool:
+        """Prose has commas too, so a line must also repeat a value of its column, as a label does."""
+        is_full_tsv = dialect.delimiter == "\t" and len(cells) == width and all(cells)
+        return is_full_tsv or (len(cells) >= width and any(times[value] > 1 for value in values(cells)))
+
+    last = max(lines)
+    if len(lines[last]) >= width and 2 * sum(map(is_like_a_row, lines.values())) > len(lines):
+        raise InputError(
+            f"{stream.name}, line {first}: a quoted cell runs to line {last}, but its lines look like whole rows; add"
+            f" {option(quotes=True)} if it is one cell, or {option(quotes=False)} if they are rows"
+        )

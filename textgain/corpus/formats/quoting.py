@@ -58,16 +58,12 @@ class RowBounds:
         return int(self.ends[-1]) if len(self.ends) else 0
 
     @cached_property
-    def delimiters(self) -> Ints:
-        """The positions of the delimiters, in quoted cells too."""
-        return np.flatnonzero(self._marks == ord(self.dialect.delimiter))
-
-    @cached_property
     def widths(self) -> Ints:
         """The number of cells in each row."""
-        enclosed = np.searchsorted(self.delimiters, self._closes) - np.searchsorted(self.delimiters, self._opens)
+        delimiters = np.flatnonzero(self._marks == ord(self.dialect.delimiter))  # in quoted cells too
+        enclosed = np.searchsorted(delimiters, self._closes) - np.searchsorted(delimiters, self._opens)
         enclosed_before = np.append(0, np.cumsum(enclosed))[np.searchsorted(self._closes, self.ends)]
-        return np.diff(np.searchsorted(self.delimiters, self.ends) - enclosed_before, prepend=0) + 1
+        return np.diff(np.searchsorted(delimiters, self.ends) - enclosed_before, prepend=0) + 1
 
     @cached_property
     def text_ends(self) -> Ints:
