@@ -107,7 +107,7 @@ def test_a_corpus_is_not_replaced_when_the_outputs_name_is_forgotten(tmp_path, n
     if suffix == "txt":
         months = {name: text.removeprefix("text,label\n").replace(",", ". ") for name, text in months.items()}
     write_files(tmp_path, months)
-    assert "holds documents" in refusal(name, *options, "-o", *months, cwd=tmp_path)
+    assert "would be lost" in refusal(name, *options, "-o", *months, cwd=tmp_path)
     assert (tmp_path / f"m0.{suffix}").read_text() == months[f"m0.{suffix}"]
     for _ in range(2):  # an earlier output is replaced
         run(name, *options, "-o", f"out.{suffix}", *months, cwd=tmp_path)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import click
 
@@ -148,44 +149,13 @@ def checked_output(
         raise InputError(f"{path} is a folder; give the name of a file")
     lists = [options[name] for name in ("label_file", *WORD_LISTS) if name in options]
     files = [str(item) for given in lists for item in (given if isinstance(given, tuple) else [given])]
-    check_output(path, [*inputs, *files])
-    if os.path.isfile(path) and _holds_documents(path, options):
-        raise _would_be_lost(path)
+    is_over_a_list = suffixes is not None and path.lower().endswith(".txt") and os.path.exists(path)
+    check_output(path, [*inputs, *files], partial(_is_term, built_from(Tokenizer, options)) if is_over_a_list else None)
     return path
 
 
-def check_table_output(path: str, first_column: str, options: Options) -> None:
-    """Refuse to write a table of numbers over one of texts, unless an earlier run with these columns wrote that."""
-    if not (os.path.isfile(path) and path.lower().endswith((".csv", ".parquet"))):
-        return
-    as_corpus = {name: options[name] for name in settings_of(FileOptions) if name in options}
-    texts = _first_texts(path, as_corpus | {"text": options.get("text")}, labelled=False)
-    has_words = any(part.isalpha() for text in texts for part in text)
-    if has_words and not _first_texts(path, {"text": first_column}, labelled=False):
-        raise _would_be_lost(path)
-
-
-def _would_be_lost(path: str) -> InputError:
-    return InputError(f"{path} holds documents, which would be lost; give -o the name of a new file")
-
-
-def _first_texts(path: str, reading: Options, labelled: bool) -> list[str | Sequence[str]]:
-    try:
-        return next(Corpus([path], built_from(ReadOptions, reading), labelled).batches()).texts[:100]
-    except InputError:
-        return []
-
-
-def _holds_documents(path: str, options: Options) -> bool:
-    """Whether a file reads as a corpus. `-o *.csv`, with the output's name forgotten, names the first of one."""
-    about_other_files = "label_file", "label_from", "classes", "where"
-    reading = {name: value for name, value in options.items() if name not in about_other_files}
-    needs_labels = "label_file" not in options and "label_from" not in options
-    if not (texts := _first_texts(path, reading, needs_labels)):
-        return False
-    tokenizer = built_from(Tokenizer, options)
-    is_term = [len(tokenizer.cut(text)) <= tokenizer.longest_term for text in texts]
-    return needs_labels or sum(is_term) < 0.8 * len(is_term)  # plain lines may be a list of terms, from an earlier run
+def _is_term(tokenizer: Tokenizer, line: str) -> bool:
+    return len(tokenizer.cut(line)) <= max(tokenizer.longest_term, 3)  # an earlier run may have had longer n-grams
 
 
 def file_unless_dash(path: str | None) -> str | None:

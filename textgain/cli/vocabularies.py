@@ -144,7 +144,6 @@ def transform(
     if counts and tfidf:
         raise click.UsageError("Give --counts or --tfidf, not both.")
     vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
-    inputs.check_table_output(output, vocabulary.column_names[0], options)
     exporter = Exporter(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf), keep)
     with printing.until_the_pipe_closes():
         write_export(exporter, output, output_format, other_inputs=[vocabulary_file])

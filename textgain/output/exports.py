@@ -16,7 +16,7 @@ from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.errors import InputError, check_choice
-from textgain._utils.files import PathLike, check_output, replacing, suffix_of
+from textgain._utils.files import PLACES, PathLike, check_output, replacing, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import printable
 from textgain._utils.settings import COLUMNS, ThreadParameters, takes
@@ -54,13 +54,13 @@ Format = MatrixFormat | TextFormat
 FOLDERS = TextFormat(texts.write_folders)
 EXPORTS: dict[str, Format] = {
     ".npz": MatrixFormat(matrices.write_npz),
-    ".svm": MatrixFormat(matrices.write_svmlight, beside=(texts.PLACES, texts.CLASSES)),
+    ".svm": MatrixFormat(matrices.write_svmlight, beside=(PLACES, matrices.CLASSES)),
     ".arff": MatrixFormat(matrices.write_arff),
     ".parquet": MatrixFormat(tables.write_parquet, is_table=True),
     ".csv": MatrixFormat(tables.write_csv, is_table=True),
     ".jsonl": TextFormat(texts.write_jsonl),
-    ".txt": TextFormat(texts.write_fasttext, beside=(texts.PLACES,)),
-    ".ft": TextFormat(texts.write_fasttext, beside=(texts.PLACES,)),
+    ".txt": TextFormat(texts.write_fasttext, beside=(PLACES,)),
+    ".ft": TextFormat(texts.write_fasttext, beside=(PLACES,)),
     "": FOLDERS,
 }
 

@@ -15,17 +15,18 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from textgain._utils import arrays
-from textgain._utils.files import open_text
+from textgain._utils.files import PLACES, open_text
 from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.lines import ESCAPES
 from textgain.corpus.labels import Label, classes_of, whole_number
-from textgain.output.texts import CLASSES, PLACES, beside
+from textgain.output.texts import beside
 from textgain.vocabulary.vocabulary import Vocabulary
 
 MatrixBlocks = Iterable[tuple[Batch, sparse.csr_matrix]]
 
 
+CLASSES = ".classes"  # added to the name of an svmlight file, for the list of its classes
 SHORTEST_ROOM, ALL_ROOM = 64, 2**21  # characters for one term, and for all
 ARFF_ESCAPES = str.maketrans({"\\": "\\\\"} | {character: escape for escape, character in ESCAPES.items()})
 

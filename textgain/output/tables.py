@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from textgain._utils import arrays, limits
 from textgain._utils.errors import InputError
+from textgain._utils.files import WRITER_MARK
 from textgain._utils.wording import option
 from textgain.corpus.labels import spellings_of
 from textgain.output.matrices import MatrixBlocks
@@ -21,7 +22,7 @@ def write_parquet(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> N
     from pyarrow import parquet
 
     first = next(tables := _tables(blocks, vocabulary))
-    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema) as writer:
+    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema.with_metadata(WRITER_MARK)) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
 

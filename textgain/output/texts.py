@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from textgain._utils.errors import InputError
-from textgain._utils.files import open_text
+from textgain._utils.files import PLACES, open_text
 from textgain._utils.results import printable
 from textgain.corpus.batch import Batch
 from textgain.corpus.formats.lines import PREFIX
@@ -16,7 +16,6 @@ from textgain.counts.saved import to_json
 from textgain.vocabulary.vocabulary import Vocabulary
 
 TermBlocks = Iterable[tuple[Batch, list[list[str]]]]
-PLACES, CLASSES = ".documents", ".classes"  # files for what a format has no room for
 UNSAFE_IN_NAMES = re.compile(r'^\.|[\0-\x1f/\\:*?"<>|%\ud800-\udfff]')
 
 
