@@ -187,7 +187,7 @@ ROWS = "".join(f"{'ab'[n % 2]},word{n}\n" for n in range(30))
         ("c.csv", 'label,text\nb,x\na,y\na,"open\nb,z\na,5"\n', "line 4: .*quotes=False"),
         ("c.csv", f"v1,v2\n{ROWS}", r"1 \(v1\), 2 \(v2\); add header=True or header=False"),
         ("c.csv", "p,q,r\n1,2,3\n", "add text and label"),
-        ("c.csv", "text,body,label\nx,y,a\n", "text, body could each be the text.*add text"),
+        ("c.csv", "text,body,label\nx,y,a\n", r"1 \(text\), 2 \(body\) could each be the text.*add text"),
         ("c.csv", "id,text\n1,x\n2,y\n", "id, text; add label"),
         ("c.csv", f"text,label\n{ROWS}", "looks like an identifier"),
         ("c.csv", "label,text\nSpam,x\nspam,y\n", "line 3: .*'spam' and 'Spam' differ only in letter case"),

@@ -215,3 +215,17 @@ def test_partitions_that_are_named_like_splits(tmp_path):
     assert pairs(tmp_path / "s", where={"split": "train"}) == [("a", "train")]
     with pytest.raises(InputError, match="different splits"):
         pairs(tmp_path / "s")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, r"the columns 2 \(label\), 3 \(label\) could each be the label"),
+        ({"label": "label"}, "several columns are called 'label'; give label one of their numbers: 2, 3"),
+        ({"label": 3, "where": {3: "a"}}, "a list matches only as a whole, but classes picks"),
+    ],
+)
+def test_repeated_names_and_lists_get_advice_that_works(tmp_path, options, message):
+    path = write_files(tmp_path, {"c.csv": "text,label,label\nx,p,['a']\ny,q,['b']\n"}) / "c.csv"
+    with pytest.raises(InputError, match=message):
+        pairs(path, **options)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 from conftest import CASES, refusal, rows_of, run
 
-from textgain import ColumnSelector, DecisionTree, InputError, rank_columns
+from textgain import ColumnSelector, DecisionTree, InputError, InputWarning, rank_columns
 
 DAYS = pd.date_range("2025-01-03", periods=20, freq="4D")  # the tenth is 8 February
 Y = ["early"] * 10 + ["late"] * 10
@@ -130,3 +130,21 @@ def test_versions_and_codes_are_no_dates(tmp_path, cells):
 def test_years_that_could_be_of_either_century_are_not_put_in_order():
     born = [f"1/31/{year}" for year in range(50, 90)]
     assert rank_columns({"born": born}, ["old"] * 20 + ["young"] * 20)[0]["cut"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("t.arff", '@relation r\n@attribute day date "yyyy-MM-dd"\n@attribute y {a,b}\n@data\n'),
+        ("t.tab", "day,y\ntime,discrete\n,class\n"),
+    ],
+)
+def test_declared_dates_are_ordered(tmp_path, name, head):
+    (path := tmp_path / name).write_text(head + "".join(f"2025-01-{n},{'ab'[n > 19]}\n" for n in range(10, 30)))
+    assert DecisionTree().fit(path).predict({"day": ["2024-12-31", "2025-02-01"]}).tolist() == ["a", "b"]
+
+
+def test_a_warning_names_the_line_that_called():
+    with pytest.warns(InputWarning, match="had no effect") as caught:
+        DecisionTree().fit({"x": [1, 2, 3, 4], "y": list("aabb")}, missing="none such")
+    assert caught[0].filename == __file__

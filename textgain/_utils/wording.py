@@ -8,8 +8,11 @@ note, it becomes a `Message`. That reads as Python would have it, `header=False`
 import ast
 import re
 import shlex
+import sys
 import warnings
 from collections.abc import Callable, Collection, Iterable
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Self
 
 Options = dict[str, object]  # `...` stands for the value of an option that is only named
@@ -55,7 +58,14 @@ def joined(notes: Iterable[str]) -> str:
 def warn_of(notes: Iterable[str]) -> None:
     for note in notes:
         if isinstance(note, Caution):
-            warnings.warn(note, InputWarning, stacklevel=3)
+            warn(note)
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line: the nearest call from outside this package and those that wrap its estimators."""
+    packages = (frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_stack(sys._getframe()))
+    inside = takewhile({"textgain", "sklearn", "joblib", "contextlib"}.__contains__, packages)
+    warnings.warn(message, InputWarning, stacklevel=1 + len(list(inside)))
 
 
 def option(name: str = "", /, **values: object) -> str:

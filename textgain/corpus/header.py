@@ -18,6 +18,7 @@ from textgain.corpus.options import ReadOptions
 from textgain.corpus.records import (
     LABEL_NAMES,
     TEXT_NAMES,
+    ContentKind,
     Field,
     Records,
     Rows,
@@ -36,6 +37,8 @@ MISSING = re.compile(r"|\?|na|#?n/a|nan|nat|null|none|\\n|[-–—.]")
 # Orange writes each column's type, and then its role, in two rows below the names.
 TYPE_WORD = re.compile("c|continuous|d|discrete|s|string|text|t|time")
 TYPE = re.compile(rf"{TYPE_WORD.pattern}|\S+( \S+)+|")
+KIND_OF_TYPE: dict[str, ContentKind] = {"c": "numeric", "s": "text", "t": "date"}
+KIND_OF_TYPE |= {"continuous": "numeric", "string": "text", "text": "text", "time": "date"}
 ROLE = re.compile(r"((c|class|m|meta|i|ignore|w|weight|\S+=\S+)( |$))*")
 
 Row = list[str]
@@ -177,9 +180,7 @@ def _declarations(rows: list[Row]) -> list[Row]:
 def _field(name: str, kind: str = "", roles: str = "") -> Field:
     own, kind = Field(name), kind.strip()
     if kind:
-        own.kind = (
-            "numeric" if kind in ("c", "continuous") else "text" if kind in ("s", "string", "text") else "categorical"
-        )
+        own.kind = KIND_OF_TYPE.get(kind, "categorical")
     if {"c", "class"} & set(roles.split()):
         own.role = "label"
     elif {"m", "meta", "i", "ignore", "w", "weight"} & set(roles.split()):

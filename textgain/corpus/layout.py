@@ -84,6 +84,8 @@ class RowFilter:
         if self.left_out and not self.kept:
             seen = "; ".join(f"{name} holds {listed(map(repr, sorted(own)), 20)}" for name, own in self.seen.items())
             given = [f"{name}={value}" for name, values in self.conditions.items() for value in values]
+            if any(cell.startswith("[") for cells in self.seen.values() for cell in cells):
+                seen += f"; a list matches only as a whole, but {option('classes')} picks among a label's items"
             raise InputError(f"{place}: no row matches {option(where=given)}; {seen}")
         return [f"{counted(self.left_out, 'row')} left out by {option('where')}"] if self.left_out else []
 
@@ -143,7 +145,7 @@ def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: 
         for tier in tiers:
             found = [at for at, name in enumerate(names) if name_key(name) in tier and at not in (*text, *label)]
             if len(found) > 1:
-                cause = f"{listed(names[at] for at in found)} could each be the {role}"
+                cause = f"the columns {listed(f'{at + 1} ({names[at]})' for at in found)} could each be the {role}"
                 raise InputError(f"{place}: {cause}; add {option(role)} with a name or a number")
             if found:
                 return found

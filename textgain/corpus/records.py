@@ -37,7 +37,7 @@ LABEL_NAMES = (
 )
 IDENTIFIER_NAME = re.compile(r"^(?i:index)?$|(^|[\W_])(?i:id)$|(?<=[a-z])I[dD]$|[编編序][号號]")
 
-ContentKind = Literal["numeric", "categorical", "text", "nested", "binary", "opaque"]
+ContentKind = Literal["numeric", "categorical", "date", "text", "nested", "binary", "opaque"]
 UNREADABLE = ("binary", "opaque")  # such as images and embeddings, which no guess takes for a text or a label
 
 
@@ -208,10 +208,14 @@ def column_position(wanted: ColumnName, names: Sequence[str], given_as: str, pla
         return int(text) - 1
     matches = [at for at, name in enumerate(names) if name == text]
     matches = matches or [at for at, name in enumerate(names) if name_key(name) == name_key(text)]
-    if len(matches) != 1:
-        problem = "several columns are called" if matches else "there is no column"
+    if len(matches) > 1:
+        numbers = listed(at + 1 for at in matches)
+        raise InputError(
+            f"{place}: several columns are called {text!r}; give {given_as} one of their numbers: {numbers}"
+        )
+    if not matches:
         choices = listed(filter(None, names), 20)
-        raise InputError(f"{place}: {problem} {text!r}; give {given_as} a number or one of: {choices}")
+        raise InputError(f"{place}: there is no column {text!r}; give {given_as} a number or one of: {choices}")
     return matches[0]
 
 

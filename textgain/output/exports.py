@@ -3,7 +3,6 @@
 import shutil
 import sys
 import tempfile
-import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
@@ -20,7 +19,7 @@ from textgain._utils.files import PLACES, PathLike, check_output, replacing, suf
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import printable
 from textgain._utils.settings import COLUMNS, ThreadParameters, takes
-from textgain._utils.wording import InputWarning, listed, option
+from textgain._utils.wording import listed, option, warn
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
@@ -194,9 +193,7 @@ class Exporter:
         if self._frame is not None and len(self._frame) > start:
             raise InputError(f"{option('keep')} has {len(self._frame):,} rows for {start:,} texts")
         if lacking := seen.difference(classes):
-            warnings.warn(
-                f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}", InputWarning, stacklevel=2
-            )
+            warn(f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}")
 
     def _kept(self, batch: Batch, start: int) -> dict[str, pa.Array]:
         """The columns to carry across, for a batch that has so many documents before it."""

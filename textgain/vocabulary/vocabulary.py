@@ -1,6 +1,5 @@
 """The kept terms, and the matrix that they make of new text."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -20,7 +19,7 @@ from textgain._utils.files import PathLike, check_path, suffix_of
 from textgain._utils.parallel import thread_map
 from textgain._utils.results import TABLE_SUFFIXES, Results, save_table, save_terms
 from textgain._utils.settings import ThreadParameters, takes
-from textgain._utils.wording import InputWarning, option
+from textgain._utils.wording import option, warn
 from textgain.corpus.batch import Batch, Texts, sizes_of
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import Label
@@ -241,7 +240,7 @@ class Vocabulary:
 
     def values_for(self, binary: bool, tfidf: bool) -> Values:
         if self.groups is not None and self.cross_fit is None:
-            warnings.warn(OLD_GROUPS, InputWarning, stacklevel=2)
+            warn(OLD_GROUPS)
         return Values.of(binary, tfidf, has_groups=self.groups is not None)
 
     def rows(self, documents: Texts, values: Values) -> Matrix:

@@ -25,7 +25,7 @@ ARFF_TYPES: dict[str, ContentKind] = {
     "real": "numeric",
     "integer": "numeric",
     "string": "text",
-    "date": "categorical",
+    "date": "date",
 }
 
 ArffRow = list[str | None]

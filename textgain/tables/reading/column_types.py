@@ -123,7 +123,8 @@ class CellParser:
         is_missing = self.markers.among_texts(column.categories, None)
         present = np.flatnonzero(~is_missing & ~matches(column.categories, notation.NOT_A_NUMBER))
         try:
-            values = self._numbers(at, column, present) or self._dates(column, present)
+            numbers = {} if self.table.fields[at].kind == "date" else self._numbers(at, column, present)
+            values = numbers or self._dates(column, present)
         except InputError:
             if self._is_needed(column):
                 raise
