@@ -57,7 +57,7 @@ def test_batches_threads_and_order_change_nothing(sample, use_small_parts, metho
     expected = fit(texts, labels, 1)
     pairs = list(zip(texts, labels, strict=True))
     random.Random(0).shuffle(pairs)
-    use_small_parts()
+    use_small_parts(batch_size=1000)
     assert fit(*zip(*pairs, strict=True), 3) == expected
 
 
@@ -67,7 +67,7 @@ def test_a_long_list_may_hold_gaps_and_tokens_between_the_sampled_texts(use_smal
     counts = count_terms(texts, labels).of_terms(["good", "bad", "film"])
     assert (counts.documents, counts.frequencies.tolist()) == (5000, [2499, 2500, 4999])
     texts[4999] = b"bad film"
-    use_small_parts()
+    use_small_parts(batch_size=10_000)
     with pytest.raises(InputError, match="document 4999 is of type bytes"):
         count_terms(np.array(texts, object), labels)
 

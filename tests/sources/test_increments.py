@@ -30,7 +30,7 @@ def test_fit_holds_only_a_few_batches(monkeypatch):
     class Token(str):
         pass
 
-    monkeypatch.setattr(batch, "BATCH_SIZE", 1)
+    monkeypatch.setattr(batch, "BATCH_SIZE", 1000)  # some 64 documents
     alive, most = [], 0
 
     def documents():

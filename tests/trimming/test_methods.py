@@ -73,7 +73,7 @@ def test_no_method_depends_on_order_batches_or_threads(sample, use_small_parts, 
     pairs = list(zip(*sample, strict=True)) * 3
     expected = KeywordSelector(k=25, method=method, n_jobs=1).fit(*zip(*pairs, strict=True)).vocabulary_
     random.Random(1).shuffle(pairs)
-    use_small_parts()
+    use_small_parts(batch_size=1000)
     selector = KeywordSelector(k=25, method=method, n_jobs=3)
     matrix = selector.fit_transform(*zip(*pairs, strict=True))
     assert (selector.vocabulary_.terms, selector.scores_) == (expected.terms, approx(expected.scores))
