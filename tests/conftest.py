@@ -8,6 +8,7 @@ import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -19,6 +20,7 @@ from textgain import cli
 ROOT = Path(__file__).parent.parent
 ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
 CASES = ROOT / "tests/cases"
+PATIENCE = 5, 6  # seconds that a command waits for a scheduler, and for a worker
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -107,21 +109,21 @@ def write_files(root, files):
     return root
 
 
-def command(*arguments):
+def command(*arguments, patience=PATIENCE):
     """A command line for a process of its own, which soon gives up on a cluster that does not answer."""
     start = ["-m", "textgain"]
     if "--scheduler" in arguments:
-        patient = "from textgain.sources import cluster; cluster.CONNECT_SECONDS, cluster.WORKER_SECONDS = 2, 6"
-        start = ["-c", f"{patient}; from textgain.cli import main; main()"]
+        seconds = f"cluster.CONNECT_SECONDS, cluster.WORKER_SECONDS = {patience}"
+        start = ["-c", f"from textgain.sources import cluster; {seconds}; from textgain.cli import main; main()"]
     return [sys.executable, *start, *map(str, arguments)]
 
 
-def run(*arguments, status=0, **options):
+def run(*arguments, status=0, patience=PATIENCE, **options):
     """A command line, in this process, unless the options or a cluster need one of its own."""
     if set(options) <= {"cwd", "input"} and "--scheduler" not in arguments:
         done = in_this_process(arguments, **options)
     else:
-        done = subprocess.run(command(*arguments), capture_output=True, encoding="utf-8", **options)
+        done = subprocess.run(command(*arguments, patience=patience), capture_output=True, encoding="utf-8", **options)
     assert status in (None, done.returncode), done.stderr
     return done
 
@@ -151,14 +153,18 @@ def refusal(*arguments, status=1, **options):
 def in_terminal(*arguments):
     """What a command shows when both of its outputs are a terminal."""
     ours, theirs = os.openpty()
-    with subprocess.Popen(command(*arguments), stdout=theirs, stderr=theirs), open(ours, "rb", 0) as screen:
-        os.close(theirs)
-        shown = b""
-        try:
-            while more := screen.read(65536):
-                shown += more
-        except OSError:  # how Linux ends a terminal's output
-            pass
+    with ThreadPoolExecutor(1) as pool:
+        shown = pool.submit(read_screen, ours)
+        with open(theirs, "w", encoding="utf-8") as screen, mock.patch.multiple(sys, stdout=screen, stderr=screen):
+            cli.run(list(map(str, arguments)))
+    return shown.result()
+
+
+def read_screen(descriptor):
+    shown = b""
+    with open(descriptor, "rb", 0) as screen, contextlib.suppress(OSError):  # how Linux ends a terminal's output
+        while more := screen.read(65536):
+            shown += more
     return shown.decode().replace("\r\n", "\n")
 
 

@@ -1,5 +1,6 @@
 import random
 import shlex
+from functools import cache
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from sklearn.svm import LinearSVC
 from textgain import InputError, KeywordGroups, KeywordSelector, Tokenizer, Vocabulary, evaluate
 
 
+@cache
 def made_up_corpus(classes, documents, seed=0):
     """Each class favours some of the words, and no word gives a class away."""
     generator = np.random.default_rng(seed)
@@ -168,7 +170,7 @@ def test_shuffled_labels_evaluate_to_chance_where_texts_repeat():
 
 def test_texts_that_repeat_are_judged_as_they_come_and_as_never_seen():
     (texts, labels), (new, truth) = payments(), payments(seed=1)
-    result = evaluate(texts, labels)
+    result = evaluate(texts, labels, methods=["ig", "groups"])
     assert result.recommended["macro_f1"] > 0.95 and result.groups["macro_f1"] > 0.85
     assert result.recommended["accuracy_unseen"] < 0.5
     assert "only the texts that it has seen" in result.notes[-1]

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import CHINESE, ENGLISH, command, in_terminal, refusal, rows_of, run, write_files
+from conftest import CHINESE, ENGLISH, command, read_screen, refusal, rows_of, run, write_files
 from wcwidth import wcswidth
 
 from textgain import KeywordSelector, Tokenizer, Vocabulary, __version__
@@ -23,7 +23,10 @@ def test_a_pipe_gets_every_row_and_a_terminal_the_top():
     assert len(done.stdout.splitlines()) == 101
     assert done.stderr.startswith("36 documents, 3 classes, ")
     assert "terms seen, 100 kept" in done.stderr
-    assert "60 more rows; add --format table" in in_terminal("select", ENGLISH, "-k", 100)
+    ours, theirs = os.openpty()
+    with subprocess.Popen(command("select", ENGLISH, "-k", 100), stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        assert "60 more rows; add --format table" in read_screen(ours)
 
 
 def test_chinese_tables_align():

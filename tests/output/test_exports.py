@@ -240,11 +240,13 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, sample, name):
     }
     arguments["p"] = ["select", ENGLISH, "--plot"]
     run(*arguments[name[0]], tmp_path / name)  # it works with room, and any caches are then written
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    assert "cannot write" in refusal(*arguments[name[0]], folder / name, preexec_fn=limit)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, usual[1]))
+    try:
+        said = refusal(*arguments[name[0]], folder / name)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert "cannot write" in said
     assert {path.name: path.read_text() for path in folder.iterdir()} == {name: "old"}
 
 

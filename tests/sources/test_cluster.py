@@ -117,7 +117,8 @@ def test_an_unreachable_scheduler():
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
-        assert f"cannot reach a Dask scheduler at {address}" in refusal("select", ENGLISH, "--scheduler", address)
+        said = refusal("select", ENGLISH, "--scheduler", address, patience=(0.2, 0))
+        assert f"cannot reach a Dask scheduler at {address}" in said
 
 
 def test_the_last_worker_dies(files):
@@ -143,8 +144,8 @@ def test_the_suggested_scheduler_and_worker_run_and_listen_on_loopback_only(tmp_
     arguments = "select", ENGLISH, "--scheduler", f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
         servers = []
-        for extra in (["--port", str(port)], []):
-            words = shlex.split(refusal(*arguments).split("`")[1])
+        for extra, patience in ((["--port", str(port)], (0.2, 0)), ([], (10, 0.2))):
+            words = shlex.split(refusal(*arguments, patience=patience).split("`")[1])
             server = psutil.Popen([sys.executable, "-m", *words, *extra], cwd=tmp_path, stderr=subprocess.DEVNULL)
             servers.append(stack.enter_context(server))
             stack.callback(server.terminate)

@@ -91,27 +91,24 @@ FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", 
 TEXTS = st.lists(
     st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join), min_size=1, max_size=5
 )
+OPTIONS = [
+    {},
+    {"keep_case": True, "ngrams": 2},
+    {"ngrams": 3, "stop_words": ["the", "的"], "stem": "english", "drop_numbers": True},
+    {"char_ngrams": 2, "ngrams": 2, "simplify": True},
+    {"char_ngrams": 3, "chars_only": True, "min_length": 2},
+    {"user_words": ["A股", "wi-fi", "的经济"]},
+    {"token_pattern": r"[^,]+", "ngrams": 2},
+    {"subwords": True, "ngrams": 2, "stop_words": ["the"]},
+    {"subwords": True, "token_pattern": r"[^,]+", "char_ngrams": 1},
+]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {},
-        {"keep_case": True, "ngrams": 2},
-        {"ngrams": 3, "stop_words": ["the", "的"], "stem": "english", "drop_numbers": True},
-        {"char_ngrams": 2, "ngrams": 2, "simplify": True},
-        {"char_ngrams": 3, "chars_only": True, "min_length": 2},
-        {"user_words": ["A股", "wi-fi", "的经济"]},
-        {"token_pattern": r"[^,]+", "ngrams": 2},
-        {"subwords": True, "ngrams": 2, "stop_words": ["the"]},
-        {"subwords": True, "token_pattern": r"[^,]+", "char_ngrams": 1},
-    ],
-    ids=str,
-)
 @given(texts=TEXTS)
-def test_the_batch_engine_equals_the_tokenizer(options, texts):
-    tokenizer = Tokenizer(**options)
-    assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+def test_the_batch_engine_equals_the_tokenizer(texts):
+    for options in OPTIONS:
+        tokenizer = Tokenizer(**options)
+        assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts], options
 
 
 @pytest.mark.parametrize("keep_case", [False, True])
