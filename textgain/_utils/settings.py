@@ -10,8 +10,8 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields
-from functools import cache, wraps
+from dataclasses import dataclass, field, fields
+from functools import wraps
 from inspect import Parameter
 from numbers import Integral, Real
 from typing import NamedTuple, ParamSpec, TypedDict, TypeVar, cast, get_args
@@ -180,16 +180,8 @@ def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) 
 
 def settings_of(owner: object) -> Mapping[str, Setting]:
     """The settings of a dataclass, or of an instance of one, in the order in which they are declared."""
-    return _declared(owner if isinstance(owner, type) else type(owner))
-
-
-@cache
-def _declared(owner: type) -> Mapping[str, Setting]:
-    return {
-        declared.name: Setting(declared.name, declared.default, declared.metadata["kind"], declared.metadata["help"])
-        for declared in fields(owner)
-        if "kind" in declared.metadata and declared.default is not MISSING
-    }
+    declared = (own for own in fields(owner) if "kind" in own.metadata)  # type: ignore[arg-type]
+    return {own.name: Setting(own.name, own.default, **own.metadata) for own in declared}
 
 
 def check_settings(instance: object) -> None:

@@ -10,7 +10,8 @@ from textgain.cli import inputs, printing
 from textgain.cli import options as shared
 from textgain.output.exports import STANDARD_OUTPUT, Exporter, write_export
 from textgain.output.plots import PLOT_SUFFIXES
-from textgain.sources import as_source, write_count_file
+from textgain.sources import as_source
+from textgain.sources.saved_counts import write_count_file
 from textgain.trimming.keywords import KeywordTrimmer
 from textgain.vocabulary import Vocabulary
 from textgain.vocabulary.vocabulary import SUFFIXES
@@ -112,8 +113,8 @@ def count(corpus: tuple[str, ...], output: str, scheduler: str | None = None, **
     """
     inputs.checked_output(output, None, corpus, options)
     with inputs.opened(corpus, scheduler, options) as source:
-        written = write_count_file(source, inputs.tokenizer_of(source, options), output)
-    printing.summarize(written.last_shard, f"{counted(written.terms, 'term')} in {output}", notes=source.notes)
+        shard, terms = write_count_file(source, inputs.tokenizer_of(source, options), output)
+    printing.summarize(shard, f"{counted(terms, 'term')} in {output}", notes=source.notes)
 
 
 @click.command("transform", cls=shared.Command)

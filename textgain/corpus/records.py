@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from operator import length_hint
@@ -175,8 +176,9 @@ def batches_of(rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[Rows]:
 
 def column_of(values: Sequence[object]) -> pa.Array:
     """Make a column of Python values: their spellings, or JSON if some are nested, as those may be of any shape."""
-    kinds = set(map(type, values))
-    if kinds & {list, dict}:
+    with suppress(TypeError):  # most often they are all strings
+        return arrays.strings(cast(list[str], values))
+    if set(map(type, values)) & {list, dict}:
         cells = arrays.strings(list(map(JSON_ENCODER.encode, values)))
         return pa.ExtensionArray.from_storage(pa.json_(pa.large_string()), cells)
     return arrays.strings([value if type(value) is str else spelling_of(value) for value in values])

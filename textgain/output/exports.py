@@ -167,7 +167,6 @@ class Exporter:
             return batch, sparse.csr_matrix(self.vocabulary.rows(batch.text_column, self.values))
 
         for batch, matrix in thread_map(with_matrix, self._batches()):
-            self.documents += len(batch)
             self.empty += int((matrix.getnnz(1) == 0).sum())
             yield batch, matrix
 
@@ -176,29 +175,28 @@ class Exporter:
             return batch, self.vocabulary.kept_terms(batch.text_column)
 
         for batch, terms in thread_map(with_terms, self._batches()):
-            self.documents += len(batch)
             self.empty += terms.count([])
             yield batch, terms
 
     def _batches(self) -> Iterator[Batch]:
         """The batches, with each class as the vocabulary spells it."""
         classes, seen = self.vocabulary.counts.classes, set[ClassName]()
-        spelled, start = speller(classes), 0
+        spelled = speller(classes)
         for batch in self.vocabulary.batches(self.source):
             labels = batch.label_column.map(spelled)
             seen.update(name for label in labels.values for name in classes_of(label))
             batch = replace(batch, label_column=labels)
-            yield replace(batch, kept=self._kept(batch, start))
-            start += len(batch)
-        if self._frame is not None and len(self._frame) > start:
-            raise InputError(f"{option('keep')} has {len(self._frame):,} rows for {start:,} texts")
+            yield replace(batch, kept=self._kept(batch))
+            self.documents += len(batch)
+        if self._frame is not None and len(self._frame) > self.documents:
+            raise InputError(f"{option('keep')} has {len(self._frame):,} rows for {self.documents:,} texts")
         if lacking := seen.difference(classes):
             warn(f"classes that the vocabulary lacks: {listed(sorted(map(str, lacking)))}")
 
-    def _kept(self, batch: Batch, start: int) -> dict[str, pa.Array]:
-        """The columns to carry across, for a batch that has so many documents before it."""
+    def _kept(self, batch: Batch) -> dict[str, pa.Array]:
+        """The columns to carry across, for the next batch."""
         if self._frame is not None:
-            if len(rows := self._frame.slice(start, len(batch))) < len(batch):
+            if len(rows := self._frame.slice(self.documents, len(batch))) < len(batch):
                 raise InputError(f"{option('keep')} has {len(self._frame):,} rows, and there are more texts")
             return {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.columns, strict=True)}
         kept = dict(batch.kept)

@@ -2,13 +2,12 @@
 
 import json
 import pickle
-import tempfile
-import zipfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -42,26 +41,22 @@ class SpooledRows(NamedTuple):
 class Spool:
     """A matrix on disk, to be read again. Each format states in its head what is known only at the end."""
 
-    def __init__(self, file: IO[bytes], vocabulary: Vocabulary) -> None:
+    def __init__(self, blocks: MatrixBlocks, vocabulary: Vocabulary, file: IO[bytes]) -> None:
         self._file, self._vocabulary = file, vocabulary
-        self._block_count = 0
-        self.documents = 0
-        self.entries = 0
-        self.has_fractions = False
-        self.longest_place = 1
+        self._block_count = self.documents = self.entries = self.longest_place = 0
         self.labels: dict[Label, None] = {}  # the distinct ones, in order
-        self.multilabel = vocabulary.counts.multilabel
-
-    def add(self, batch: Batch, matrix: sparse.csr_matrix) -> None:
-        places, distinct_labels = batch.places(), batch.label_column.values
-        pickle.dump(SpooledRows(places, batch.labels, matrix), self._file)
-        self._block_count += 1
-        self.documents += len(places)
-        self.entries += matrix.nnz
-        self.has_fractions |= matrix.dtype.kind == "f"
-        self.longest_place = max(self.longest_place, *map(len, places))
-        self.labels |= dict.fromkeys(distinct_labels)
-        self.multilabel |= any(isinstance(label, tuple) and len(label) != 1 for label in distinct_labels)
+        self.has_fractions = False
+        for batch, matrix in blocks:
+            places = batch.places()
+            pickle.dump(SpooledRows(places, batch.labels, matrix), file)
+            self._block_count += 1
+            self.documents += len(places)
+            self.entries += matrix.nnz
+            self.has_fractions |= matrix.dtype.kind == "f"
+            self.longest_place = max(self.longest_place, *map(len, places))
+            self.labels |= dict.fromkeys(batch.label_column.values)
+        has_lists = any(isinstance(label, tuple) and len(label) != 1 for label in self.labels)
+        self.multilabel = vocabulary.counts.multilabel or has_lists
 
     def classes(self) -> list[str]:
         """The vocabulary's come first, so that a training file and a test file agree."""
@@ -86,39 +81,38 @@ class Spool:
             yield from zip(map(printable, places), labels, rows, strict=True)
 
 
-@contextmanager
-def spooled(blocks: MatrixBlocks, vocabulary: Vocabulary, beside: Path) -> Iterator[Spool]:
-    with tempfile.TemporaryFile(dir=beside.parent) as file:
-        spool = Spool(file, vocabulary)
-        for batch, matrix in blocks:
-            spool.add(batch, matrix)
-        yield spool
-
-
 def write_npz(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
-    """What scipy.sparse.load_npz reads, and the terms, the labels and the documents."""
-    with (
-        spooled(blocks, vocabulary, path) as spool,
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        _add_matrix(archive, spool, len(vocabulary.column_names))
-        _add_terms(archive, vocabulary)
-        _add_documents(archive, spool)
+    """Write what scipy.sparse.load_npz reads, and more. Each array goes part by part, and is never whole in memory."""
+    with TemporaryFile(dir=path.parent) as scratch, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, dtype, shape, parts in _npz_arrays(Spool(blocks, vocabulary, scratch), vocabulary.column_names):
+            header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.lib.format.write_array_header_1_0(file, header)
+                for part in parts:
+                    file.write(np.asarray(part, dtype).tobytes())
 
 
-def _add_matrix(archive: zipfile.ZipFile, spool: Spool, width: int) -> None:
-    index = np.int32 if spool.entries < 2**31 else np.int64
-    _add_array(archive, "format", "S3", (), [b"csr"])
-    _add_array(archive, "shape", np.int64, (2,), [(spool.documents, width)])
-    _add_array(
-        archive,
-        "data",
-        np.float64 if spool.has_fractions else np.int32,
-        (spool.entries,),
-        (block.matrix.data for block in spool),
-    )
-    _add_array(archive, "indices", index, (spool.entries,), (block.matrix.indices for block in spool))
-    _add_array(archive, "indptr", index, (spool.documents + 1,), _row_offsets(spool))
+def _npz_arrays(
+    spool: Spool, names: list[str]
+) -> Iterator[tuple[str, DTypeLike, tuple[int, ...], Iterable[ArrayLike]]]:
+    """Give each array's name, type, shape and parts."""
+    index, value = np.int32 if spool.entries < 2**31 else np.int64, np.float64 if spool.has_fractions else np.int32
+    yield "format", "S3", (), [b"csr"]
+    yield "shape", np.int64, (2,), [(spool.documents, len(names))]
+    yield "data", value, (spool.entries,), (block.matrix.data for block in spool)
+    yield "indices", index, (spool.entries,), (block.matrix.indices for block in spool)
+    yield "indptr", index, (spool.documents + 1,), _row_offsets(spool)
+
+    terms = _shortened(names)
+    term_bytes, term_offsets = arrays.string_parts(arrays.strings(names))
+    yield "terms", _fitting(terms), (len(terms),), ([term] for term in terms)
+    yield "term_bytes", term_bytes.dtype, term_bytes.shape, [term_bytes]
+    yield "term_offsets", term_offsets.dtype, term_offsets.shape, [term_offsets]
+
+    spelled = {label: label_text(label, spool.multilabel) for label in spool.labels}
+    labels = ([spelled[label] for label in block.labels] for block in spool)
+    yield "labels", _fitting(spelled.values()), (spool.documents,), labels
+    yield "documents", f"U{spool.longest_place or 1}", (spool.documents,), (block.places for block in spool)
 
 
 def _row_offsets(spool: Spool) -> Iterator[ArrayLike]:
@@ -129,43 +123,18 @@ def _row_offsets(spool: Spool) -> Iterator[ArrayLike]:
         entries_before += block.matrix.nnz
 
 
-def _add_terms(archive: zipfile.ZipFile, vocabulary: Vocabulary) -> None:
-    terms = _shortened(vocabulary.column_names)
-    term_bytes, term_offsets = arrays.string_parts(arrays.strings(vocabulary.column_names))
-    _add_array(archive, "terms", _fitting(terms), (len(terms),), ([term] for term in terms))
-    _add_array(archive, "term_bytes", term_bytes.dtype, term_bytes.shape, [term_bytes])
-    _add_array(archive, "term_offsets", term_offsets.dtype, term_offsets.shape, [term_offsets])
-
-
-def _add_documents(archive: zipfile.ZipFile, spool: Spool) -> None:
-    spelled = {label: label_text(label, spool.multilabel) for label in spool.labels}
-    labels = ([spelled[label] for label in block.labels] for block in spool)
-    _add_array(archive, "labels", _fitting(spelled.values()), (spool.documents,), labels)
-    _add_array(archive, "documents", f"U{spool.longest_place}", (spool.documents,), (block.places for block in spool))
-
-
-def _add_array(
-    archive: zipfile.ZipFile, name: str, dtype: DTypeLike, shape: tuple[int, ...], parts: Iterable[ArrayLike]
-) -> None:
-    """Add an array to the archive part by part, so that it is never whole in memory."""
-    header = {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
-    with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        for part in parts:
-            file.write(np.asarray(part, dtype).tobytes())
-
-
 def write_svmlight(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
     """Write a matrix in the format of svmlight.
 
     Columns count from 1. Most readers take no comments, so the classes and the places go in files beside it.
     """
     with (
-        spooled(blocks, vocabulary, path) as spool,
+        TemporaryFile(dir=path.parent) as scratch,
         open_text(path) as file,
         open_text(beside(path, PLACES)) as places,
         open_text(beside(path, CLASSES)) as classes,
     ):
+        spool = Spool(blocks, vocabulary, scratch)
         numbers = _class_numbers(spool.classes(), vocabulary)
         classes.writelines(f"{number}\t{printable(name)}\n" for name, number in numbers.items())
         unlabelled = "" if spool.multilabel else str(min(0, *numbers.values()) - 1)
@@ -194,7 +163,8 @@ def _class_numbers(names: list[str], vocabulary: Vocabulary) -> dict[str, int]:
 
 def write_arff(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
     """Write sparse ARFF. The class comes last; with several labels, each is a 0/1 attribute of its own."""
-    with spooled(blocks, vocabulary, path) as spool, open_text(path) as file:
+    with TemporaryFile(dir=path.parent) as scratch, open_text(path) as file:
+        spool = Spool(blocks, vocabulary, scratch)
         width, classes, prefix = len(vocabulary.column_names), spool.classes(), "@@class@@"
         while any(name.startswith(prefix) for name in vocabulary.column_names):
             prefix += "@"
@@ -221,11 +191,8 @@ def write_arff(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None
 
 def label_text(label: Label, multilabel: bool) -> str:
     names = list(map(str, classes_of(label)))
-    return (
-        json.dumps(names, ensure_ascii=False)
-        if (multilabel or len(names) > 1) and label is not None
-        else "".join(names)
-    )
+    is_list = (multilabel or len(names) > 1) and label is not None
+    return json.dumps(names, ensure_ascii=False) if is_list else "".join(names)
 
 
 def _shortened(terms: list[str]) -> list[str]:

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from textgain._utils.errors import InputError
 from textgain._utils.files import PLACES, open_text
@@ -17,13 +16,6 @@ from textgain.vocabulary.vocabulary import Vocabulary
 
 TermBlocks = Iterable[tuple[Batch, list[list[str]]]]
 UNSAFE_IN_NAMES = re.compile(r'^\.|[\0-\x1f/\\:*?"<>|%\ud800-\udfff]')
-
-
-class Document(NamedTuple):
-    place: str
-    path: str | None  # below the corpus's folder, if it is a file of its own
-    label: Label
-    text: str
 
 
 def write_jsonl(blocks: TermBlocks, vocabulary: Vocabulary, path: Path) -> None:
@@ -76,13 +68,14 @@ def write_folders(blocks: TermBlocks, vocabulary: Vocabulary, path: Path) -> Non
             file.write(text + "\n")
 
 
-def _documents(blocks: TermBlocks, vocabulary: Vocabulary) -> Iterator[Document]:
+def _documents(blocks: TermBlocks, vocabulary: Vocabulary) -> Iterator[tuple[str, str | None, Label, str]]:
+    """Give each document's place, its path below the corpus's folder if it is a file, its label and its text."""
     joined = {term: "_".join(term.split()) for term in vocabulary.terms if len(term.split()) > 1}
     for batch, rows in blocks:
         paths = batch.spots.tolist() if batch.source.endswith(os.sep) else [None] * len(batch)
         if joined:
             rows = [[joined.get(term, term) for term in terms] for terms in rows]
-        yield from map(Document, batch.places(), paths, batch.label_column, map(" ".join, rows))
+        yield from zip(batch.places(), paths, batch.label_column, map(" ".join, rows), strict=True)
 
 
 def _file_name(text: str) -> str:

@@ -3,12 +3,12 @@
 from typing import Unpack
 
 from textgain._utils.errors import InputError
-from textgain._utils.files import PathLike, check_output
+from textgain._utils.files import PathLike
 from textgain._utils.settings import ThreadParameters, takes
 from textgain.corpus import Corpus
 from textgain.corpus.inputs import LabelsLike, TextsLike, is_dask
 from textgain.counts import TermCounts
-from textgain.sources.saved_counts import CountsSummary, Header, SavedCounts, write_counts
+from textgain.sources.saved_counts import SavedCounts, write_count_file
 from textgain.sources.source import InFiles, InMemory, NltkReader, Source
 from textgain.tokenize import TokenizerLike
 
@@ -70,14 +70,6 @@ def save_counts(
         As in `KeywordSelector`.
     """
     write_count_file(as_source(texts, labels), tokenizer, path)
-
-
-def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> CountsSummary:
-    check_output(path, source.files)
-    tokenizer = source.tokenizer(given)
-    tokenizer.settings()  # refuses, before the work, a tokenizer that cannot be saved
-    shards = source.count(tokenizer)
-    return write_counts(shards.each(), Header(tokenizer, source.columns), path)
 
 
 @takes()

@@ -2,13 +2,12 @@
 
 import os
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from textgain._utils.archives import COUNTS_HEADER
 from textgain._utils.errors import InputError
-from textgain._utils.files import PathLike, check_path, replacing
+from textgain._utils.files import PathLike, check_output, check_path, replacing
 from textgain._utils.settings import settings_of
 from textgain._utils.wording import listed, option
 from textgain.corpus import Corpus
@@ -17,39 +16,33 @@ from textgain.corpus.layout import Columns
 from textgain.counts import saved
 from textgain.counts.tally import Shards, Tally
 from textgain.counts.term_counts import TermCounts
-from textgain.sources.source import InFiles, Source
+from textgain.sources.source import Source
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 
 FORMAT = saved.Format("textgain-counts", version=3, noun="count file", command="count")
 
 
-class Header(NamedTuple):
-    tokenizer: Tokenizer
-    columns: Columns
-
-
-class CountsSummary(NamedTuple):
-    last_shard: TermCounts  # which knows the documents and the classes, as each does
-    terms: int
-
-
-def write_counts(shards: Iterable[TermCounts], header: Header, path: PathLike) -> CountsSummary:
-    """Write the shards one at a time."""
-    terms = 0
+def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> tuple[TermCounts, int]:
+    """Write the shards one at a time. Give the last, which knows the documents and classes, and the number of terms."""
+    check_output(path, source.files)
+    tokenizer, terms = source.tokenizer(given), 0
+    tokenizer.settings()  # refuses, before the work, a tokenizer that cannot be saved
+    shards = source.count(tokenizer)
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-        for number, shard in enumerate(shards):
+        for number, shard in enumerate(shards.each()):
             if not number:
-                saved.write_header(archive, COUNTS_HEADER, FORMAT.header(shard, header.tokenizer, header.columns))
+                saved.write_header(archive, COUNTS_HEADER, FORMAT.header(shard, tokenizer, source.columns))
             saved.write_shard(archive, number, shard)
             terms += len(shard)
         archive.comment = f"{number + 1} shards".encode()
-    return CountsSummary(shard, terms)
+    return shard, terms
 
 
-def read_header(path: PathLike) -> Header:
+def read_header(path: PathLike) -> tuple[Tokenizer, Columns]:
+    check_path(path)
     with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
         stored = FORMAT.parse(archive.read(COUNTS_HEADER), path)
-        return Header(saved.tokenizer_from(stored), saved.columns_from(stored))
+        return saved.tokenizer_from(stored), saved.columns_from(stored)
 
 
 def read_counts(path: PathLike) -> Iterator[TermCounts]:
@@ -79,13 +72,11 @@ class SavedCounts(Source):
     holds_documents = False
 
     def __init__(self, paths: Sequence[PathLike]) -> None:
-        for path in paths:
-            check_path(path)
+        (self._tokenizer, self._columns), *others = map(read_header, paths)
         Corpus.check_distinct(paths)
         self.paths = [os.fspath(path) for path in paths]
-        self._first, *others = map(read_header, self.paths)
-        for path, other in zip(self.paths[1:], others, strict=True):
-            check_same(self._first.tokenizer, other.tokenizer, (self.paths[0], path))
+        for path, (tokenizer, _) in zip(self.paths[1:], others, strict=True):
+            check_same(self._tokenizer, tokenizer, (self.paths[0], path))
 
     def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
         return self.tally(by_fold).total()
@@ -101,16 +92,16 @@ class SavedCounts(Source):
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         """The files bring their own."""
         if given is not None:
-            check_same(self._first.tokenizer, as_tokenizer(given), (self.paths[0], "the options"))
-        return self._first.tokenizer
+            check_same(self._tokenizer, as_tokenizer(given), (self.paths[0], "the options"))
+        return self._tokenizer
 
     @property
     def files(self) -> list[str]:
-        return self.paths
+        return [*self.paths, *self.corpus.files]
 
     @property
     def columns(self) -> Columns:
-        return self._first.columns
+        return self._columns
 
 
 class CountsAndCorpus(SavedCounts):
@@ -118,23 +109,15 @@ class CountsAndCorpus(SavedCounts):
 
     def __init__(self, paths: Sequence[PathLike], corpus: Corpus) -> None:
         super().__init__(paths)
-        self.documents = InFiles(corpus)
+        self.corpus = corpus
 
     def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
-        tally, corpus = self.tally(by_fold), self.documents.corpus
-        if corpus.paths:
-            tally.count(self.documents.batches(), tokenizer)
-        if corpus.options.label_case is None:
+        tally = self.tally(by_fold)
+        if self.corpus.paths:
+            tally.count(self.corpus.batches(), tokenizer)
+        if self.corpus.options.label_case is None:
             check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(self.files))
         return tally.total()
-
-    @property
-    def files(self) -> list[str]:
-        return [*self.paths, *self.documents.files]
-
-    @property
-    def notes(self) -> list[str]:
-        return self.documents.notes
 
 
 @dataclass

@@ -1,19 +1,20 @@
 """What every source of documents or counts can do, and the sources that hold documents."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from textgain._utils.errors import InputError
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike, TextsLike, memory_batches, nltk_batches
 from textgain.corpus.layout import Columns
+from textgain.corpus.options import ReadOptions
 from textgain.counts.tally import Shards, Tally
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 
 
 class Source:
-    name = "Corpus"
+    corpus = Corpus([], ReadOptions())  # the files of documents that it reads: none, unless a subclass has some
     holds_documents = True  # on this machine, so that their matrix can be built
 
     def batches(
@@ -31,17 +32,21 @@ class Source:
     @property
     def files(self) -> list[str]:
         """The paths that are read, which no output may replace."""
-        return []
+        return self.corpus.files
 
     @property
     def notes(self) -> list[str]:
         """What was noticed while it was read."""
-        return []
+        return self.corpus.notes
 
     @property
     def columns(self) -> Columns:
         """The columns that the texts and the labels were read from."""
-        return Columns()
+        return self.corpus.columns
+
+    @property
+    def name(self) -> str:
+        return self.corpus.name or "Corpus"
 
 
 @dataclass
@@ -69,28 +74,12 @@ class NltkReader(InMemory):
 class InFiles(Source):
     corpus: Corpus
     labels: LabelsLike | None = None  # in place of its own
-    name: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.name = self.corpus.name
 
     def batches(
         self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
     ) -> Iterator[Batch]:
         earlier = after.corpus if isinstance(after, InFiles) else None
         return _relabelled(self.corpus.batches(earlier, columns), self.labels)
-
-    @property
-    def files(self) -> list[str]:
-        return self.corpus.files
-
-    @property
-    def notes(self) -> list[str]:
-        return self.corpus.notes
-
-    @property
-    def columns(self) -> Columns:
-        return self.corpus.columns
 
 
 def _relabelled(batches: Iterator[Batch], labels: LabelsLike | None) -> Iterator[Batch]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from textgain._utils import arrays, limits
-from textgain._utils.arrays import Bytes, Ints, Strings
+from textgain._utils.arrays import Bytes, Ints, Mask, Strings
 from textgain._utils.errors import InputError
 from textgain._utils.wording import option
 from textgain.corpus.formats.quoting import Dialect, RowBounds, escaped_positions
@@ -50,23 +50,18 @@ def find_delimiter(stream: Stream, usual: str) -> tuple[str, float]:
     def agreement(delimiter: str) -> float:
         dialect = dialect_of(stream.options, delimiter)
         readings = [dialect, replace(dialect, quote=None)] if delimiter == "\t" else [dialect]
-        return max(_regular_share(_filled_widths(RowBounds(start, reading))[:SAMPLE_ROWS]) for reading in readings)
+        return max(float(_are_regular(RowBounds(start, reading), SAMPLE_ROWS).mean()) for reading in readings)
 
     shares = {delimiter: agreement(delimiter) for delimiter in DELIMITERS if ord(delimiter) in start.data}
     best = max(shares, key=lambda mark: (shares[mark], mark == "\t", mark == usual), default=usual)
     return (best, shares[best]) if shares.get(best, 0) >= 0.5 else (usual, 0)
 
 
-def _filled_widths(rows: RowBounds) -> Ints:
-    return rows.widths[rows.text_ends > rows.starts]
-
-
-def _regular_share(widths: Ints) -> float:
-    """Measure the share of the rows that have the commonest width above 1, if one of the first rows has it."""
-    if not (widths > 1).any():
-        return 0
-    is_common = widths == np.bincount(widths[widths > 1]).argmax()
-    return float(is_common.mean()) if is_common[: MOST_TITLE_ROWS + 1].any() else 0
+def _are_regular(rows: RowBounds, most: int | None = None) -> Mask:
+    """Tell which filled rows have the commonest width above 1. None does, unless one of the first rows has it."""
+    widths = rows.widths[rows.filled][:most]
+    is_common = widths == np.bincount(widths[widths > 1], minlength=1).argmax()
+    return is_common if is_common[: MOST_TITLE_ROWS + 1].any() else np.zeros(1, bool)
 
 
 def _batches(stream: Stream, dialect: Dialect) -> Iterator[Rows]:
@@ -81,7 +76,7 @@ def _batches(stream: Stream, dialect: Dialect) -> Iterator[Rows]:
                 f" a delimiter; {way_out}"
             )
         # Blank lines wait for the next chunk, as those that end the file are no rows.
-        if not (count := _last_filled(rows)):
+        if not (count := int(rows.filled.max(initial=-1)) + 1):
             stream.take(rows.size if chunk.is_last else 0)
             continue
         try:  # most often the rows are as wide as the last one before, and counting their cells is spared
@@ -107,12 +102,6 @@ def _are_strays_text(rows: RowBounds) -> bool:
     if rows.dialect.delimiter != "\t":
         return False
     return b'\\"' not in rows.chunk.data or len(RowBounds(rows.chunk, replace(rows.dialect, escape="\\")).strays) > 0
-
-
-def _last_filled(rows: RowBounds) -> int:
-    """Count the rows up to the last that is not a blank line."""
-    filled = np.flatnonzero(rows.text_ends > rows.starts)
-    return int(filled[-1]) + 1 if len(filled) else 0
 
 
 def _widths(rows: RowBounds, count: int, name: str) -> Ints:
@@ -177,11 +166,9 @@ def _better_dialect(chunk: Chunk, dialect: Dialect) -> str | None:
 
     def is_regular(reading: Dialect) -> bool:
         rows = RowBounds(chunk, reading)
-        widths = _filled_widths(rows)
-        if not _regular_share(widths) or (len(rows.strays) and not _are_strays_text(rows)):
-            return False
-        is_common = widths == np.bincount(widths[widths > 1]).argmax()
-        return bool(is_common[is_common.argmax() :].all())  # below any titles
+        are_regular = _are_regular(rows)
+        is_table = are_regular[are_regular.argmax() :].all()  # below any titles
+        return bool(is_table) and (not len(rows.strays) or _are_strays_text(rows))
 
     if is_regular(dialect):
         return None

@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from textgain._utils import limits
@@ -116,7 +115,7 @@ def _check_size(path: str) -> None:
             raise InputError(f"{path}: it unpacks to over {limits.MAX_WORKBOOK >> 30} GiB; save it as CSV")
         for member in archive.infolist():
             if "worksheets/" in member.filename and member.filename.endswith(".xml"):
-                width, height = _extent(_pieces(archive, member))
+                width, height = _extent(archive, member)
                 if width * height > limits.MAX_EMPTY_CELLS + member.file_size:
                     raise InputError(
                         f"{path}: a sheet is nearly empty, but has cells as far as row {height:,} and column"
@@ -124,20 +123,14 @@ def _check_size(path: str) -> None:
                     )
 
 
-def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
+def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[int, int]:
+    width, height, tail = 0, 0, b""
     with archive.open(member) as file:
-        tail = b""
         while data := file.read(CHUNK_BYTES):
-            yield tail + data
+            if cells := FILLED_CELL.findall(tail + data):
+                width = max(width, *map(_column_number, {letters for letters, _ in cells}))
+                height = max(height, int(cells[-1][1]))
             tail = data[-200:]  # a tag may be cut in two
-
-
-def _extent(pieces: Iterator[bytes]) -> tuple[int, int]:
-    width = height = 0
-    for piece in pieces:
-        if cells := FILLED_CELL.findall(piece):
-            width = max(width, *map(_column_number, {letters for letters, _ in cells}))
-            height = max(height, int(cells[-1][1]))
     return width, height
 
 

@@ -33,29 +33,26 @@ class Keys:
         self.where, self.options = where, options
         self.fields: list[Field] = []
 
-    def rows(self, values: list[object], lines: Ints, wanted: Collection[int] | None = None) -> Rows:
+    def rows(self, values: list[Any], lines: Ints, wanted: Collection[int] | None = None) -> Rows:
         """Fill the wanted columns. For None, fill them all, and add one for each key that is new."""
-        objects, known = [], {own.name for own in self.fields}
-        is_opened = any("." in name for name in self.options.column_names)
-        for line, value in zip(lines.tolist(), values, strict=True):
-            if type(value) is not dict:
-                raise InputError(f'{self.where} {line}: expected an object such as {{"text": …, "label": …}}')
-            objects.append(value := dict(self._opened(value, "")) if is_opened else value)
-            if wanted is None and not known.issuperset(value):
+        if set(map(type, values)) - {dict}:
+            line = lines[[type(value) is dict for value in values].index(False)]
+            raise InputError(f'{self.where} {line}: expected an object such as {{"text": …, "label": …}}')
+        if any("." in name for name in self.options.column_names):
+            values = [dict(self._opened(value, "")) for value in values]
+        known = {own.name for own in self.fields}
+        for line, value in zip(lines.tolist(), values, strict=True) if wanted is None else ():
+            if not known.issuperset(value):
                 self.fields += [Field(key) for key in value if key not in known]
                 known.update(value)
                 if len(known) > MOST_OTHER_KEYS + 2 * len(value):
-                    raise InputError(
-                        f"{self.where} {line}: the records keep bringing new keys; give them the same ones"
-                    )
+                    raise InputError(f"{self.where} {line}: the records keep bringing new keys; give all the same ones")
         columns: list[pa.Array] = [pa.nulls(len(lines))] * len(self.fields)
         for at, own in enumerate(self.fields):
-            if wanted is not None and at not in wanted:
-                continue
-            cells = [record.get(own.name) for record in objects]
-            columns[at] = column_of(cells)
-            own.has_stored_numbers |= float in map(type, cells)
-            own.kind = "nested" if isinstance(columns[at], pa.ExtensionArray) else own.kind
+            if wanted is None or at in wanted:
+                columns[at] = column_of(cells := [record.get(own.name) for record in values])
+                own.has_stored_numbers |= self.options.is_table and float in map(type, cells)
+                own.kind = "nested" if isinstance(columns[at], pa.ExtensionArray) else own.kind
         return Rows.of(columns, lines)
 
     def _opened(self, value: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:

@@ -71,6 +71,11 @@ class RowBounds:
         ends = self.ends - (self._marks[self.ends - 1] == LF)
         return ends - ((ends > self.starts) & (self._marks[ends - 1] == CR))
 
+    @property
+    def filled(self) -> Ints:
+        """The rows that are not blank lines."""
+        return np.flatnonzero(self.text_ends > self.starts)
+
     def _find_quoted_cells(self) -> int:
         """Pair the quotes, and give the position from which more of the file is needed to tell."""
         quotes = np.flatnonzero(self._marks == ord(self.dialect.quote or '"'))

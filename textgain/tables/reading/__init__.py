@@ -10,6 +10,7 @@ from textgain._utils import arrays, limits
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
 from textgain._utils.wording import Caution, counted, listed, option
+from textgain.corpus.inputs import one_column
 from textgain.corpus.options import ColumnName, as_list
 from textgain.corpus.records import LABEL_NAMES, name_key
 from textgain.tables.options import TableOptions, TargetLike
@@ -140,11 +141,7 @@ def _column_of_values(target: object) -> Column:
         if not hasattr(target, "__array__"):
             raise InputError(f"the target must be a column's name or number, or a value for each row; got {target!r}")
         target = np.asarray(target)
-    shape: tuple[int, ...] = getattr(target, "shape", ())
-    if len(shape) > 1:
-        if shape[1:] != (1,):
-            raise InputError(f"the target must be one column, not {shape[1]}")
-        target = np.asarray(target).ravel()
+    target = one_column(target, "the target")
     return column_of(str(getattr(target, "name", None) or "y"), target)
 
 

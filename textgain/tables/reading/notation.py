@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Mask, Strings, matches
 from textgain._utils.wording import listed, no_effect
+from textgain.corpus.records import with_nulls
 from textgain.tables.options import Marker
 from textgain.tables.reading.table import Column
 
@@ -149,8 +150,7 @@ class Markers:
             is_missing = self.among_texts(cells.cast(pa.large_string()), mark)
         if cells.type == pa.large_string():
             cells = pc.utf8_normalize(cells, "NFC")
-        is_null = arrays.to_arrow(is_missing.view(np.uint8)).cast(pa.bool_())
-        return replace(column, categories=pc.if_else(is_null, pa.nulls(len(cells), cells.type), cells)).tidied()
+        return replace(column, categories=with_nulls(cells, is_missing)).tidied()
 
     def idle_notes(self) -> list[str]:
         unused = [marker for marker in self.given if marker not in self.found]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.wording import counted, option
+from textgain.corpus.labels import without_views
 from textgain.corpus.options import ColumnName, as_list
 from textgain.corpus.records import Field, column_position, is_identifier_name
 from textgain.tables.options import TableOptions
@@ -39,30 +40,21 @@ class Column:
     @staticmethod
     def from_arrow(name: str, array: pa.Array | pa.ChunkedArray, categorical: bool = False) -> "Column":
         """Take numbers and dates as numeric, and every other type as categorical."""
-        array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        array = without_views(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
         if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
             raise pa.ArrowNotImplementedError(kind)
         if (pa.types.is_timestamp(array.type) or pa.types.is_date(array.type)) and not categorical:
             microseconds = Column.from_arrow(name, array.cast(pa.timestamp("us"), safe=False).cast(pa.int64()))
             return Column(name, microseconds.values / 1e6, is_date=True)
-        if (
-            pa.types.is_floating(array.type)
-            or pa.types.is_decimal(array.type)
-            or (pa.types.is_integer(array.type) and not categorical)
-        ):
+        has_fractions = pa.types.is_floating(array.type) or pa.types.is_decimal(array.type)
+        if has_fractions or (pa.types.is_integer(array.type) and not categorical):
             return Column(name, array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
-        as_text = pa.types.is_temporal(kind) or "binary" in str(kind)
-        if as_text or pa.types.is_null(array.type) or array.type == pa.string_view():
+        if pa.types.is_temporal(kind) or "binary" in str(kind) or pa.types.is_null(array.type):
             array = array.cast(pa.large_string())
         encoded = array.dictionary_encode()
-        dictionary = encoded.dictionary
-        dictionary = dictionary.cast(pa.large_string()) if dictionary.type == pa.string_view() else dictionary
-        indices = encoded.indices
-        codes = (
-            arrays.filled(indices.cast(pa.int32()), len(dictionary)) if indices.null_count else arrays.to_numpy(indices)
-        )
-        return Column(name, codes, dictionary).tidied()
+        codes = arrays.filled(encoded.indices.cast(pa.int32()), len(encoded.dictionary))
+        return Column(name, codes, encoded.dictionary).tidied()
 
     def tidied(self) -> "Column":
         """List each category once, in order. A null among them becomes missing."""
