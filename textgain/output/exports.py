@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Unpack, cast
+from typing import Any, Literal, NamedTuple, Unpack, cast
 
 import pyarrow as pa
 from scipy import sparse
@@ -37,29 +37,22 @@ STANDARD_OUTPUT = "-"
 Kept = ColumnName | Collection[ColumnName]  # a data frame is a collection of its names too
 
 
-class MatrixFormat(NamedTuple):
-    write: Callable[[MatrixBlocks, Vocabulary, Path], None]
+class Format(NamedTuple):
+    write: Callable[[Any, Vocabulary, Path], None]  # takes blocks of terms for a text, and else those of a matrix
+    holds: Literal["matrix", "table", "text"]  # a table is a matrix with room for other columns
     beside: tuple[str, ...] = ()  # the suffixes of the other files that it writes
-    is_table: bool = False  # with room for other columns
 
 
-class TextFormat(NamedTuple):
-    write: Callable[[texts.TermBlocks, Vocabulary, Path], None]
-    beside: tuple[str, ...] = ()
-
-
-Format = MatrixFormat | TextFormat
-
-FOLDERS = TextFormat(texts.write_folders)
-EXPORTS: dict[str, Format] = {
-    ".npz": MatrixFormat(matrices.write_npz),
-    ".svm": MatrixFormat(matrices.write_svmlight, beside=(PLACES, matrices.CLASSES)),
-    ".arff": MatrixFormat(matrices.write_arff),
-    ".parquet": MatrixFormat(tables.write_parquet, is_table=True),
-    ".csv": MatrixFormat(tables.write_csv, is_table=True),
-    ".jsonl": TextFormat(texts.write_jsonl),
-    ".txt": TextFormat(texts.write_fasttext, beside=(PLACES,)),
-    ".ft": TextFormat(texts.write_fasttext, beside=(PLACES,)),
+FOLDERS = Format(texts.write_folders, "text")
+EXPORTS = {
+    ".npz": Format(matrices.write_npz, "matrix"),
+    ".svm": Format(matrices.write_svmlight, "matrix", beside=(PLACES, matrices.CLASSES)),
+    ".arff": Format(matrices.write_arff, "matrix"),
+    ".parquet": Format(tables.write_parquet, "table"),
+    ".csv": Format(tables.write_csv, "table"),
+    ".jsonl": Format(texts.write_jsonl, "text"),
+    ".txt": Format(texts.write_fasttext, "text", beside=(PLACES,)),
+    ".ft": Format(texts.write_fasttext, "text", beside=(PLACES,)),
     "": FOLDERS,
 }
 
@@ -120,13 +113,10 @@ def write_export(
     exporter: "Exporter", path: PathLike, output_format: str | None, other_inputs: Sequence[str] = ()
 ) -> None:
     form, inputs = _format_of(path, output_format, exporter.values), [*exporter.source.files, *other_inputs]
-    if exporter.keeps_columns and not (isinstance(form, MatrixFormat) and form.is_table):
+    if exporter.keeps_columns and form.holds != "table":
         raise InputError(f"{option('keep')} is for tables; write .parquet or .csv")
     with _to_standard_output(form) if path == STANDARD_OUTPUT else _to_files(Path(path), form, inputs) as scratch:
-        if isinstance(form, MatrixFormat):
-            form.write(exporter.matrices(), exporter.vocabulary, scratch)
-        else:
-            form.write(exporter.terms(), exporter.vocabulary, scratch)
+        form.write(exporter.terms() if form.holds == "text" else exporter.matrices(), exporter.vocabulary, scratch)
 
 
 def _format_of(path: PathLike, output_format: str | None, values: Values) -> Format:
@@ -135,11 +125,11 @@ def _format_of(path: PathLike, output_format: str | None, values: Values) -> For
         form = EXPORTS[f".{output_format}"]
     else:
         form = EXPORTS[".txt" if path == STANDARD_OUTPUT else suffix_of(path, EXPORTS)]
-    if isinstance(form, TextFormat) and values is Values.GROUPS:
+    if form.holds == "text" and values is Values.GROUPS:
         raise InputError(
             "groups are columns of numbers, which text cannot hold; write .parquet, .csv, .npz, .svm or .arff"
         )
-    if isinstance(form, TextFormat) and values is not Values.PRESENCE:
+    if form.holds == "text" and values is not Values.PRESENCE:
         raise InputError(
             f"{values.option()} is for matrices and tables; text keeps every repeat anyway, so leave it out"
         )
