@@ -25,7 +25,7 @@ UNNAMED_INDEXES = ("__index_level_", "__null_dask_index__")
 
 def read(stream: Stream, is_parquet: bool) -> Records:
     with _opened(stream.path, is_parquet) as reader:
-        schema: pa.Schema = reader.schema_arrow if is_parquet else reader.schema
+        schema = reader.schema_arrow if is_parquet else reader.schema
     empty = opened_structs(((own.name, pa.nulls(0, own.type)) for own in schema), stream.options)
     kinds = [(name, column.type) for name, column in empty if not name.startswith(UNNAMED_INDEXES)]
     names = [name for name, _ in kinds]
