@@ -24,7 +24,8 @@ def opened():
 
     @contextmanager
     def open_page(path, screen=DESKTOP):
-        with browser.new_page(viewport=screen) as page:
+        with window.new_page() as page:
+            page.set_viewport_size(screen)
             address, trouble = path.as_uri(), []
             page.on("console", lambda message: trouble.append(message.text))
             page.on("pageerror", lambda error: trouble.append(error))
@@ -36,6 +37,8 @@ def opened():
 
     chromium = needs(shutil.which("chromium"), "Chromium")
     with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
+        window = browser.new_context()
+        window.new_page()  # an empty tab keeps the window open
         yield open_page
 
 
