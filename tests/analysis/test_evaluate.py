@@ -25,7 +25,7 @@ def made_up_corpus(classes, documents, seed=0):
     tastes = generator.dirichlet(np.full(600, 0.6), classes) + 2 / 600
     labels = generator.integers(classes, size=documents).tolist()
     draws = (generator.choice(600, 30, p=tastes[label] / tastes[label].sum()) for label in labels)
-    return [" ".join(f"w{word}" for word in words) for words in draws], labels
+    return [" ".join(f"w{word}" for word in words.tolist()) for words in draws], labels
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -85,7 +85,7 @@ def test_the_groups_row_equals_the_pipeline():
 
 
 def test_the_sizes_go_on_to_all_terms_and_the_advice_says_what_it_costs():
-    result = evaluate(*made_up_corpus(5, 600))
+    result = evaluate(*made_up_corpus(5, 600), methods="ig")
     all_terms = result.baselines[0]
     assert [row["k"] for row in result.curves if row["method"] == "ig"] == [10, 20, 50, 100, 200, 500, 600]
     assert result.curves[6]["macro_f1"] == all_terms["macro_f1"]
@@ -155,7 +155,7 @@ def test_several_labels_equal_one_classifier_a_label(sample, name, one):
 def test_shuffled_labels_evaluate_to_chance_even_with_every_document_twice():
     texts, labels = made_up_corpus(2, 2000)
     labels = random.Random(0).sample(labels, 2000)
-    result = evaluate(texts * 2, labels * 2, methods=["ig", "compact", "groups"], k=[50, 200])
+    result = evaluate(texts * 2, labels * 2, methods=["ig", "compact", "groups"], k=[50, 200], folds=3)
     for row in result:
         assert row["accuracy_unseen"] == approx(0.5, abs=0.04), row
     assert "hardly above" in result.notes[-1]

@@ -198,7 +198,7 @@ def test_the_file_holds_plain_lists(tmp_path, sample):
         {"k": 200},
         {"min_df": 2, "exclude": ["a1"]},
         {"fdr": 0.5, "include": ["zebra", "b2"]},
-        {"k": 30, "method": "compact", "pool": 300, "tokenizer": Tokenizer(phrases=True)},
+        {"k": 12, "method": "compact", "pool": 300, "tokenizer": Tokenizer(phrases=True)},
         {"k": 300, "method": "round-robin", "tokenizer": Tokenizer(ngrams=2)},
         {"tokenizer": Tokenizer(phrases=True)},
     ],
@@ -300,15 +300,16 @@ def test_copies_with_random_labels_give_nothing_away():
     assert cross_val_score(model(), rows, labels).mean() == approx(0.5, abs=0.03)
 
 
-@pytest.mark.parametrize("copies", [{"a": 2, "b": 2, "c": 2}, {"a": 1, "b": 2, "c": 2}, {"a": 1, "b": 1, "c": 30}])
-def test_oversampling_does_little_harm(copies):
+def test_oversampling_does_little_harm():
     def score(texts, labels):
         trees = HistGradientBoostingClassifier(max_iter=30, random_state=0)
         return make_pipeline(KeywordGroups(10), trees).fit(texts, labels).score(*long_tailed(seed=1))
 
     texts, labels = long_tailed()
-    oversampled = [pair for pair in zip(texts, labels, strict=True) for _ in range(copies[pair[1]])]
-    assert score(*map(list, zip(*oversampled, strict=True))) > score(texts, labels) - 0.06
+    plain = score(texts, labels)
+    for copies in ({"a": 2, "b": 2, "c": 2}, {"a": 1, "b": 2, "c": 2}, {"a": 1, "b": 1, "c": 30}):
+        oversampled = [pair for pair in zip(texts, labels, strict=True) for _ in range(copies[pair[1]])]
+        assert score(*map(list, zip(*oversampled, strict=True))) > plain - 0.06, copies
 
 
 def test_exports_that_hold_a_matrix_take_groups(tmp_path, sample):

@@ -87,7 +87,7 @@ def random_corpus(seed, multilabel):
     texts = [" ".join(f"t{at}" for at in np.flatnonzero(row)) for row in matrix]
 
     def joint(terms):
-        parts = [str(row) for row in matrix[:, [int(term[1:]) for term in terms]]]
+        parts = [str(row) for row in matrix[:, [int(term[1:]) for term in terms]].tolist()]
         return np.mean([mutual_info_score(own, parts) for own in np.reshape(labels, (60, -1)).T]) / np.log(2)
 
     return texts, labels, joint
