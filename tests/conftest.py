@@ -30,6 +30,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 gc.set_threshold(200_000)  # as the command does
 
+# Other processes then import the same installed copy, which is compiled already, and not the working folder's.
+if not Path(cli.__file__).is_relative_to(ROOT / "textgain"):
+    os.environ["PYTHONSAFEPATH"] = "1"
+
 settings.register_profile(
     "seeded",
     derandomize=True,

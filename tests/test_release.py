@@ -65,7 +65,7 @@ def release(request, tmp_path_factory):
     needs(archive.returncode == 0, "the git history")
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
     (folder / "corpus.pickle").write_bytes(pickle.dumps((TEXTS, LABELS)))
-    check = f"import textgain; assert textgain.__version__ == {request.param!r}"  # the working folder comes first
+    check = f"import sys; sys.path.insert(0, ''); import textgain; assert textgain.__version__ == {request.param!r}"
     subprocess.run([sys.executable, "-c", check + STORE], cwd=folder, check=True)
     return folder
 
