@@ -1,26 +1,26 @@
 """The table that commands print and library calls return: as text, HTML, TSV, CSV or JSON."""
 
+import csv
+import json
+import re
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
 
+from textgain._utils.files import PathLike, writing
 from textgain._utils.wording import as_messages
 
 if TYPE_CHECKING:
     import pandas
 
-import csv
-import json
-import re
-from pathlib import Path
-from typing import TextIO
-
-from textgain._utils.files import PathLike, writing
-
 Row = dict[str, Any]
 ROWS_SHOWN = 40
-
-
+NARROWEST_TEXT = 12  # of a column whose cells are wrapped
+# Where a line may end, best first.
+BREAKS = [re.compile(mark) for mark in (r"(?<=[\d)]) = ", r" \+ ", "(?<=[;,]) ", " ", "(?<=[._/-])")]
 TABLE_SUFFIXES = (".json", ".csv", ".tsv")
 FORMULA_STARTS = ("=", "+", "-", "@")
 SIGNED_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
@@ -53,14 +53,12 @@ class Results(list[Row]):
 
     def to_text(self, rows: int | None = None) -> str:
         """The first rows as aligned text: wide characters take two cells, and numbers stand right."""
-        from wcwidth import wcswidth
-
         shown = self[:rows]
         aligned = []
         for name in self.columns:
             numeric = any(isinstance(row[name], int | float) for row in shown)
             cells = [printable(cell) for cell in [name, *(readable(row[name]) for row in shown)]]
-            widths = [wcswidth(cell) for cell in cells]
+            widths = [width_of(cell) for cell in cells]
             widest = max(widths)
             gaps = [" " * (widest - width) for width in widths]
             aligned.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
@@ -90,9 +88,75 @@ class Results(list[Row]):
         return self.as_html(ROWS_SHOWN, len(self))
 
 
+class Brief(float):
+    """A number that people see with fewer digits."""
+
+    def __str__(self) -> str:
+        if 0 < abs(self) < 1e-3 or abs(self) >= 1e12:
+            return f"{self:.1e}"
+        return f"{self:.4f}" if abs(self) < 10 else f"{self:.3f}"
+
+
+def fitted(table: Results, width: int | None, spare: Sequence[str] = ()) -> Results:
+    """A table that is no wider than a terminal, if there is one.
+
+    Numbers lose digits. Then, while it is too wide, the `spare` columns go in their order, the widest texts are
+    wrapped onto rows of their own, and the last columns go.
+    """
+    if width is None:
+        return table
+    rows = [{name: Brief(cell) if isinstance(cell, float) else cell for name, cell in row.items()} for row in table]
+    widths = {
+        name: max(width_of(printable(readable(cell))) for cell in [name, *(row[name] for row in rows)])
+        for name in table.columns
+    }
+    texts = [name for name in widths if any(isinstance(row[name], str | list) for row in rows)]
+
+    def excess() -> int:
+        return sum(widths.values()) + 2 * (len(widths) - 1) - width
+
+    for name in spare:
+        if excess() > 0:
+            widths.pop(name, None)
+    while excess() > 0 and len(widths) > 1:
+        roomy = [name for name in widths if name in texts and widths[name] > max(NARROWEST_TEXT, width_of(name))]
+        if roomy:
+            widest = max(roomy, key=widths.__getitem__)
+            widths[widest] = min(widths[widest] - 1, width)
+        else:
+            widths.popitem()
+
+    def lines(cell: object, most: int) -> Sequence[object]:  # not shortened, which could make two names alike
+        return wrapped(printable(readable(cell)), most) if isinstance(cell, str | list) else [cell]
+
+    spread = (zip_longest(*(lines(row[name], most) for name, most in widths.items())) for row in rows)
+    return Results((dict(zip(widths, line, strict=True)) for row in spread for line in row), list(widths))
+
+
+def wrapped(text: str, width: int, indent: int = 0) -> list[str]:
+    """Break a printable line at the best of the BREAKS in its second half; or else anywhere, as in Chinese."""
+    lines, indent = [], min(indent, width // 2)
+    while width_of(near := text[: 8 * width]) > width:  # no line holds more, even with many combining marks
+        fits = bisect_right(range(1, len(near)), width, key=lambda end: width_of(text[:end]))
+        places = range(fits, max(fits // 2, indent), -1)
+        end = next((at for mark in BREAKS for at in places if mark.match(near, at)), max(fits, indent + 1))
+        lines.append(text[:end].rstrip())
+        text = " " * indent + text[end:].lstrip()
+    return [*lines, text]
+
+
+def width_of(text: str) -> int:
+    """The cells that printable text takes in a terminal, where a wide character takes two."""
+    if text.isascii():  # which spares a slow import
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
+
+
 def readable(value: object) -> str:
     """A cell for people: rounded, where files and pipes get every digit."""
-    if isinstance(value, float):
+    if isinstance(value, float) and not isinstance(value, Brief):
         if 0 < abs(value) < 1e-4 or abs(value) >= 1e12:
             return f"{value:.2e}"
         return f"{value:.6f}" if abs(value) < 10 else f"{value:.3f}"

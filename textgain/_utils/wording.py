@@ -10,10 +10,10 @@ import re
 import shlex
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import takewhile
 from traceback import walk_stack
-from typing import Self
+from typing import Any, Self
 
 Options = dict[str, object]  # `...` stands for the value of an option that is only named
 Wording = Callable[[str], str]  # puts a message in the words of the library, or of the command
@@ -115,6 +115,13 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     names = [name if len(name) <= 40 else name[:39] + "…" for name in map(str, items)]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def largest_classes(sizes: Mapping[Any, int], most: int = 5) -> str:
+    """The classes with their sizes, largest first."""
+    largest = sorted(sizes, key=sizes.__getitem__, reverse=True)[:most]
+    rest = f" and {len(sizes) - most:,} more" if len(sizes) > most else ""
+    return ", ".join(f"{listed([name])} ({sizes[name]:,})" for name in largest) + rest
 
 
 def counted(number: int, noun: str) -> str:

@@ -24,6 +24,7 @@ from textgain.cli.options import Options
 from textgain.cli.wording import command_words, worded
 from textgain.corpus.options import ReadOptions
 from textgain.evaluation.evaluate import Grid, evaluate_sources
+from textgain.output.explanation import explanation_text
 from textgain.output.plots import PLOT_SUFFIXES
 from textgain.sources import as_source
 from textgain.tokenize import Tokenizer
@@ -58,7 +59,7 @@ def evaluate(
     """\b
     Examples:
       textgain evaluate corpora/english -k 5,20,100 --plot curves.png
-      textgain evaluate 20news/train --test 20news/test --encoding latin-1 --methods ig,compact
+      textgain evaluate train.csv --test test.csv --methods ig,compact
     """
     inputs.checked_output(plot, PLOT_SUFFIXES, corpus + test, options)
     if not all(map(str.isdecimal, _items(sizes))):
@@ -75,9 +76,9 @@ def evaluate(
     single_terms = {name: value for name, value in options.items() if name not in left_out}
     if result.groups and result.groups is not result.recommended:
         printing.say(result.groups_advice)
-        printing.say("  " + select_command(corpus, dict(options) | result.groups_choice))
+        printing.suggest(select_command(corpus, dict(options) | result.groups_choice))
     printing.say(result.advice)
-    printing.say("  " + select_command(corpus, single_terms | result.choice))
+    printing.suggest(select_command(corpus, single_terms | result.choice))
     if is_read_by_people:
         printing.say("")
         printing.show(result, form, top=result.for_people())
@@ -105,10 +106,7 @@ def explain(words: tuple[str, ...], form: str | None = None, **options: object) 
     explanations = explain_queries(study, terms)
     for row in explanations:
         row["reason"] = worded(row["reason"])
-    if form in (None, "table"):
-        printing.emit(str(explanations))
-    else:
-        printing.show(explanations, form)
+    printing.show_explanation(explanations, form, explanation_text)
     folders = filter(os.path.isdir, terms[:-1])
     hints = [f"{word} was taken as a term; for the folder, write {word}{os.sep}" for word in folders]
     printing.summarize_selection(study.vocabulary, [*source.notes, *hints])
@@ -140,7 +138,7 @@ def audit(
     \b
     Examples:
       textgain audit 20news/train --encoding latin-1 -o flagged.txt
-      textgain audit fudan/train --test fudan/test --encoding gb18030 --errors replace
+      textgain audit train.csv --test test.csv
     """
     output = inputs.checked_output(inputs.file_unless_dash(output), (".txt", *TABLE_SUFFIXES), corpus + test, options)
     source, held_out = inputs.with_test(corpus, test, options, labelled=False)
@@ -157,15 +155,16 @@ def audit(
     notes = [*inputs.reading_notes(source, held_out), *findings.notes]
     printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=notes)
     if findings.remedy:
-        for sentence in findings.remedy.advice:
-            printing.say(sentence)
-        printing.say("  " + remedy_command(corpus, options, findings.remedy, output))
+        printing.say(*findings.remedy.advice)
+        printing.suggest(remedy_command(corpus, options, findings.remedy, output))
 
 
 def _paragraph(row: Row) -> str:
     heading = f"{row['kind']}, {counted(row['documents'], 'document')}: {row['detail']}"
-    parts = {"terms": listed(row["terms"], 20), "example": row["example"], "place": row["place"], "fix": row["fix"]}
-    return "\n".join(map(printable, [heading, *(f"  {name:8}{text}" for name, text in parts.items() if text)]))
+    parts = {"terms": listed(row["terms"], 20), "example": row["example"], "place": row["place"]}
+    lines = map(printable, [heading, *(f"  {name:9}{text}" for name, text in parts.items() if text)])
+    fix = f"\n  fix      {printable(row['fix'])}" if row["fix"] else ""  # in one line, to be pasted
+    return printing.folded("\n".join(lines), sys.stdout) + fix
 
 
 @click.command("report", cls=shared.Command)

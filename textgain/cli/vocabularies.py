@@ -1,9 +1,11 @@
 """The commands that count, choose terms and apply them."""
 
+import sys
+
 import click
 
 from textgain import pipeline
-from textgain._utils.results import ROWS_SHOWN, TABLE_SUFFIXES, Results, save_table
+from textgain._utils.results import ROWS_SHOWN, TABLE_SUFFIXES, Results, fitted, save_table
 from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
@@ -48,7 +50,8 @@ def select(
     if output:
         vocabulary.save(output)
     if form or not output:
-        groups = "" if vocabulary.groups is None else vocabulary.group_table().to_text()
+        width = None if form else printing.terminal_width(sys.stdout)
+        groups = "" if vocabulary.groups is None else fitted(vocabulary.group_table(), width).to_text()
         printing.show(vocabulary.table(), form, prose=groups)
     printing.summarize_selection(vocabulary, source.notes, output)
 

@@ -1,6 +1,6 @@
 """A term's explanation in words and sums that a reader can follow by hand."""
 
-from textgain._utils.results import Results, Row, printable, readable
+from textgain._utils.results import Results, Row, fitted, printable, readable
 
 MOST_CLASSES, MOST_SUMMANDS = 30, 3
 HEADINGS = {
@@ -29,12 +29,12 @@ MEANINGS = {
 }
 
 
-def explanation_text(row: Row) -> str:
+def explanation_text(row: Row, width: int | None = None) -> str:
     opening = [f"{row['term']}: {row['reason']}", lean(row), *verdict(row)]
     lines = [printable(line) for line in opening if line]
     if row["documents"]:
         table = class_table(row, MOST_CLASSES)
-        lines += ["", table.to_text(), *table.notes, "", *map(printable, arithmetic(row)), ""]
+        lines += ["", fitted(table, width).to_text(), *table.notes, "", *map(printable, arithmetic(row)), ""]
         for passage in row["passages"]:
             lines += _passage_lines(passage)
     return "\n".join(lines)
@@ -94,7 +94,7 @@ def _mean_chi_square_line(row: Row) -> str:
     is_empirical = row["prior"] == "empirical"
     weights = [entry["documents"] / row["all_documents"] if is_empirical else 1 / len(classes) for entry in classes]
     pairs = [(weight, abs(entry["chi2"])) for weight, entry in zip(weights, classes, strict=True)]
-    summands = _first_few([f"{weight:.4f}·{chi2:.4f}" for weight, chi2 in pairs])
+    summands = first_few([f"{weight:.4f}·{chi2:.4f}" for weight, chi2 in pairs])
     return f"score   = Σ P(C)·χ² = {summands} = {readable(sum(weight * chi2 for weight, chi2 in pairs))}"
 
 
@@ -123,9 +123,9 @@ def _gain_lines(row: Row, gain: float) -> list[str]:
     return [
         f"P(t)    = {present} = {p}",
         f"P(¬t)   = 1 − P(t) = {q}",
-        f"H(C)    = {_entropy_sum(priors)} = {h}",
-        f"H(C|t)  = {_entropy_sum(_class_shares(row, 'p_given_present'))} = {h_present}",
-        f"H(C|¬t) = {_entropy_sum(_class_shares(row, 'p_given_absent'))} = {h_absent}",
+        f"H(C)    = {entropy_sum(priors)} = {h}",
+        f"H(C|t)  = {entropy_sum(_class_shares(row, 'p_given_present'))} = {h_present}",
+        f"H(C|¬t) = {entropy_sum(_class_shares(row, 'p_given_absent'))} = {h_absent}",
         f"H(C|T)  = P(t)·H(C|t) + P(¬t)·H(C|¬t) = {p}·{h_present} + {q}·{h_absent} = {h_conditional}",
         f"IG      = H(C) − H(C|T) = {h} − {h_conditional} = {gain:.6f} bits",
     ]
@@ -149,9 +149,9 @@ def _chi_square_lines(row: Row) -> list[str]:
     ]
 
 
-def _entropy_sum(shares: list[float]) -> str:
-    return f"−({_first_few([f'{share:.4f}·log₂ {share:.4f}' for share in shares if share > 0]) or 0})"
+def entropy_sum(shares: list[float]) -> str:
+    return f"−({first_few([f'{share:.4f}·log₂ {share:.4f}' for share in shares if share > 0]) or 0})"
 
 
-def _first_few(summands: list[str]) -> str:
+def first_few(summands: list[str]) -> str:
     return " + ".join(summands if len(summands) <= MOST_SUMMANDS else [*summands[:MOST_SUMMANDS], "…"])
