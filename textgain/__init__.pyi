@@ -2,6 +2,7 @@ from ._utils.errors import InputError as InputError
 from ._utils.results import Results as Results
 from ._utils.wording import InputWarning as InputWarning
 from .analysis.audit import audit as audit
+from .analysis.columns import explain_column as explain_column
 from .analysis.explain import explain as explain
 from .analysis.report import report as report
 from .corpus import read_corpus as read_corpus

@@ -5,9 +5,10 @@ from typing import Unpack
 import click
 
 from textgain._utils.errors import InputError
-from textgain._utils.results import json_text
+from textgain._utils.results import Results, json_text
 from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
+from textgain.analysis.columns import column_text, explain_column
 from textgain.cli import options as shared
 from textgain.cli import printing
 from textgain.cli.options import Option, from_settings, jobs, together
@@ -30,7 +31,8 @@ table_options = together(
     jobs,
 )
 
-
+# What a narrow terminal does without, in this order. A note says which algorithm picks which column.
+SPARE = ("picked_by", "intrinsic_value", "chi2", "gini_gain", "f", "missing", "type")
 WRITERS = {"text": drawing.as_text, "json": lambda root: json_text(root, indent=1), "dot": drawing.as_dot}
 
 
@@ -39,6 +41,7 @@ WRITERS = {"text": drawing.as_text, "json": lambda root: json_text(root, indent=
 @click.option("--sort", metavar="MEASURE", help="Any measure in the output.  [default: gain or variance_reduction]")
 @click.option("--search", metavar="DIRECTION", help="Search for a subset: forward, backward or bidirectional.")
 @click.option("-k", type=int, metavar="N", help="The most columns in the subset.")
+@click.option("--explain", metavar="COLUMN", help="Show the arithmetic of this column's gain.")
 @shared.form
 @table_options
 def columns(
@@ -47,25 +50,33 @@ def columns(
     sort: str | None = None,
     search: str | None = None,
     k: int | None = None,
+    explain: str | None = None,
     form: str | None = None,
     **options: Unpack[TableParameters],
 ) -> None:
     """\b
     Examples:
       textgain columns corpora/weather.tsv --sort gain-ratio
+      textgain columns corpora/weather.tsv --explain Outlook
       textgain columns corpora/watermelon.csv --target 好瓜 --search forward
     """
     if search and sort:
         raise InputError("a search has no order to --sort; leave it out")
     if k is not None and not search:
         raise InputError("-k limits a search; add --search")
-    if search:
+    if explain is not None and (search or sort):
+        raise InputError("--explain shows one column; leave out --search and --sort")
+    results: Results
+    if explain is not None:
+        results = explain_column(table, target, column=explain, **options)
+        printing.show_explanation(results, form, column_text)
+    elif search:
         results = search_columns(table, target, direction=search, k=k, **options)
+        printing.show(results, form, spare=["subset"])
     else:
         results = rank_columns(table, target, sort=sort, **options)
-    printing.show(results, form)
-    for note in results.notes:
-        printing.say(note)
+        printing.show(results, form, spare=[name for name in SPARE if name != str(sort).lower().replace("-", "_")])
+    printing.say(*results.notes)
 
 
 @click.command("tree", cls=shared.Command)

@@ -2,7 +2,14 @@
 
 from textgain._utils.wording import Message, Options, for_shell
 
-UNLIKE_FLAGS = {"k": "-k", "n_jobs": "--jobs", "n_groups": "--groups", "direction": "--search", "no_binary": "--counts"}
+UNLIKE_FLAGS = {
+    "k": "-k",
+    "n_jobs": "--jobs",
+    "n_groups": "--groups",
+    "direction": "--search",
+    "no_binary": "--counts",
+    "column": "--explain",
+}
 
 
 def worded(message: str) -> str:

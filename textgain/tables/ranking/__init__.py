@@ -18,7 +18,7 @@ from textgain.tables.options import ColumnOptions, TableOptions, TableParameters
 from textgain.tables.ranking.splits import RULES, Split, Splitter, allowing_for_the_search
 from textgain.tables.reading import TrainingTable, read_training_table
 from textgain.tables.reading.sources import TableLike
-from textgain.tables.reading.table import iso_dates
+from textgain.tables.reading.table import Column, iso_dates
 from textgain.tables.reading.targets import Quantity
 from textgain.trimming.search import SEARCHES, Step, search
 
@@ -60,13 +60,12 @@ def rank_columns(
 
     def row(rank: int, at: int) -> Row:
         column, split, identifier = dataset.columns[at], splits[at], dataset.identifiers[at]
-        cuts = [] if split.cuts is None else iso_dates(split.cuts) if column.is_date else split.cuts.tolist()
         return {
             "rank": None if identifier else rank,
             "column": column.name,
             "type": "identifier" if identifier else column.kind,
             **{name: split.scores[name] for name in goal.measures},
-            "cut": cuts if len(cuts) > 1 else next(iter(cuts), None),
+            "cut": cut_of(split, column),
             "missing": int(np.count_nonzero(column.missing)),
             "picked_by": [title for title, best in picks.items() if best == at],
         }
@@ -139,6 +138,11 @@ def _splits_by_rule(dataset: TrainingTable, at: int) -> tuple[Split, dict[str, S
     splitter = Splitter(column, dataset.target)
     by_value = allowing_for_the_search(splitter.by_value(dataset.mdl), column, dataset.target)
     return by_value, {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
+
+
+def cut_of(split: Split, column: Column) -> float | str | list[float] | list[str] | None:
+    cuts = [] if split.cuts is None else iso_dates(split.cuts) if column.is_date else split.cuts.tolist()
+    return cuts if len(cuts) > 1 else next(iter(cuts), None)
 
 
 def sort_key(dataset: TrainingTable, name: str | None, parameter: str) -> str:

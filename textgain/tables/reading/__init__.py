@@ -39,6 +39,7 @@ class TrainingTable:
     mdl: bool
     notes: list[str]
     schema: Schema
+    all_names: list[str]  # with the target and the columns that are left out, as the user numbers them
 
     @property
     def usable(self) -> list[int]:
@@ -78,7 +79,7 @@ def read_training_table(
         summary += f" ({option('target_type')} changes that)"
     apart = [column for column, is_apart in zip(columns, identifiers, strict=True) if is_apart]
     notes = [summary, *table.notes, *_apart_notes(apart)]
-    return TrainingTable(columns, identifiers, goal, options.numeric == "mdl", notes, schema)
+    return TrainingTable(columns, identifiers, goal, options.numeric == "mdl", notes, schema, table.names)
 
 
 def _by_position(data: TableLike, target: TargetLike, options: TableOptions) -> tuple[Wanted, TableOptions]:
