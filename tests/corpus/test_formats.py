@@ -265,22 +265,20 @@ STARTS = [
 NOISE = st.lists(st.sampled_from(PARTS) | st.characters(codec="utf-8"), max_size=30).map("".join)
 
 
-@pytest.mark.parametrize(
-    "name", ["csv", "tsv", "json", "jsonl", "arff", "fasttext", "txt", "parquet", "xlsx", "csv.gz"]
-)
 @given(start=st.sampled_from(STARTS), noise=NOISE, labelled=st.booleans())
-def test_arbitrary_text_gives_a_result_or_an_input_error(read, name, start, noise, labelled):
-    with contextlib.suppress(InputError):
-        assert read(f"c.{name}", start + noise, labelled=labelled)
+def test_arbitrary_text_gives_a_result_or_an_input_error(read, start, noise, labelled):
+    for name in ("csv", "tsv", "json", "jsonl", "arff", "fasttext", "txt", "parquet", "xlsx", "csv.gz"):
+        with contextlib.suppress(InputError):
+            assert read(f"c.{name}", start + noise, labelled=labelled), name
 
 
-@pytest.mark.parametrize("name", ["csv", "tsv", "json", "jsonl", "arff"])
 @given(texts=st.lists(NOISE, min_size=2, max_size=4))
-def test_any_text_comes_back_as_it_was_written(tmp_path, name, texts):
+def test_any_text_comes_back_as_it_was_written(tmp_path, texts):
     labels = ["p", "q", "p", "q"][: len(texts)]
-    corpus = read_corpus(writers.save(tmp_path / f"c.{name}", texts, labels), quotes=True)
-    assert corpus.labels == labels
-    assert [text.lstrip(" ") for text in corpus.texts] == [text.lstrip(" ") for text in texts]
+    for name in ("csv", "tsv", "json", "jsonl", "arff"):
+        corpus = read_corpus(writers.save(tmp_path / f"c.{name}", texts, labels), quotes=True)
+        assert corpus.labels == labels, name
+        assert [text.lstrip(" ") for text in corpus.texts] == [text.lstrip(" ") for text in texts], name
 
 
 def test_a_cell_that_holds_a_table_is_one_cell_among_others_of_several_lines(tmp_path):

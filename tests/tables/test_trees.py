@@ -206,7 +206,9 @@ def test_a_fitted_tree_survives_skops(tmp_path):
     assert said.strip() == f"{''.join(tree.predict(table))} {tree.to_text()}".strip()
 
 
-@parametrize_with_checks([DecisionTree(), DecisionTree(target_type="classes"), DecisionTree(target_type="numeric")])
+@parametrize_with_checks(
+    [DecisionTree(), DecisionTree(target_type="classes"), DecisionTree(target_type="numeric", max_depth=3)]
+)
 def test_the_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or else one check skips itself
     check(estimator)
