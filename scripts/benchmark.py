@@ -20,6 +20,7 @@ GROUPS = (
     "tables",
     "methods",
     "phrases",
+    "keywords",
     "subwords",
     "analysis",
     "scale",

@@ -2,7 +2,8 @@
 
     python scripts/quality.py CORPORA [PART ...] [--seed N]
 
-The parts are strong, recipes, groups, advice, repeats, leaks, phrases, chance, compact and fasttext; all by default.
+The parts are strong, recipes, groups, advice, repeats, leaks, phrases, chance, lengths, compact and fasttext;
+all by default.
 The seed draws the 30% that is held out of the corpora that come without a test set.
 """
 
@@ -287,6 +288,27 @@ def chance(corpora: Corpora, seed: int) -> None:
         row(split.name, f"{len(class_keywords(texts, labels, k='all', fdr=0.05)):,}", str(sum(found)))
 
 
+def lengths(corpora: Corpora, seed: int) -> None:
+    """Labels are shuffled among each 20 documents of like length, so that they still go with length, and no more."""
+    heading(
+        "Keywords at `--fdr 0.05`",
+        "Shuffled, median",
+        f"Shuffles with any under `--within-length`, of {SHUFFLES}",
+        "True labels, under it",
+    )
+    for split in splits(corpora, seed):
+        (texts, labels), generator = split.train, np.random.default_rng(seed)
+        words, plain, net = [len(terms) for terms in map(Tokenizer(), texts)], [], []
+        for _ in range(SHUFFLES):
+            shuffled = np.array(labels)
+            for block in np.array_split(np.lexsort((generator.random(len(texts)), words)), len(texts) // 20):
+                shuffled[block] = shuffled[generator.permutation(block)]
+            plain.append(len(class_keywords(texts, shuffled, k="all", fdr=0.05)))
+            net.append(bool(class_keywords(texts, shuffled, fdr=0.05, within_length=True)))
+        true = class_keywords(texts, labels, k="all", fdr=0.05, within_length=True)
+        row(split.name, f"{np.median(plain):,.0f}", str(sum(net)), f"{len(true):,}")
+
+
 def compact(corpora: Corpora, seed: int) -> None:
     """Under LinearSVC(C=0.1) on presence.
 
@@ -372,7 +394,7 @@ def fasttext(corpora: Corpora, seed: int) -> None:
 
 PARTS: dict[str, Callable[[Corpora, int], None]] = {
     part.__name__: part
-    for part in (strong, recipes, groups, advice, repeats, leaks, phrases, chance, compact, fasttext)
+    for part in (strong, recipes, groups, advice, repeats, leaks, phrases, chance, lengths, compact, fasttext)
 }
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ from .counts import TermCounts as TermCounts
 from .estimators import KeywordGroups as KeywordGroups
 from .estimators import KeywordSelector as KeywordSelector
 from .evaluation.evaluate import evaluate as evaluate
+from .keywords import class_keywords as class_keywords
 from .output.exports import export as export
 from .output.plots import plot as plot
-from .pipeline import class_keywords as class_keywords
 from .scoring.information import conditional_entropy as conditional_entropy
 from .scoring.information import entropy as entropy
 from .scoring.information import gini as gini

@@ -4,42 +4,36 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 import numpy as np
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
-from textgain._utils.results import Results
-from textgain._utils.settings import built_from, takes
 from textgain._utils.wording import Caution, as_messages, counted, joined, listed, option
 from textgain.corpus.batch import Batch
-from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
-from textgain.counts.folds import is_by_fold, pooled
 from textgain.counts.matrix import TermMatrix
+from textgain.counts.parts import Counting, by_class, by_fold, is_by_part, pooled
 from textgain.counts.phrases import only_real_phrases
 from textgain.counts.spellings import Spellings
 from textgain.counts.tally import LocalShards, Shards, Tally
 from textgain.counts.term_counts import SLICE_CELLS
 from textgain.evaluation.advice import automatic_size
-from textgain.scoring.significance import Discoveries, Tests, tests_of
-from textgain.sources import Source, SourceLike, as_source
-from textgain.tokenize import Tokenizer, TokenizerLike
+from textgain.scoring.contrasts import Contrast
+from textgain.scoring.significance import Discoveries, Tests
+from textgain.sources import Source
+from textgain.tokenize import Tokenizer
 from textgain.trimming import Trimmer
 from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
 from textgain.trimming.groups import FEWEST_GROUPS, find_groups
 from textgain.trimming.keywords import (
-    KeywordParameters,
     Keywords,
-    KeywordTable,
     KeywordTrimmer,
     best_keywords,
-    chance_note,
-    keyword_table,
 )
 from textgain.trimming.methods import Ranking, choose, contending_rows, rank, with_included
 from textgain.trimming.selection import Selection, idle_notes
@@ -51,7 +45,10 @@ class Totals(NamedTuple):
 
     shards: Shards  # the counts of all the terms
     spellings: Spellings
-    by_fold: Shards | None = None  # the same, for groups
+    by_part: Shards | None = None  # the same by fold, for groups; or by stratum
+
+    def spellings_of(self, terms: list[str]) -> list[str] | None:
+        return self.spellings.of(terms, self.shards)
 
 
 @dataclass
@@ -61,20 +58,18 @@ class SelectionResult:
     totals: Totals
     matrices: list[TermMatrix] = field(default_factory=list)  # of the documents in order, if they were kept
 
-    def keywords(self, k: int) -> Results:
-        """Each class's k keywords with their evidence, among the terms that the selection allows."""
-        return pick_keywords(self.totals, self.selection.tokenizer, self._keyword_trimmer(k))[0]
-
     def keyword_lists(self, k: int) -> dict[ClassName, list[str]]:
         """Each class's k keywords without their evidence, which takes time."""
         lists: dict[ClassName, list[str]] = {name: [] for name in self.vocabulary.counts.classes}
         if k:
-            keywords, shortlist = _find_keywords(self.totals.shards, self.selection.tokenizer, self._keyword_trimmer(k))
-            for position, term in zip(keywords.classes.tolist(), keywords.terms(shortlist.counts), strict=True):
-                lists[shortlist.counts.classes[position]].append(term)
+            found = find_keywords(self.totals.shards, self.selection.tokenizer, self.keyword_trimmer(k))
+            counts = found.contrast.counts
+            for position, term in zip(found.keywords.classes.tolist(), found.keywords.terms(counts), strict=True):
+                lists[counts.classes[position]].append(term)
         return lists
 
-    def _keyword_trimmer(self, k: int) -> KeywordTrimmer:
+    def keyword_trimmer(self, k: int) -> KeywordTrimmer:
+        """The options for k keywords a class, among the terms that the selection allows."""
         trimmer = self.selection.trimmer
         least = max(KeywordTrimmer.min_df, trimmer.frequency_range(self.vocabulary.counts.documents)[0])
         filters = {name: getattr(trimmer, name) for name in trimmer.filters() if name != "min_score"}  # of other scores
@@ -88,24 +83,32 @@ class Shortlist(NamedTuple):
     terms_seen: int
 
 
+class KeywordRanking(NamedTuple):
+    keywords: Keywords
+    contrast: Contrast  # of the counts that the keywords point into
+    terms_seen: int
+
+
 def count(
     source: Source,
     tokenizer: Tokenizer,
     trimmer: Trimmer,
-    by_fold: bool = False,
-    matrices: list[TermMatrix] | None = None,
+    counting: Counting = by_class,
+    keep: Callable[[TermMatrix], None] | None = None,
 ) -> Totals:
     trimmer.check_against(tokenizer)
     spellings = Spellings(tokenizer)
     if source.holds_documents:
-        shards = Tally().count(spellings.noting(source.batches()), tokenizer, by_fold, matrices).total()
+        shards = Tally().count(spellings.noting(source.batches()), tokenizer, counting, keep).total()
     else:
-        shards = source.count(tokenizer, by_fold)
+        shards = source.count(tokenizer, counting)
     if tokenizer.phrases:
         shards = only_real_phrases(shards, trimmer.included(tokenizer))
-    if by_fold and all(shards.run(is_by_fold)):  # what `partial_fit` counted under 0.2.0 is not
-        return Totals(shards.mapped(pooled), spellings, shards)
-    return Totals(shards, spellings)
+    totals = Totals(shards, spellings)
+    if counting is not by_class and all(shards.run(is_by_part)):  # what `partial_fit` counted under 0.2.0 is not
+        totals = Totals(shards.mapped(pooled), spellings, shards)
+    totals.shards.run(TermCounts.check_classes)
+    return totals
 
 
 def select(source: Source, selection: Selection, keep_matrices: bool = False) -> SelectionResult:
@@ -119,8 +122,9 @@ def select(source: Source, selection: Selection, keep_matrices: bool = False) ->
             vocabulary.cross_fit = cross_fit_dataset(data, vocabulary.counts, vocabulary.groups, selection)
     else:
         matrices: list[TermMatrix] = []
-        by_fold = selection.n_groups is not None
-        totals = count(source, selection.tokenizer, selection.trimmer, by_fold, matrices if keep_matrices else None)
+        counting = by_class if selection.n_groups is None else by_fold
+        keep = matrices.append if keep_matrices else None
+        totals = count(source, selection.tokenizer, selection.trimmer, counting, keep)
         selected = SelectionResult(_from_shards(totals, selection), selection, totals, matrices)
     selected.vocabulary.columns = source.columns
     return selected
@@ -128,18 +132,18 @@ def select(source: Source, selection: Selection, keep_matrices: bool = False) ->
 
 def _from_shards(totals: Totals, selection: Selection) -> Vocabulary:
     shortlist, ranking, k = _rank_shards(totals.shards, selection)
-    vocabulary, by_fold = _vocabulary(shortlist, ranking, k, selection, totals), totals.by_fold
-    if by_fold is None or vocabulary.groups is None:
+    vocabulary, folds = _vocabulary(shortlist, ranking, k, selection, totals), totals.by_part
+    if folds is None or vocabulary.groups is None:
         return vocabulary
 
     def chosen_without(fold: int) -> Strings:
-        others = by_fold.mapped(partial(pooled, without=fold))
+        others = folds.mapped(partial(pooled, without=fold))
         if not all(others.run(attrgetter("has_contrast"))):
             return arrays.strings([])
         shortlist, ranking, k = _rank_shards(others, selection, len(vocabulary))
         return with_included(shortlist.counts, ranking, selection, k)[0].terms
 
-    vocabulary.cross_fit = cross_fit(by_fold, vocabulary.counts, vocabulary.groups, selection, chosen_without)
+    vocabulary.cross_fit = cross_fit(folds, vocabulary.counts, vocabulary.groups, selection, chosen_without)
     return vocabulary
 
 
@@ -147,8 +151,8 @@ def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> 
     """Each shard sends its best terms, and those are ranked again."""
     tokenizer, trimmer = selection.tokenizer, selection.trimmer
     if trimmer.fdr is not None:
-        selection = replace(selection, largest_p=_discoveries(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
-    size = k or _size(shards, trimmer, selection.eligible)
+        selection = replace(selection, largest_p=discoveries_in(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
+    size = k or size_of(shards, trimmer, selection.eligible)
     shortlist = _shortlist(shards, lambda shard: contending_rows(shard, selection, size))
     return shortlist, rank(shortlist.counts, selection, size), size
 
@@ -161,7 +165,7 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
     totals = Totals(LocalShards([counts]), spellings)
     counts.check_classes()
     counts.check_terms(len(counts))
-    k, notes = _size(totals.shards, selection.trimmer, selection.eligible), list[str]()
+    k, notes = size_of(totals.shards, selection.trimmer, selection.eligible), list[str]()
     if selection.trimmer.k == "auto":
         k, notes = automatic_size(data, selection)
     ranking = choose(data, selection, k)
@@ -170,67 +174,25 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
     return data, SelectionResult(vocabulary, selection, totals)
 
 
-@takes(KeywordTrimmer)
-def class_keywords(
-    texts: SourceLike,
-    labels: LabelsLike | None = None,
-    *,
-    tokenizer: TokenizerLike = None,
-    **options: Unpack[KeywordParameters],
-) -> Results:
-    """Find each class's own keywords, as `textgain keywords` prints them.
-
-    Parameters
-    ----------
-    texts, labels : texts and labels
-        As `X` and `y` in `KeywordSelector.fit`.
-    tokenizer : Tokenizer or callable, default=None
-        As in `KeywordSelector`.
-
-    Returns
-    -------
-    keywords : Results
-        A row for each keyword, with its class, its score and the evidence for it.
-
-    Examples
-    --------
-    >>> rows = class_keywords(["good film", "good book", "bad film", "bad book"], ["pos", "pos", "neg", "neg"])
-    >>> [(row["class"], row["term"]) for row in rows]
-    [('neg', 'bad'), ('pos', 'good')]
-    """
-    source, trimmer = as_source(texts, labels), built_from(KeywordTrimmer, options)
-    tokenizer = source.tokenizer(tokenizer)
-    return pick_keywords(count(source, tokenizer, trimmer), tokenizer, trimmer)[0]
-
-
-def pick_keywords(totals: Totals, tokenizer: Tokenizer, trimmer: KeywordTrimmer) -> tuple[KeywordTable, Shortlist]:
-    discoveries = _discoveries(totals.shards, tokenizer, trimmer)
-    keywords, shortlist = _find_keywords(totals.shards, tokenizer, trimmer, discoveries)
-    counts = shortlist.counts
-    table = keyword_table(counts, keywords, discoveries, totals.spellings.of(keywords.terms(counts)))
-    table.notes = as_messages([*chance_note(table, trimmer), *idle_notes(totals.shards, counts, tokenizer, trimmer)])
-    return table, shortlist
-
-
-def _find_keywords(
+def find_keywords(
     shards: Shards, tokenizer: Tokenizer, trimmer: KeywordTrimmer, discoveries: Discoveries | None = None
-) -> tuple[Keywords, Shortlist]:
-    k, largest_p = _size(shards, trimmer, lambda shard: trimmer.eligible(shard, tokenizer)), None
+) -> KeywordRanking:
+    k, largest_p = size_of(shards, trimmer, lambda shard: trimmer.eligible(shard, tokenizer)), None
     if trimmer.fdr is not None:
-        largest_p = (discoveries or _discoveries(shards, tokenizer, trimmer)).largest_p(trimmer.fdr)
+        largest_p = (discoveries or discoveries_in(shards, tokenizer, trimmer)).largest_p(trimmer.fdr)
 
-    def best(counts: TermCounts) -> Keywords:
-        found = best_keywords(counts, trimmer.eligible(counts, tokenizer), k, trimmer.method, largest_p)
+    def best(contrast: Contrast) -> Keywords:
+        found = best_keywords(contrast, trimmer.eligible(contrast.counts, tokenizer), k, trimmer.method, largest_p)
         return found.where(trimmer.passing(found.scores))
 
-    shortlist = _shortlist(shards, lambda shard: best(shard).rows)
-    return best(shortlist.counts), shortlist
+    shortlist = _shortlist(shards, lambda shard: best(Contrast.of(shard)).rows)
+    contrast = Contrast.of(shortlist.counts)
+    return KeywordRanking(best(contrast), contrast, shortlist.terms_seen)
 
 
-def _discoveries(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
+def discoveries_in(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
     def tests(shard: TermCounts) -> list[Tests]:
-        shard.check_classes()
-        return [tests_of(part, trimmer.eligible(part, tokenizer)) for part in shard.slices()]
+        return [Contrast.of(part).tests(trimmer.eligible(part, tokenizer)) for part in shard.slices()]
 
     return Discoveries.of([part for parts in shards.run(tests) for part in parts])
 
@@ -251,7 +213,7 @@ def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selec
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
     vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, shortlist.terms_seen, as_messages(notes))
-    vocabulary.spellings = totals.spellings.of(vocabulary.terms) if selection.tokenizer.stem else None
+    vocabulary.spellings = totals.spellings_of(vocabulary.terms) if totals.spellings else None
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
@@ -261,7 +223,7 @@ def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selec
     return vocabulary
 
 
-def _size(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], Mask]) -> int:
+def size_of(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], Mask]) -> int:
     if isinstance(trimmer.k, int):
         return trimmer.k
     return trimmer.size(sum(shards.run(lambda shard: int(eligible(shard).sum()))))
@@ -271,7 +233,6 @@ def _shortlist(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Sho
     is_only_shard = len(shards) == 1
 
     def from_shard(shard: TermCounts) -> Shortlist:
-        shard.check_classes()
         if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
             return Shortlist(shard, len(shard))
         parts = [part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()]

@@ -161,7 +161,7 @@ def test_a_phrase_of_stems_is_spelled_as_the_texts_spell_it(options):
         f"{text}. Saving grace" if n % 10 == 0 else f"{text}. Save" if n % 3 == 0 else text
         for n, text in enumerate(texts)
     ]
-    rows = class_keywords(texts, labels, tokenizer=Tokenizer(stem="english", **options), k="all")
+    rows = class_keywords(texts, labels, tokenizer=Tokenizer(stem="english", **options), k="all", min_words=2)
     assert {row["term"]: row["spelling"] for row in rows}["save grace"] == "saving grace"
 
 

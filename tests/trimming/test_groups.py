@@ -34,8 +34,8 @@ from textgain import (
     save_counts,
 )
 from textgain._utils.arrays import strings
-from textgain.counts.folds import folds_of
 from textgain.counts.matrix import term_matrix
+from textgain.counts.parts import folds_of
 from textgain.trimming.groups import ClassWeights, Profiles
 
 

@@ -16,14 +16,16 @@ from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of
 from textgain.corpus.options import as_list
 from textgain.counts import TermCounts
+from textgain.counts.strata import Strata
 from textgain.output.explanation import explanation_text
 from textgain.scoring.measures import rounded, signed_chi_square
 from textgain.scoring.scores import class_probabilities, class_tables, label_entropies, pointed_classes, term_entropies
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
-from textgain.trimming.selection import SELECTING, SelectionParameters
+from textgain.trimming.selection import SELECTING, StudyParameters
 
 COLUMNS = ("query", "term", "kept", "reason", "rank", "score", "cut_score", "documents", "class", "gain")
+EVIDENCE = ("share_in", "share_out", "ratio", "ratio_low", "ratio_high", "p_value", "q_value")
 PARTS = ("p_present", "p_absent", "h_class", "h_present", "h_absent", "h_conditional", "gain")
 
 
@@ -34,14 +36,14 @@ class Explanations(Results):
         return "\n\n\n".join(map(explanation_text, self))
 
 
-@takes(*SELECTING)
+@takes(*SELECTING, Strata)
 def explain(
     texts: SourceLike,
     labels: LabelsLike | None = None,
     *,
     terms: str | Sequence[str],
     tokenizer: TokenizerLike = None,
-    **options: Unpack[SelectionParameters],
+    **options: Unpack[StudyParameters],
 ) -> Explanations:
     """Explain terms under the selection that the other parameters describe.
 
@@ -77,7 +79,8 @@ def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:
     for row, reading in zip(rows, readings, strict=True):
         row["query"] = reading.query
         row["reason"] = Message(reading.reason(row["reason"]))
-    return Explanations(rows, [*COLUMNS, "group"] if study.groups else COLUMNS, study.vocabulary.notes)
+    columns = [*COLUMNS, *["group"] * bool(study.groups), "ratio", "ratio_low", "ratio_high", "q_value"]
+    return Explanations(rows, columns, [*study.vocabulary.notes, *study.keyword_finder.cautions()])
 
 
 def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
@@ -85,6 +88,8 @@ def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
     evidence = Evidence(counts, study.selection.prior)
     finder = PassageFinder(study.tokenizer)
     positions, pointed = study.rows(terms).tolist(), pointed_classes(counts)
+    as_keywords = study.keyword_finder.evidence_for(terms)
+    pointed = [own.get("class", name) for own, name in zip(as_keywords, pointed, strict=True)]
     rows = []
     for at, (term, standing) in enumerate(zip(terms, standings_of(study, terms), strict=True)):
         documents = _example_documents(study, positions[at], pointed[at], passages)
@@ -103,6 +108,8 @@ def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
             "documents": int(counts.frequencies[at]),
             "all_documents": counts.documents,
             "class": pointed[at],
+            **{name: as_keywords[at].get(name) for name in EVIDENCE},
+            "is_net": bool(study.strata),
             **evidence.parts_of_gain(at),
             "multilabel": counts.multilabel,
             "classes": evidence.class_rows(at),

@@ -24,11 +24,12 @@ from textgain.analysis.study import Study
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName
 from textgain.counts.matrix import written_words
+from textgain.counts.strata import Strata
 from textgain.output import explanation
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
 from textgain.trimming.keywords import USUAL_RATE
-from textgain.trimming.selection import SELECTING, SelectionParameters
+from textgain.trimming.selection import SELECTING, StudyParameters
 
 # These keep the page to a few megabytes, whatever the corpus.
 MOST_BYTES, LEAST_LOOKUP_BYTES = 4_700_000, 300_000
@@ -64,7 +65,7 @@ class Report(dict[str, Any]):
         )
 
 
-@takes(*SELECTING)
+@takes(*SELECTING, Strata)
 def report(
     texts: SourceLike,
     labels: LabelsLike | None = None,
@@ -72,7 +73,7 @@ def report(
     path: PathLike | None = None,
     test: SourceLike | None = None,
     tokenizer: TokenizerLike = None,
-    **options: Unpack[SelectionParameters],
+    **options: Unpack[StudyParameters],
 ) -> Report:
     """Make one page with the ranking, the keywords and the audit.
 
@@ -122,7 +123,7 @@ def report_data(study: Study, findings: Findings, advice: list[str], word: Wordi
         *findings.terms[:MOST_FLAGGED_TERMS],
     ]
     terms_shown = list(dict.fromkeys([*terms_explained, *(term for _, term in best_first), *findings.terms]))
-    spellings = zip(terms_shown, study.spellings.of(terms_shown) or terms_shown, strict=True)
+    spellings = zip(terms_shown, study.spellings_of(terms_shown) or terms_shown, strict=True)
     data: Row = {
         "title": study.source.name,
         "version": __version__,

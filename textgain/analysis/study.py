@@ -4,40 +4,51 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.results import Results, Row
+from textgain._utils.settings import built_from
 from textgain.corpus.batch import Batch, strings_of
-from textgain.corpus.labels import Label
+from textgain.corpus.labels import Label, spellings_of
 from textgain.counts.matrix import TermMatrix, term_matrix
+from textgain.counts.parts import count_by_part
+from textgain.counts.strata import Strata
+from textgain.counts.tally import LocalShards
+from textgain.keywords import KeywordFinder
 from textgain.pipeline import select_from_matrix
 from textgain.scoring.scores import TERM_SCORES, score_terms
 from textgain.sources import Source
+from textgain.sources.source import stratified
 from textgain.tokenize import TokenizerLike
 from textgain.trimming.keywords import USUAL_KEYWORDS
 from textgain.trimming.selection import Selection
+from textgain.trimming.variants import Sample
 
 
 class Study:
-    def __init__(self, source: Source, selection: Selection) -> None:
+    def __init__(self, source: Source, selection: Selection, strata: Strata | None = None) -> None:
+        self.strata, self._strata_columns = strata or Strata(), list[Mapping[str, pa.Array]]()
         self.source, self.selection, self.tokenizer = source, selection, selection.tokenizer
         self.texts: list[str] = []
         self.labels: list[Label] = []
         self.places: list[str] = []
         self.data, self._result = select_from_matrix(self._kept(source.batches()), selection)
-        self.counts, self.spellings = self.data.counts, self._result.totals.spellings
+        self.counts, self.spellings_of = self.data.counts, self._result.totals.spellings_of
         self.vocabulary = self._result.vocabulary
 
     @staticmethod
     def of(source: Source, tokenizer: TokenizerLike, options: Mapping[str, object]) -> "Study":
-        return Study(source, Selection.of(source.tokenizer(tokenizer), options))
+        strata = built_from(Strata, options)
+        return Study(stratified(source, strata.within), Selection.of(source.tokenizer(tokenizer), options), strata)
 
     def _kept(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             self.texts += arrays.to_list(strings_of(batch.text_column))
             self.labels += batch.labels
             self.places += batch.places()
+            self._strata_columns.append(batch.kept)
             yield batch
 
     @cached_property
@@ -50,7 +61,18 @@ class Study:
 
     @cached_property
     def keywords(self) -> Results:
-        return self._result.keywords(USUAL_KEYWORDS)
+        return self.keyword_finder.table()
+
+    @cached_property
+    def keyword_finder(self) -> KeywordFinder:
+        totals, matrix = self._result.totals, self.data.matrix
+        if self.strata:
+            by_column = zip(*(kept.values() for kept in self._strata_columns), strict=True)
+            columns = [arrays.concatenate(list(map(spellings_of, parts))) for parts in by_column]
+            by_stratum = count_by_part(matrix, self.data.membership, self.strata.of(matrix, columns))
+            totals = totals._replace(by_part=LocalShards([by_stratum]))
+        trimmer = self._result.keyword_trimmer(USUAL_KEYWORDS)
+        return KeywordFinder(totals, self.tokenizer, trimmer, self.strata, Sample([matrix]))
 
     @cached_property
     def groups(self) -> list[Row]:

@@ -10,7 +10,7 @@ import click
 
 from textgain._utils.errors import InputError
 from textgain._utils.results import TABLE_SUFFIXES, Row, printable, save_table, save_terms
-from textgain._utils.settings import settings_of
+from textgain._utils.settings import built_from, settings_of
 from textgain._utils.wording import counted, for_shell, listed
 from textgain.analysis.audit import audit_study
 from textgain.analysis.explain import explain_queries
@@ -23,6 +23,7 @@ from textgain.cli.inputs import Excluding
 from textgain.cli.options import Options
 from textgain.cli.wording import command_words, worded
 from textgain.corpus.options import ReadOptions
+from textgain.counts.strata import Strata
 from textgain.evaluation.evaluate import Grid, evaluate_sources
 from textgain.output.explanation import explanation_text
 from textgain.output.plots import PLOT_SUFFIXES
@@ -91,6 +92,7 @@ def _items(lists: tuple[str, ...]) -> list[str]:
 @click.command("explain", cls=shared.Command)
 @click.argument("words", nargs=-1, required=True, metavar="CORPUS TERM...")
 @shared.form
+@inputs.comparing
 @inputs.selecting
 def explain(words: tuple[str, ...], form: str | None = None, **options: object) -> None:
     """\b
@@ -102,14 +104,14 @@ def explain(words: tuple[str, ...], form: str | None = None, **options: object) 
         raise click.UsageError("Give a corpus, and then the terms to explain.")
     paths, terms = _paths_and_terms(words)
     source = as_source(inputs.open_corpus(paths, options))
-    study = Study(source, inputs.selection_of(source, options))
+    study = Study(source, inputs.selection_of(source, options), built_from(Strata, options))
     explanations = explain_queries(study, terms)
     for row in explanations:
         row["reason"] = worded(row["reason"])
     printing.show_explanation(explanations, form, explanation_text)
     folders = filter(os.path.isdir, terms[:-1])
     hints = [f"{word} was taken as a term; for the folder, write {word}{os.sep}" for word in folders]
-    printing.summarize_selection(study.vocabulary, [*source.notes, *hints])
+    printing.summarize_selection(study.vocabulary, [*source.notes, *study.keyword_finder.cautions(), *hints])
 
 
 def _paths_and_terms(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -171,6 +173,7 @@ def _paragraph(row: Row) -> str:
 @shared.corpus
 @shared.output("The page to write, as .html.", required=True)
 @shared.test
+@inputs.comparing
 @inputs.selecting
 def report(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **options: object) -> None:
     """The page works offline.
@@ -181,7 +184,7 @@ def report(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **o
     """
     inputs.checked_output(output, (".html", ".htm"), corpus + test, options)
     source, held_out = inputs.with_test(corpus, test, options, labelled=False)
-    study = Study(source, inputs.selection_of(source, options))
+    study = Study(source, inputs.selection_of(source, options), built_from(Strata, options))
     findings = audit_study(study, held_out)
     remedy = findings.remedy
     advice = [*map(worded, remedy.advice), remedy_command(corpus, options, remedy)] if remedy else []

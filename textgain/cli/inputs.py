@@ -26,6 +26,7 @@ from textgain.corpus.batch import Batch
 from textgain.corpus.formats import idle_notes
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import DocumentOptions, FileOptions, ReadOptions
+from textgain.counts.strata import Strata
 from textgain.sources.saved_counts import CountsAndCorpus
 from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer
@@ -35,6 +36,7 @@ from textgain.trimming.trimmer import TrimOptions
 
 reading = together(from_settings("Reading", DocumentOptions, FileOptions), jobs)
 tokenizing = from_settings("Tokenizing", Tokenizer)
+comparing = from_settings("Comparing", Strata)
 
 
 class WatchedCorpus(Corpus):
@@ -55,7 +57,7 @@ class WatchedCorpus(Corpus):
 def open_corpus(paths: Sequence[str], options: Options, labelled: bool = True) -> Corpus:
     if isinstance(classes := options.get("classes"), tuple):
         options = {**options, "classes": ",".join(classes)}
-    return WatchedCorpus(paths, built_from(ReadOptions, options), labelled)
+    return WatchedCorpus(paths, built_from(ReadOptions, options, within=options.get("within", ())), labelled)
 
 
 def with_test(
@@ -69,7 +71,7 @@ def with_test(
         (label_files[: len(paths)], label_files[len(paths) :]) if isinstance(label_files, tuple) else (None, None)
     )
     corpus = open_corpus(paths, {**options, "label_file": trained})
-    return InFiles(corpus), InFiles(open_corpus(test, {**options, "label_file": tested}, labelled))
+    return InFiles(corpus), InFiles(open_corpus(test, {**options, "label_file": tested, "within": ()}, labelled))
 
 
 def reading_notes(source: Source, test: Source | None) -> list[str]:

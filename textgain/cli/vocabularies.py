@@ -10,6 +10,8 @@ from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
 from textgain.cli import options as shared
+from textgain.counts.strata import Strata
+from textgain.keywords import KeywordFinder
 from textgain.output.exports import STANDARD_OUTPUT, Exporter, write_export
 from textgain.output.plots import PLOT_SUFFIXES
 from textgain.sources import as_source
@@ -62,6 +64,7 @@ def select(
 @shared.plot
 @shared.form
 @shared.scheduler
+@inputs.comparing
 @shared.from_settings("Selecting", KeywordTrimmer, without=["include"])
 @inputs.excluding
 @inputs.reading
@@ -78,16 +81,14 @@ def keywords(
     Examples:
       textgain keywords corpora/chinese -k 10 --stop-words chinese
       textgain keywords reviews.csv --phrases --min-words 2 --fdr 0.05
-      textgain keywords fudan/train --encoding gb18030 --errors replace -o keywords.csv
+      textgain keywords reviews.csv --within product --within-length -o keywords.csv
     """
     output = inputs.checked_output(inputs.file_unless_dash(output), TABLE_SUFFIXES, corpus, options)
     inputs.checked_output(plot, PLOT_SUFFIXES, corpus, options)
     trimmer = built_from(KeywordTrimmer, inputs.with_excluded_terms(options))
     with inputs.opened(corpus, scheduler, options) as source:
-        tokenizer = inputs.tokenizer_of(source, options)
-        table, (counts, terms_seen) = pipeline.pick_keywords(
-            pipeline.count(source, tokenizer, trimmer), tokenizer, trimmer
-        )
+        finder = KeywordFinder.of(source, inputs.tokenizer_of(source, options), trimmer, built_from(Strata, options))
+        table, terms_seen = finder.table(), sum(finder.shards.run(len))
     printing.draw(table, plot)
     if output:
         save_table(table, output)
@@ -96,7 +97,7 @@ def keywords(
         printing.show(table, form, top=Results(heads[:MOST_SHOWN], heads.columns))
     notes = [*source.notes, *table.notes]
     printing.summarize(
-        counts, counted(terms_seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes
+        finder.counts, counted(terms_seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes
     )
 
 

@@ -125,8 +125,14 @@ def _kept_columns(records: Records, options: ReadOptions) -> dict[str, int]:
     """The position of each column to keep, by its name. An export can make up those of `OWN_COLUMNS`."""
     lacking = set(OWN_COLUMNS) - set(map(name_key, records.names))
     wanted = [str(name) for name in options.keep if name not in lacking]
-    positions = [column_position(name, records.names, option("keep"), records.name) for name in wanted]
+    positions = [
+        column_position(name, records.names, option("keep"), records.name) for name in wanted
+    ] + _strata_columns(records, options)
     return {records.names[at] or str(at + 1): at for at in positions}
+
+
+def _strata_columns(records: Records, options: ReadOptions) -> list[int]:
+    return [column_position(name, records.names, option("within"), records.name) for name in options.within]
 
 
 def named_layout(names: Sequence[str], options: ReadOptions, place: str, known: Layout | None = None) -> Layout:
@@ -195,7 +201,7 @@ def _by_values(records: Records, layout: Layout, options: ReadOptions, labelled:
     fields, (text, label) = records.fields, layout
     declared = [at for at, own in enumerate(fields) if own.kind == "text" and at not in label]
     text = text or (declared if len(declared) == 1 else [])
-    free = [at for at in _candidates(records) if at not in (*text, *label)]
+    free = [at for at in _candidates(records) if at not in (*text, *label, *_strata_columns(records, options))]
     if (text and label) or not 0 < len(free) <= 2:
         return Layout(text, label)
     rows, distinct = sum(map(len, records.head)), {at: len(set(records.sample(at))) for at in free}

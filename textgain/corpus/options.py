@@ -114,6 +114,7 @@ class ReadOptions(FileOptions, DocumentOptions):
     is_table: bool = False
     known_columns: tuple[str, ...] = ()  # such as a table's target, or those that a vocabulary remembers
     keep: tuple[ColumnName, ...] = ()  # the columns that an export carries across
+    within: tuple[ColumnName, ...] = ()  # those that say which documents are alike
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -161,9 +162,8 @@ class ReadOptions(FileOptions, DocumentOptions):
     @cached_property
     def column_names(self) -> list[str]:
         """List every column that is asked for, by which a header shows."""
-        return list(
-            map(str, (*self.text_columns, *self.label_columns, *self.conditions, *self.known_columns, *self.keep))
-        )
+        asked = self.text_columns, self.label_columns, self.conditions, self.known_columns, self.keep, self.within
+        return [str(name) for names in asked for name in names]
 
     def looks_inside(self, column: str) -> bool:
         """Tell whether a dotted name asks for a field of this column."""

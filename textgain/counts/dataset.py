@@ -1,7 +1,7 @@
 """A corpus held as one matrix, for the work that counts alone cannot do."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -55,4 +55,4 @@ class Dataset:
         held = np.unique(labels.indices)
         membership = Membership(labels[:, held], [self.membership.classes[at] for at in held])
         occurrences, fingerprints = self.matrix.occurrences[documents], self.matrix.fingerprints()[documents]
-        return Dataset(replace(self.matrix, occurrences=occurrences, known_fingerprints=fingerprints), membership)
+        return Dataset(TermMatrix(occurrences, self.matrix.terms, self.matrix.from_tokens, fingerprints), membership)

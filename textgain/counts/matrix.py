@@ -27,6 +27,7 @@ class TermMatrix:
     terms: Strings
     from_tokens: bool = False
     known_fingerprints: Ints | None = None  # once worked out, they stay as they are when terms are left out
+    lengths: Ints | None = None  # the words of each document, dropped ones too
 
     def presence(self) -> Csc:
         return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
@@ -71,7 +72,9 @@ class TermMatrix:
             arrays.moved_columns(part.occurrences.tocsr(), ids[at:], len(terms))
             for part, at in zip(parts, starts, strict=False)
         ]
-        return TermMatrix(sparse.vstack(blocks, format="csr").tocsc(), terms, any(part.from_tokens for part in parts))
+        occurrences, from_tokens = sparse.vstack(blocks, format="csr").tocsc(), any(part.from_tokens for part in parts)
+        lengths = np.concatenate([part.lengths for part in parts if part.lengths is not None])
+        return TermMatrix(occurrences, terms, from_tokens, lengths=lengths)
 
 
 def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
@@ -90,7 +93,7 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
         matrix = _merged(matrix)  # a ready token such as "new york" is the same term as that bigram
     if tokenizer.subwords:
         matrix = _side_by_side([matrix, _subwords(words)])
-    return replace(matrix, from_tokens=isinstance(documents, list))
+    return replace(matrix, from_tokens=isinstance(documents, list), lengths=np.diff(sequence.offsets))
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:

@@ -51,19 +51,19 @@ class Spelling(NamedTuple):
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.has_own_rule or isinstance(documents, list):
         return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
-    pieces = _pieces(_marked_if_japanese(documents), tokenizer)
+    pieces = pieces_of(_marked_if_japanese(documents), tokenizer)
     plain = _plain(pieces.distinct, tokenizer.keep_case)
     return _in_order(pieces, _spelling(pieces.distinct, plain, tokenizer.space_words))
 
 
 def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     """The documents as their unbroken stretches of Han characters."""
-    pieces = _pieces(strings_of(documents), tokenizer)
+    pieces = pieces_of(strings_of(documents), tokenizer)
     none_plain = PlainPieces(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
     return _in_order(pieces, _spelling(pieces.distinct, none_plain, tokenizer.space_han))
 
 
-def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
+def pieces_of(texts: Strings, tokenizer: Tokenizer) -> Pieces:
     each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
     table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
 

@@ -1,16 +1,22 @@
-"""How each stem is most often written, noted while the documents pass."""
+"""How the texts spell a term that stemming or normalising has changed, noted while the documents pass."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
+import pyarrow.compute as pc
 
 from textgain._utils import arrays
+from textgain._utils.arrays import Strings
 from textgain.corpus.batch import Batch, Texts
 from textgain.counts.matrix import written_clauses, written_words
 from textgain.counts.ngrams import find_runs
-from textgain.counts.pieces import WordSequence
+from textgain.counts.pieces import WordSequence, pieces_of
+from textgain.counts.tally import Shards
 from textgain.tokenize import Tokenizer
+from textgain.tokenize.normalize import normalize
+from textgain.tokenize.words import WORD, compiled
 
 MOST_HELD = 2**24  # words of running text, in which the terms of several words are looked up afterwards
 
@@ -18,36 +24,76 @@ MOST_HELD = 2**24  # words of running text, in which the terms of several words 
 class Spellings:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._words: Counter[str] = Counter()
+        self._words: Counter[str] = Counter()  # before stemming
         self._held: list[WordSequence] = []
+        self._odd_pieces: Counter[str] = Counter()  # that hold a letter such as ß
 
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        # An elided word, as in salle d'attente, is missing from a phrase's term.
+        changes_runs = self._tokenizer.stem or self._tokenizer.stop_list.elisions
         for batch in batches:
             if self._tokenizer.stem:
-                self._note(batch.text_column)
+                self._note_words(batch.text_column)
+            if changes_runs and self._tokenizer.longest_term > 1:
+                self._hold(batch.text_column)
+            if not isinstance(batch.text_column, list):
+                self._note_odd_pieces(batch.text_column)
             yield batch
 
-    def of(self, terms: Sequence[str]) -> list[str] | None:
-        """The commonest spelling of each term, or the term itself if it was not seen. None without stems or text."""
-        if not self._words:
-            return None
+    def __bool__(self) -> bool:
+        return bool(self._words or self._held or self._odd_pieces)
+
+    def of(self, terms: list[str], shards: Shards) -> list[str] | None:
+        """The commonest spelling of each term. None if nothing was stemmed, and every term is spelled as it is."""
+        spellings = self._unstemmed(terms)
+        written = self._written({word for spelling in spellings for word in spelling.split(" ")}, shards)
+        spellings = [" ".join(written.get(word, word) for word in spelling.split(" ")) for spelling in spellings]
+        return spellings if self._words or spellings != terms else None
+
+    def _unstemmed(self, terms: Sequence[str]) -> list[str]:
         wanted, stems = set(terms), map(self._tokenizer.refine, self._words)
         pairs = zip(stems, self._words, strict=True)
         seen = Counter({(stem, word): self._words[word] for stem, word in pairs if stem in wanted})
         if runs := [term for term in dict.fromkeys(terms) if " " in term]:
             for sequence in self._held:
                 seen.update(self._written_runs(sequence, runs))
-        commonest: dict[str, str] = {}
-        for term, spelling in sorted(sorted(seen), key=seen.__getitem__, reverse=True):
-            commonest.setdefault(term, spelling)
+        commonest = _commonest(seen)
         return [commonest.get(term, term) for term in terms]
 
-    def _note(self, texts: Texts) -> None:
+    def _written(self, words: set[str], shards: Shards) -> dict[str, str]:
+        """The words that the texts mostly write otherwise than they are normalised, as straße is strasse."""
+        written = [(own, times) for piece, times in self._odd_pieces.items() for own in compiled(WORD).findall(piece)]
+        normalized = self._tokenizer.normalize("\n".join(own for own, _ in written)).split("\n")
+        seen, odd = Counter[tuple[str, str]](), Counter[str]()
+        for word, (own, times) in zip(normalized, written, strict=False):
+            if word in words and word != own:
+                seen[word, own] += times
+                odd[word] += times
+        if not (found := list(odd)):
+            return {}
+        documents = np.sum(shards.run(lambda shard: shard.of_terms(found).frequencies), axis=0)
+        totals = dict(zip(found, documents.tolist(), strict=True)) | self._words
+        return {word: own for word, own in _commonest(seen).items() if 2 * odd[word] > totals[word]}
+
+    def _note_words(self, texts: Texts) -> None:
         sequence = written_words(texts, self._tokenizer)
         times = np.bincount(sequence.ids, minlength=len(sequence.words)).tolist()
         self._words.update(dict(zip(arrays.to_list(sequence.words), times, strict=True)))
-        if self._tokenizer.longest_term > 1 and sum(len(held.ids) for held in self._held) < MOST_HELD:
-            self._held.append(written_clauses(texts, self._tokenizer) if self._tokenizer.phrases else sequence)
+
+    def _hold(self, texts: Texts) -> None:
+        if sum(len(held.ids) for held in self._held) < MOST_HELD:
+            self._held.append((written_clauses if self._tokenizer.phrases else written_words)(texts, self._tokenizer))
+
+    def _note_odd_pieces(self, texts: Strings) -> None:
+        texts = texts.filter(pc.invert(pc.string_is_ascii(texts)))
+        if not len(texts) or not len(texts := texts.filter(pc.match_substring_regex(texts, _odd_letter()))):
+            return
+        pieces = pieces_of(pc.replace_substring(texts, "\0", ""), self._tokenizer)
+        odd = np.flatnonzero(arrays.matches(pieces.distinct, _odd_letter()))
+        found = arrays.take(pieces.distinct, odd)
+        spelled = arrays.to_list(found) if self._tokenizer.keep_case else map(str.lower, arrays.to_list(found))
+        for piece, times in zip(spelled, np.bincount(pieces.ids)[odd].tolist(), strict=True):
+            self._odd_pieces[piece] += times
 
     def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
         """A term and its spelling, for each place where one of them stands."""
@@ -60,3 +106,16 @@ class Spellings:
         for starts, found, size in find_runs(stemmed, [run.split(" ") for run in runs]):
             written = np.array(words, object)[sequence.ids[starts[:, None] + np.arange(size)]]
             yield from zip(map(runs.__getitem__, found.tolist()), map(" ".join, written.tolist()), strict=True)
+
+
+def _commonest(seen: Counter[tuple[str, str]]) -> dict[str, str]:
+    """For each term, its commonest spelling; the first by code points among equals."""
+    return dict(sorted(sorted(seen, reverse=True), key=seen.__getitem__))
+
+
+@cache
+def _odd_letter() -> str:
+    """A pattern for the letters that normalising changes beyond their case or width, such as ß, ς and ㅋ."""
+    letters = [letter for letter in map(chr, [*range(0xDF, 0x3200), *range(0xFB00, 0xFB18)]) if letter.isalpha()]
+    pairs = zip(letters, normalize("\n".join(letters)).split("\n"), strict=True)
+    return f"[{''.join(letter for letter, folded in pairs if folded != letter.lower() and letter != 'İ')}]"

@@ -10,9 +10,9 @@ from textgain._utils import arrays
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_map
 from textgain.corpus.batch import Batch
-from textgain.counts.folds import count_by_fold
 from textgain.counts.matrix import TermMatrix, term_matrix
-from textgain.counts.term_counts import Membership, TermCounts
+from textgain.counts.parts import Counting, by_class
+from textgain.counts.term_counts import TermCounts
 from textgain.tokenize import Tokenizer
 
 WAITING_CELLS = 2**20  # how much may wait before it is merged
@@ -74,20 +74,19 @@ class Tally:
         self,
         batches: Iterable[Batch],
         tokenizer: Tokenizer,
-        by_fold: bool = False,
-        matrices: list[TermMatrix] | None = None,
+        counting: Counting = by_class,
+        keep: Callable[[TermMatrix], None] | None = None,
     ) -> "Tally":
-        """Add a stream. Only the counts and a few batches are held, unless `matrices` collects theirs."""
+        """Add a stream. Only the counts and a few batches are held, unless `keep` takes their matrices."""
 
         def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
-            matrix, membership = term_matrix(batch.text_column, tokenizer), Membership.of(batch.label_column)
-            counts = count_by_fold(matrix, membership) if by_fold else matrix.counts(membership)
-            return counts, None if matrices is None else matrix
+            matrix = term_matrix(batch.text_column, tokenizer)
+            return counting(matrix, batch), matrix if keep else None
 
         for counts, matrix in thread_map(work, batches):
             self.add([counts])
-            if matrices is not None and matrix is not None:
-                matrices.append(matrix)
+            if keep and matrix:
+                keep(matrix)
         return self
 
     def add(self, parts: Iterable[TermCounts]) -> "Tally":

@@ -18,10 +18,10 @@ from textgain.corpus.labels import ClassName, Labels, classes_of, sorted_classes
 SLICE_CELLS = 2**19
 
 
-class FoldClass(NamedTuple):
-    """A class within one fold, which stands for a class in counts that are kept by fold. See counts/folds.py."""
+class PartClass(NamedTuple):
+    """A class within one fold or stratum, which stands for a class in counts by part. See counts/parts.py."""
 
-    fold: int
+    part: int
     spelling: str  # by which these sort, as names of different types do not
     is_first: bool  # whether this is the first class of its documents. Over those, each document counts once
     name: ClassName  # None for the documents without a class
@@ -120,7 +120,7 @@ class TermCounts:
         if len(parts) == 1:
             return parts[0]
         classes = sorted_classes(name for part in parts for name in part.classes)
-        limits.check_class_limit(len({item.name if isinstance(item, FoldClass) else item for item in classes}))
+        limits.check_class_limit(len({item.name if isinstance(item, PartClass) else item for item in classes}))
         column = {name: position for position, name in enumerate(classes)}
         documents = sum(part.documents for part in parts)
         sizes, columns = np.zeros(len(classes), np.int64), []

@@ -1,6 +1,7 @@
 """A term's explanation in words and sums that a reader can follow by hand."""
 
 from textgain._utils.results import Results, Row, fitted, printable, readable
+from textgain.keywords import q_text, ratio_text
 
 MOST_CLASSES, MOST_SUMMANDS = 30, 3
 HEADINGS = {
@@ -55,7 +56,17 @@ def lean(row: Row) -> str:
     pointed = next(entry for entry in row["classes"] if entry["class"] == row["class"])
     inside = _share(pointed["with_term"], pointed["documents"])
     outside = _share(row["documents"] - pointed["with_term"], row["all_documents"] - pointed["documents"])
-    return f"It points to {row['class']}: it is in {inside} documents there, and in {outside} elsewhere."
+    return (
+        f"It points to {row['class']}: it is in {inside} documents there, and in {outside} elsewhere. {_evidence(row)}"
+    )
+
+
+def _evidence(row: Row) -> str:
+    if row["ratio"] is None:
+        return "Among documents that are alike, it is no commoner there."
+    where = "Among documents that are alike, the" if row["is_net"] else "The"
+    sentence = f"{where} ratio of those shares is {ratio_text(row)}, with 95% confidence"
+    return f"{sentence}." if row["q_value"] is None else f"{sentence}, and q is {q_text(row).strip()}."
 
 
 def _share(part: int, whole: int) -> str:

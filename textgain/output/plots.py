@@ -13,19 +13,19 @@ from textgain._utils.results import Results, Row, printable
 from textgain._utils.wording import listed, option
 from textgain.corpus.labels import ClassName
 from textgain.evaluation.evaluate import Evaluation
+from textgain.keywords import as_written
 from textgain.trimming.keywords import USUAL_RATE
 from textgain.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.container import BarContainer
     from matplotlib.figure import Figure
 
 PLOT_SUFFIXES = (".png", ".svg")
-MOST_BARS, MOST_PANELS, BARS_EACH = 30, 24, 15
+MOST_BARS, MOST_PANELS, MOST_EACH = 30, 24, 50
 PANELS_ACROSS = 4
 MOST_TICKS = 6
-KEYWORD_COLUMNS = {"class", "term", "score", "in_class"}
+KEYWORD_COLUMNS = {"class", "term", "in_class", "share_out", "ratio", "ratio_low", "ratio_high", "q_value"}
 # Tried in turn for each character, after Matplotlib's own font.
 WIDER_FONTS = (
     *(
@@ -50,7 +50,10 @@ class Chart:
 
     def save(self, path: PathLike) -> None:
         """Write it as .png or .svg."""
-        image = _rendered(self._draw, suffix_of(path, PLOT_SUFFIXES)[1:])
+        form = suffix_of(path, PLOT_SUFFIXES)[1:]
+        if (image := _rendered(self._draw, form)) is None:
+            _find_new_fonts()
+            image = _rendered(self._draw, form)
         if image is None:
             raise InputError(
                 f"{path}: no installed font has all the characters to draw; write .svg, or install the Noto fonts"
@@ -113,7 +116,8 @@ def _vocabulary(vocabulary: Vocabulary, figure: "Figure") -> None:
     figure.set_size_inches(12, max(0.24 * len(rows) + 1, 4))
     bars, curve = figure.subplots(1, 2, width_ratios=[3, 2])
     colours = {name: f"C{at}" for at, name in enumerate(dict.fromkeys(row["class"] for row in rows))}
-    drawn = _bars(bars, rows, [colours[row["class"]] for row in rows])
+    drawn = bars.barh(range(len(rows)), [row["score"] for row in rows], color=[colours[row["class"]] for row in rows])
+    _name_rows(bars, rows, len(rows))
     bars.bar_label(drawn, [_label(row["class"]) for row in rows], padding=3, fontsize=8, color="0.35")
     bars.margins(x=0.25)
     bars.set(title=f"The first {len(rows)} terms, and the classes that they point to", xlabel=f"Score ({method})")
@@ -126,42 +130,56 @@ def _vocabulary(vocabulary: Vocabulary, figure: "Figure") -> None:
 
 
 def _keywords(table: list[Row], figure: "Figure") -> None:
+    """Each keyword's ratio with its interval. An arrow stands for a ratio that is known only to be at least so much."""
     by_class: dict[ClassName, list[Row]] = {}
     for row in table:
         by_class.setdefault(row["class"], []).append(row)
     # With too many classes to read, those whose first keyword has the most documents are drawn.
     drawn = set(sorted(by_class, key=lambda name: -by_class[name][0]["in_class"])[:MOST_PANELS])
-    panels = {name: rows[:BARS_EACH] for name, rows in by_class.items() if name in drawn}
-    across = min(len(panels), PANELS_ACROSS)
+    panels = {name: rows[:MOST_EACH] for name, rows in by_class.items() if name in drawn}
+    shown = [row for rows in panels.values() for row in rows]
+    across, longest = min(len(panels), PANELS_ACROSS), max(map(len, panels.values()))
     down = math.ceil(len(panels) / across)
-    panel_height = 0.22 * max(map(len, panels.values())) + 0.8
-    has_doubtful = any(_is_doubtful(row) for rows in panels.values() for row in rows)
-    which = f"of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else "by class"
-    figure.set_size_inches(3.6 * across, panel_height * down + 0.7)
-    figure.supxlabel("Score", fontsize=10)
-    figure.suptitle(f"Keywords {which}" + ("\n(pale: chance could explain it)" if has_doubtful else ""))
+    title = f"Keywords of {len(panels)} of the {len(by_class)} classes" if len(panels) < len(by_class) else "Keywords"
+    title += f", the first {MOST_EACH} of each" * any(len(rows) > MOST_EACH for rows in by_class.values())
+    key = ["Times as common in the class as elsewhere, with a 95% interval"]
+    key += ["▶ at least so much: it is nowhere else"] * any(not row["share_out"] for row in shown)
+    key += ["pale: chance could explain it"] * any(map(_is_doubtful, shown))
+    figure.set_size_inches(max(4.2 * across, 6), (0.22 * longest + 0.8) * down + 1)
+    figure.suptitle(title)
+    figure.supxlabel("\n".join(key), fontsize=10)
+    least = min(1, *(row["ratio_low"] for row in shown))
+    most = max(2, *(row["ratio_high" if row["share_out"] else "ratio_low"] for row in shown))
     for at, (name, rows) in enumerate(panels.items()):
-        axes = figure.add_subplot(down, across, at + 1)
-        _bars(axes, rows, f"C{at}")
+        axes = figure.add_subplot(down, across, at + 1, xscale="log", xlim=(least / 1.3, most * 1.3))
+        _intervals(axes, rows, f"C{at}")
+        _name_rows(axes, rows, longest)
         axes.set_title(_label(name), fontsize=10)
 
 
-def _bars(axes: "Axes", rows: list[Row], colours: str | list[str]) -> "BarContainer":
-    drawn = axes.barh(range(len(rows)), [row["score"] for row in rows], color=colours)
-    axes.set_yticks(range(len(rows)), list(map(_term_label, rows)), fontsize=9)
-    for bar, row in zip(drawn, rows, strict=True):
-        bar.set_alpha(0.3 if _is_doubtful(row) else 1)
-    axes.set_ylim(len(rows) - 0.4, -0.6)
-    return drawn
+def _intervals(axes: "Axes", rows: list[Row], colour: str) -> None:
+    for at, row in enumerate(rows):
+        alpha = 0.3 if _is_doubtful(row) else 1
+        if row["share_out"]:
+            ends = [row["ratio_low"], row["ratio"], row["ratio_high"]]
+            axes.plot(ends, [at] * 3, "o-", markevery=[1], ms=5, color=colour, alpha=alpha)
+        else:
+            axes.plot(row["ratio_low"], at, ">", color=colour, alpha=alpha)
+    axes.axvline(1, color="0.5", linewidth=0.8)
+    axes.grid(axis="y", color="0.93")
+    axes.xaxis.set_major_formatter("{x:,g}×")
+    axes.xaxis.set_minor_formatter("")
+    if axes.get_xlim()[1] < 200:
+        axes.set_xticks([tick for tick in (1, 2, 5, 10, 20, 50, 100) if tick < axes.get_xlim()[1]])
+
+
+def _name_rows(axes: "Axes", rows: list[Row], room: int) -> None:
+    axes.set_yticks(range(len(rows)), [_label(as_written(row)) for row in rows], fontsize=9)
+    axes.set_ylim(room - 0.4, -0.6)
 
 
 def _is_doubtful(row: Row) -> bool:
-    return bool(row.get("q_value", 0) > USUAL_RATE)
-
-
-def _term_label(row: Row) -> str:
-    term, spelling = row["term"], row.get("spelling", row["term"])
-    return _label(term) if spelling == term else f"{_label(term)} ({_label(spelling)})"
+    return bool(row["q_value"] > USUAL_RATE)
 
 
 def _label(name: ClassName) -> str:
@@ -224,3 +242,10 @@ def _rendered(draw: Callable[["Figure"], None], form: str) -> bytes | None:
         except UserWarning:
             return None
     return image.getvalue()
+
+
+def _find_new_fonts() -> None:
+    """Look again, as Matplotlib's cache knows only the fonts that were installed when it first ran."""
+    from matplotlib import font_manager
+
+    font_manager.fontManager.ttflist = font_manager.FontManager().ttflist

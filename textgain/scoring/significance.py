@@ -7,18 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats, Ints, Mask
+from textgain._utils.arrays import Floats, Ints
 from textgain.counts import TermCounts
 
 NEGLIGIBLE = 1e-16  # of a sum
-Z_95 = 1.959963984540054
 SMALL_RESTS = np.array([0, *(math.lgamma(n + 1) - n * math.log(n) + n for n in range(1, 100))])
 
 
 class Tests(NamedTuple):
     """The tests of some term and class pairs."""
 
-    p_values: Floats  # the distinct ones
+    p_values: Floats
     repeats: Ints
     total: int  # with the pairs that never occur together, whose p-value is 1
 
@@ -38,40 +37,17 @@ class Discoveries(NamedTuple):
 
     def q_of(self, p_values: Floats) -> Floats:
         # A worker on another processor may have rounded the same p-value otherwise.
-        return self.q_values[np.searchsorted(self.p_values, p_values * (1 - 1e-12))]
+        return np.append(self.q_values, 1)[np.searchsorted(self.p_values, p_values * (1 - 1e-12))]
 
     def largest_p(self, rate: float) -> float:
         """The largest p-value that passes at this false-discovery rate; below 0 if none does."""
         return float(self.p_values[self.q_values <= rate].max(initial=-1)) * (1 + 1e-12)
 
 
-class Ratios(NamedTuple):
-    ratio: Floats
-    low: Floats
-    high: Floats
-
-
-def tests_of(counts: TermCounts, allowed: Mask) -> Tests:
-    """Each allowed term against each class."""
-    p_values, kinds = _distinct_p_values(counts, np.flatnonzero(allowed.take(counts.cell_terms)))
-    return Tests(p_values, np.bincount(kinds, minlength=len(p_values)), int(allowed.sum()) * len(counts.classes))
-
-
 def cell_p_values(counts: TermCounts, cells: Ints) -> Floats:
     """The p-values of stored cells: the chance of so many of the term's documents in the class, or more."""
-    p_values, kinds = _distinct_p_values(counts, cells)
+    p_values, kinds = distinct_p_values(counts, cells)
     return p_values[kinds]
-
-
-def share_ratios(in_class: Ints, class_sizes: Ints, outside: Ints, other_documents: Ints) -> Ratios:
-    """How many times commoner terms are in their class than elsewhere.
-
-    With Katz's 95% interval. A term that is never outside its class counts as half a document there.
-    """
-    elsewhere = np.maximum(outside, 0.5)
-    ratio = (in_class / class_sizes) / (elsewhere / other_documents)
-    error = np.sqrt(np.maximum(1 / in_class - 1 / class_sizes + 1 / elsewhere - 1 / other_documents, 0))
-    return Ratios(ratio, ratio * np.exp(-Z_95 * error), ratio * np.exp(Z_95 * error))
 
 
 def fisher_p_values(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
@@ -84,7 +60,7 @@ def fisher_p_values(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     return p_values
 
 
-def _distinct_p_values(counts: TermCounts, cells: Ints) -> tuple[Floats, Ints]:
+def distinct_p_values(counts: TermCounts, cells: Ints) -> tuple[Floats, Ints]:
     """A p-value for each distinct table, and each cell's table. Most cells repeat another's."""
     frequencies = counts.frequencies.take(counts.cell_terms.take(cells))
     pairs, pair_ids = arrays.distinct(arrays.paired(counts.cells.data.take(cells), frequencies))

@@ -21,6 +21,7 @@ from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
 from textgain.corpus.partitions import partition_batches, partitions
 from textgain.corpus.streams import STANDARD_INPUT, Share
+from textgain.counts.parts import Counting, by_class
 from textgain.counts.tally import Shards, Tally, shard_rows
 from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import InFiles, InMemory, Source
@@ -78,14 +79,16 @@ class OnCluster(InFiles):
 
     holds_documents = False
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
         options = self.corpus.options
         if options.dedupe:
             raise InputError("--dedupe compares all the documents, which no one worker holds; leave out --scheduler")
         census, workers = Census(options), _threads()
         parts, width = split_corpus(self.corpus, census, PARTS_A_THREAD * workers), _shard_count(workers)
         count = dask.delayed(_count_part, nout=width + 1)
-        results = [tuple(count(_whole(part), _whole(options), _whole(tokenizer), by_fold, width)) for part in parts]
+        results = [
+            tuple(count(_whole(part), _whole(options), _whole(tokenizer), _whole(counting), width)) for part in parts
+        ]
         part_censuses = dask.delayed([part_census for part_census, *_ in results])
         part_censuses, *shards = dask.persist(part_censuses, *_merged([shards for _, *shards in results]))
         for other in _computed([part_censuses])[0]:
@@ -105,11 +108,12 @@ class DaskCollection(InMemory):
         for partition in partitions(self.texts, self.labels):
             yield from partition_batches(partition.compute(), labelled)
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
         width = _shard_count(_threads())
         count = dask.delayed(_count_partition, nout=width)
         results = [
-            tuple(count(part, _whole(tokenizer), by_fold, width)) for part in partitions(self.texts, self.labels)
+            tuple(count(part, _whole(tokenizer), _whole(counting), width))
+            for part in partitions(self.texts, self.labels)
         ]
         return RemoteShards(dask.persist(*_merged(results)))
 
@@ -135,12 +139,12 @@ def split_corpus(corpus: Corpus, census: Census, wanted: int) -> list[Part]:
 
 
 def _count_part(
-    part: Part, options: ReadOptions, tokenizer: Tokenizer, by_fold: bool, width: int
+    part: Part, options: ReadOptions, tokenizer: Tokenizer, counting: Counting, width: int
 ) -> list[Census | TermCounts | None]:
     """The part's census, and then its counts for each shard."""
     census = Census(options)
     try:
-        return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, by_fold, width)]
+        return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, counting, width)]
     except InputError:
         if isinstance(part, RowFile) and part.share.number:
             # The lines before this share are worth counting only to name the bad one, which then fails again.
@@ -149,15 +153,17 @@ def _count_part(
         raise
 
 
-def _count_partition(partition: object, tokenizer: Tokenizer, by_fold: bool, width: int) -> list[TermCounts | None]:
-    return _counts_by_shard(partition_batches(partition, labelled=True), tokenizer, by_fold, width)
+def _count_partition(
+    partition: object, tokenizer: Tokenizer, counting: Counting, width: int
+) -> list[TermCounts | None]:
+    return _counts_by_shard(partition_batches(partition, labelled=True), tokenizer, counting, width)
 
 
 def _counts_by_shard(
-    batches: Iterable[Batch], tokenizer: Tokenizer, by_fold: bool, width: int
+    batches: Iterable[Batch], tokenizer: Tokenizer, counting: Counting, width: int
 ) -> list[TermCounts | None]:
     with threads(1), reusing_freed_memory():  # Dask has threads of its own
-        tally = Tally().count(batches, tokenizer, by_fold)
+        tally = Tally().count(batches, tokenizer, counting)
         if tally.empty:
             return [None] * width
         counts = TermCounts.join(tally.shards())

@@ -14,6 +14,7 @@ from textgain.corpus import Corpus
 from textgain.corpus.census import check_spellings
 from textgain.corpus.layout import Columns
 from textgain.counts import saved
+from textgain.counts.parts import Counting, by_class, by_fold
 from textgain.counts.tally import Shards, Tally
 from textgain.counts.term_counts import TermCounts
 from textgain.sources.source import Source
@@ -78,13 +79,13 @@ class SavedCounts(Source):
         for path, (tokenizer, _) in zip(self.paths[1:], others, strict=True):
             check_same(self._tokenizer, tokenizer, (self.paths[0], path))
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
-        return self.tally(by_fold).total()
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
+        return self.tally(counting).total()
 
-    def tally(self, by_fold: bool) -> Tally:
-        if by_fold:
+    def tally(self, counting: Counting) -> Tally:
+        if counting is not by_class:
             raise InputError(
-                f"{self.paths[0]}: groups must know their training documents, and a count file holds none; give the"
+                f"{self.paths[0]}: groups and strata must know each document, and a count file holds none; give the"
                 " documents themselves, which are streamed, or counted on a cluster"
             )
         return Tally().add(part for path in self.paths for part in read_counts(path))
@@ -111,8 +112,8 @@ class CountsAndCorpus(SavedCounts):
         super().__init__(paths)
         self.corpus = corpus
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
-        tally = self.tally(by_fold)
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
+        tally = self.tally(counting)
         if self.corpus.paths:
             tally.count(self.corpus.batches(), tokenizer)
         if self.corpus.options.label_case is None:
@@ -130,7 +131,8 @@ class RunningCounts(Source):
 
     def add(self, source: Source, tokenizer: Tokenizer) -> None:
         # Counted apart first, so that a bad document leaves the total as it was.
-        self.tally.add([TermCounts.join(list(source.count(tokenizer, self.by_fold).each()))])
+        shards = source.count(tokenizer, by_fold if self.by_fold else by_class)
+        self.tally.add([TermCounts.join(list(shards.each()))])
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
         return self.tally.total()

@@ -1,14 +1,21 @@
 """What every source of documents or counts can do, and the sources that hold documents."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
+from textgain._utils import arrays
+from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
+from textgain._utils.wording import option
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.inputs import LabelsLike, TextsLike, memory_batches, nltk_batches
+from textgain.corpus.inputs import LabelsLike, TextsLike, memory_batches, nltk_batches, one_column, values_of
+from textgain.corpus.labels import is_missing, spelling_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
+from textgain.counts.parts import Counting, by_class
+from textgain.counts.strata import Within
 from textgain.counts.tally import Shards, Tally
 from textgain.tokenize import Tokenizer, TokenizerLike, as_tokenizer
 
@@ -23,8 +30,8 @@ class Source:
         """The documents. `after` and `columns` are as in `Corpus.batches`."""
         raise InputError("these are counts, not documents; only selecting terms or keywords takes them")
 
-    def count(self, tokenizer: Tokenizer, by_fold: bool = False) -> Shards:
-        return Tally().count(self.batches(), tokenizer, by_fold).total()
+    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
+        return Tally().count(self.batches(), tokenizer, counting).total()
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         return as_tokenizer(given)
@@ -80,6 +87,42 @@ class InFiles(Source):
     ) -> Iterator[Batch]:
         earlier = after.corpus if isinstance(after, InFiles) else None
         return _relabelled(self.corpus.batches(earlier, columns), self.labels)
+
+
+@dataclass
+class WithValues(Source):
+    """Another source's documents, each with a value of the user's as its kept column."""
+
+    source: Source
+    values: Strings
+
+    def __post_init__(self) -> None:
+        self.corpus = self.source.corpus
+
+    def batches(
+        self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
+    ) -> Iterator[Batch]:
+        start = 0
+        for batch in self.source.batches(labelled, after, columns):
+            if len(values := self.values[start : start + len(batch)]) == len(batch):
+                yield replace(batch, kept={"within": values})
+            start += len(batch)
+        if start != len(self.values):
+            raise InputError(
+                f"{option('within')} has {len(self.values):,} values for {start:,} documents; give one each"
+            )
+
+
+def stratified(source: Source, within: Within) -> Source:
+    """Make `within` the kept column of a source's batches: a column of its files, or a value for each document."""
+    if isinstance(within, str | int) and isinstance(source, InFiles):
+        corpus = copy(source.corpus)
+        corpus.options = replace(corpus.options, within=(within,))
+        return replace(source, corpus=corpus)
+    if within is None or isinstance(within, str | int):
+        return source
+    values = list(values_of(one_column(within, "within")))
+    return WithValues(source, arrays.strings([spelling_of(None if is_missing(own) else own) for own in values]))
 
 
 def _relabelled(batches: Iterator[Batch], labels: LabelsLike | None) -> Iterator[Batch]:

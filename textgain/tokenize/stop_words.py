@@ -27,11 +27,88 @@ CHINESE = """
 對於 關於 於 爲 爲了 給 讓 與 由於 根據 通過 隨着 當 並 並且 不過 卻 則 因爲 於是 雖然 儘管 無論
 然後 從而 還 已經 曾經 裏 內 時 之後 之間 以後 著 這裡 那裡 哪裡 為什麼 為 為了 隨著 因為 裡 妳
 """
-BUILT_IN = {"english": frozenset(ENGLISH.split()), "chinese": frozenset(CHINESE.split())}
+GERMAN = """
+ab aber alle allem allen aller alles als also am an andere anderen ans auch auf aus außer bei beim bereits bin bis
+bisher bist da dabei dafür daher damit dann daran darauf darin darüber das dass davon dazu dem den denen denn der deren
+des dessen dich die dies diese diesem diesen dieser dieses dir doch dort du durch ein eine einem einen einer eines er es
+etwa etwas euch euer für gegen gewesen hab habe haben hat hatte hatten hätte hätten hier hinter ich ihm ihn ihnen ihr
+ihre ihrem ihren ihrer ihres im in ins ist ja je jede jedem jeden jeder jedes jedoch jetzt kann können könne könnte
+könnten konnte konnten man mein meine meinem meinen meiner mich mir mit muss müssen müsse musste nach neben noch nun ob
+oder schon sei seien sein seine seinem seinen seiner seines seit sich sie sind so soll sollen sollte sollten sondern
+sowie um und uns unser unsere unter über vom von vor war waren was wäre während wegen weil welche welchen welcher wenn
+wer werde werden wie wieder will wir wird wo wollen worden wurde wurden würde würden zu zum zur zwar zwischen
+"""
+FRENCH = """
+à a ai ainsi alors après as au aussi aux avaient avais avait avant avec avez avoir avons ayant c' ça car ce ceci cela
+celle celles celui ces cet cette ceux chaque chez comme d' dans de depuis des donc dont du elle elles en encore entre es
+est et étaient étais était étant été êtes être eu eux il ils j' je jusqu' l' la laquelle le lequel les leur leurs lors
+lorsqu' lorsque lui m' ma mais me même mes moi mon nos notre nous on ont ou où par parce pendant peut pour puis puisqu'
+qu' quand que quel quelle qui quoi s' sa se sera serait ses si soit sommes son sont sous suis sur t' ta te tes toi ton
+tous tout toute toutes tu un une vers vos votre vous y
+"""
+SPANISH = """
+a al algo ante aquí así aunque cada como con cual cuando de del desde donde durante e el él ella ellas ellos en entre
+era eran eres es esa esas ese eso esos esta está estaba están estar estas este esto estos estoy fue fueron ha había han
+has hasta hay he hemos hacia la las le les lo los me mi mí mis nos nosotros nuestra nuestro o os otra otras otro otros
+para pero por porque pues que qué quien se sea según ser será si sido sobre somos son soy su sus también te ti toda
+todas todo todos tras tu tú tus u un una unas uno unos usted y ya yo
+"""
+PORTUGUESE = """
+a à ainda ao aos após aquela aquele aqui as às assim até cada com como da das de dela dele deles depois desde dessa
+desse desta deste do dos durante e é ela elas ele eles em entre era eram essa essas esse esses esta está estão estar
+estas estava este estes estou eu foi foram há isso isto já lhe mas me meu meus minha minhas na nas nessa nesse nesta
+neste no nos nós nossa nosso num numa o onde os ou outra outro outros para pela pelas pelo pelos pois por porque pra
+qual quando que quem são se seja sendo ser será seu seus sido sobre sou sua suas também te tem têm tenho ter teu tinha
+toda todas todo todos tua um uma umas uns você vocês
+"""
+ITALIAN = """
+a abbiamo ad agli ai al all' alla alle allo anche ancora avere aveva c' che chi ci ciò coi col come con così cui d' da
+dagli dai dal dall' dalla dalle dallo degli dei del dell' della delle dello di dopo dove durante e è ed era erano
+essere fra gli già ha hai hanno ho i il in io l' la le lei li lo loro lui ma me mentre mi mia mie miei mio ne negli
+nei nel nell' nella nelle nello noi nostra nostro o ogni per perché però poi quale quando quel quell' quella quelle
+quelli quello quest' questa queste questi questo quindi sarà se si sia siamo sono stata stati stato su sua sue sugli
+sui sul sull' sulla sulle suo suoi te ti tra tu tua tuo tutta tutte tutti tutto un un' una uno vi voi
+"""
+DUTCH = """
+aan al alle alles als ben bent bij daar dan dat de deze die dit doch door dus een elke en er geweest haar had hadden
+heb hebben hebt heeft hem hen het hier hij hoe hun ik in is je jij jou jouw jullie kan kon kunnen maar me men met mij
+mijn moet moeten na naar nog nu of om omdat onder ons onze ook op over sinds te tegen tijdens toch toen tot tussen u uit
+uw van vanaf voor waar want waren was wat we welke werd werden wie wij wil worden wordt zal ze zelf zich zij zijn zo
+zoals zou zouden zullen
+"""
+RUSSIAN = """
+а бы будет будут был была были было быть в вам вас ваш ведь весь во вот все всё всего всех вы где для до его ее её ей
+ему если есть еще ещё же за здесь и из или им их к как ко когда которая которого которое которой которые который которых
+кто ли либо между меня мне мой моя мы на над нам нас наш него нее неё ней нем нём них но ну о об один он она они оно от
+перед по под после потом потому при про с сам свое своего своей свои своих свой свою себе себя со та так также такой там
+те тебе тебя тем то тогда того тоже той том тот тут ты у уже чем через что чтобы эта эти этих это этого этой этом этот
+эту я
+"""
+LISTS = {
+    "english": ENGLISH,
+    "chinese": CHINESE,
+    "german": GERMAN,
+    "french": FRENCH,
+    "spanish": SPANISH,
+    "portuguese": PORTUGUESE,
+    "italian": ITALIAN,
+    "dutch": DUTCH,
+    "russian": RUSSIAN,
+}
+BUILT_IN = {language: frozenset(words.split()) for language, words in LISTS.items()}
+KNOWN_TO_PHRASES = ("english", "chinese")  # whose function words end no phrase, with stop words or without
 
 NEGATIONS = frozenset(["not", "no", "never", "nor", "cannot", "without", *"不没沒别別未无無非", "没有", "沒有", "不是"])
-
-
+# The negations and intensifiers of a language whose list is in use. Elsewhere they may be other words, as sin is.
+LEADING_WORDS = {
+    "german": "nicht kein keine keinem keinen keiner keines nie ohne weder nur sehr ganz",
+    "french": "ne n'a n'ai n'est n'ont n'était n'y pas non ni jamais aucun aucune sans très trop",
+    "spanish": "ni nunca ningún ninguna sin tampoco muy tan más",
+    "portuguese": "não nem nunca nenhum nenhuma sem muito tão mais",
+    "italian": "non né mai nessun nessuna senza molto troppo più",
+    "dutch": "niet geen nooit noch zonder zeer heel erg",
+    "russian": "не ни нет без никогда очень слишком более",
+}
 # They lean on the next word, as negations do.
 INTENSIFIERS = frozenset(
     ["very", "quite", *"很太挺最更较較蛮蠻", "非常", "特别", "特別", "比较", "比較", "有点", "有點"]
@@ -42,11 +119,6 @@ CLITICS = frozenset(["s", "ll", "re", "ve"])  # what is left of 's and its kin i
 GAP = ""  # stands where a word was dropped, so that no n-gram spans the place
 
 Run = tuple[str, ...]
-
-
-def may_only_lead(word: str) -> bool:
-    """Whether it may start a phrase, but not end one."""
-    return word in NEGATIONS or word in INTENSIFIERS or word.endswith("n't")
 
 
 @dataclass(frozen=True)
@@ -61,6 +133,7 @@ class StopList:
     idle: tuple[str, ...]  # entries that can never match
     elisions: frozenset[str]  # the entries that end in an apostrophe, such as l', without it
     matches_parts: bool  # whether `c` and `est` also stand for c'est
+    leading: frozenset[str]  # the words that may start a phrase, but not end one
 
     @staticmethod
     def of(entries: Sequence[str], fold: Callable[[str], str], cut: Callable[[str], list[str]]) -> "StopList":
@@ -75,9 +148,14 @@ class StopList:
             else:
                 words.update(parts)
         elisions = frozenset(word.removesuffix("'") for word in words if word.endswith("'"))
-        # The built-in list spells out the contractions that it means.
-        is_built_in = set(entries) - BUILT_IN["chinese"] == BUILT_IN["english"]
-        return StopList(frozenset(words), frozenset(runs), tuple(idle), elisions, matches_parts=not is_built_in)
+        languages = [language for language, own in BUILT_IN.items() if own.issubset(entries)]
+        # A built-in list spells out the contractions that it means.
+        is_built_in = set(entries) == {word for language in languages for word in BUILT_IN[language]}
+        leading = NEGATIONS.union(INTENSIFIERS, *(LEADING_WORDS.get(language, "").split() for language in languages))
+        return StopList(frozenset(words), frozenset(runs), tuple(idle), elisions, not is_built_in, leading)
+
+    def may_only_lead(self, folded: str) -> bool:
+        return folded in self.leading or folded.endswith("n't")
 
     def holds(self, folded: str) -> bool:
         """Whether the word is listed, or else each of its parts between apostrophes."""

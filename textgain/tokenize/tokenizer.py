@@ -25,7 +25,7 @@ from textgain.corpus.options import as_list
 from textgain.tokenize import cleaning, phrases, segmenters, words
 from textgain.tokenize.normalize import normalize, stemmer, without_elision
 from textgain.tokenize.phrases import PhraseWord, Role
-from textgain.tokenize.stop_words import BUILT_IN, CLITICS, GAP, StopList, may_only_lead
+from textgain.tokenize.stop_words import BUILT_IN, CLITICS, GAP, StopList
 from textgain.tokenize.subwords import character_runs, subwords
 from textgain.tokenize.word_lists import WordList, read_stop_words, read_user_words
 
@@ -49,7 +49,7 @@ class Tokenizer:
     phrases: bool = setting(False, Flag(), "Also take real phrases of up to four words, such as waste of time.")
     subwords: bool = setting(False, Flag(), "Also take runs of characters inside the words, such as un… and …ness.")
     stop_words: WordList = setting(
-        (), replace(WORD_LIST, metavar="NAME|FILE"), "Words to drop: english, chinese, english,chinese or a list."
+        (), replace(WORD_LIST, metavar="NAME|FILE"), f"Words to drop: a list, or any of {', '.join(BUILT_IN)}."
     )
     stem: str | None = setting(None, Text("LANGUAGE"), "A language of NLTK's Snowball stemmer, porter or lancaster.")
     strip: str | Sequence[str] = setting(
@@ -144,7 +144,7 @@ class Tokenizer:
             return PhraseWord(word, Role.INSIDE)
         if folded in BUILT_IN["english"] or folded in CLITICS:
             return PhraseWord(word, Role.AMONG_CHINESE)
-        return PhraseWord(term, Role.FIRST if may_only_lead(folded) else Role.ANYWHERE)
+        return PhraseWord(term, Role.FIRST if self.stop_list.may_only_lead(folded) else Role.ANYWHERE)
 
     @overload
     def clean(self, document: str) -> str: ...

@@ -19,8 +19,8 @@ from textgain._utils.arrays import Csr, Floats, Ints, Strings
 from textgain._utils.parallel import thread_map
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
-from textgain.counts.folds import FOLDS, count_by_fold, folds_of, in_fold, pooled
 from textgain.counts.matrix import TermMatrix
+from textgain.counts.parts import FOLDS, count_by_fold, folds_of, in_fold, pooled
 from textgain.counts.tally import LocalShards, Shards
 from textgain.counts.term_counts import Roll
 from textgain.scoring.measures import ratio

@@ -10,6 +10,7 @@ from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.wording import counted
 from textgain.counts import TermCounts
 from textgain.counts.dataset import Dataset
+from textgain.scoring.contrasts import Contrast
 from textgain.scoring.scores import TERM_SCORES, ranked, score_terms
 from textgain.trimming.compact import compact
 from textgain.trimming.keywords import best_keywords
@@ -61,7 +62,7 @@ def contending_rows(shard: TermCounts, selection: Selection, k: int) -> Ints:
         return np.arange(len(shard))
     rows = [rank(shard, selection, k).rows]
     if selection.method == "round-robin":
-        rows.append(best_keywords(shard, selection.eligible(shard), k).rows)
+        rows.append(best_keywords(Contrast(shard), selection.eligible(shard), k).rows)
     if included := selection.trimmer.included(selection.tokenizer, shard):
         rows.append(np.flatnonzero(arrays.find(shard.terms, arrays.strings(included)) >= 0))
     return np.concatenate(rows)
@@ -129,7 +130,7 @@ def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Ranking:
 
 def _keyword_queues(counts: TermCounts, selection: Selection, allowed: Mask, k: int) -> list[Iterator[Candidate]]:
     """The largest class goes first, and its name never decides: a small k leaves the last classes without a term."""
-    found = best_keywords(counts, allowed, k)
+    found = best_keywords(Contrast(counts), allowed, k)
     found = found.where(selection.trimmer.passing(found.scores))
     terms = found.terms(counts)
     by_class: list[list[Candidate]] = [[] for _ in counts.classes]

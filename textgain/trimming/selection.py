@@ -21,15 +21,14 @@ from textgain._utils.settings import (
 )
 from textgain._utils.wording import no_effect, option
 from textgain.counts import TermCounts
+from textgain.counts.strata import StrataParameters
 from textgain.counts.tally import Shards
+from textgain.scoring.contrasts import Contrast
 from textgain.scoring.scores import PRIORS, TERM_SCORES
-from textgain.scoring.significance import Discoveries, tests_of
+from textgain.scoring.significance import Discoveries
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import WordList
 from textgain.tokenize.words import HAN
-from textgain.trimming.keywords import (
-    pointing_cells,
-)
 from textgain.trimming.search import SEARCHES
 from textgain.trimming.trimmer import DEFAULT, FilterParameters, Size, Trimmer, TrimOptions
 
@@ -113,6 +112,10 @@ class SelectionParameters(EvaluationParameters, total=False):
     method: str
 
 
+class StudyParameters(SelectionParameters, StrataParameters):
+    pass
+
+
 @dataclass(kw_only=True)
 class Selection(JudgingOptions, GroupOptions, MethodOptions):
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
@@ -155,8 +158,8 @@ class Selection(JudgingOptions, GroupOptions, MethodOptions):
             return allowed
         largest_p = self.largest_p
         if largest_p is None:
-            largest_p = Discoveries.of([tests_of(counts, allowed)]).largest_p(self.trimmer.fdr)
-        cells = pointing_cells(counts, allowed, largest_p)
+            largest_p = Discoveries.of([Contrast(counts).tests(allowed)]).largest_p(self.trimmer.fdr)
+        cells = Contrast(counts).pointing(allowed, largest_p)
         return np.bincount(counts.cell_terms[cells], minlength=len(counts)) > 0
 
     def is_included(self, counts: TermCounts) -> Mask:

@@ -13,7 +13,7 @@ from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, replacing, writing
 from textgain.counts import TermCounts, saved
-from textgain.counts.folds import FOLDS
+from textgain.counts.parts import FOLDS
 from textgain.trimming.cross_fitting import CrossFit, Placement
 from textgain.vocabulary.vocabulary import Vocabulary
 

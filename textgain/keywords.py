@@ -1,0 +1,269 @@
+"""Each class's keywords as a table: one row for one finding, with the evidence for it and what to beware of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Unpack
+
+import numpy as np
+
+from textgain import pipeline
+from textgain._utils import arrays
+from textgain._utils.arrays import Ints
+from textgain._utils.errors import InputError
+from textgain._utils.results import ROWS_SHOWN, Results, Row
+from textgain._utils.settings import built_from, takes
+from textgain._utils.wording import Caution, counted, option
+from textgain.corpus.inputs import LabelsLike
+from textgain.counts import TermCounts
+from textgain.counts.parts import by_class
+from textgain.counts.strata import Strata
+from textgain.pipeline import KeywordRanking, Totals
+from textgain.scoring.contrasts import Contrast, NetContrast
+from textgain.scoring.measures import ratio, rounded
+from textgain.scoring.significance import Discoveries
+from textgain.sources import Source, SourceLike, as_source
+from textgain.sources.source import stratified
+from textgain.tokenize import Tokenizer, TokenizerLike
+from textgain.tokenize.normalize import normalize
+from textgain.tokenize.stop_words import BUILT_IN, KNOWN_TO_PHRASES
+from textgain.trimming.keywords import SMALL_CLASS, USUAL_RATE, KeywordParameters, KeywordTrimmer, best_keywords
+from textgain.trimming.selection import idle_notes
+from textgain.trimming.variants import Sample, folded
+
+FEWEST_SHOWN = 3  # for each class
+TELLING_LENGTH = 1.25  # times the terms of other documents, which makes the usual word that much commoner
+TELLING_SHARE = 0.05  # of all terms. A language's function words are some fifth of its texts'
+FEWEST_CANDIDATES = 100  # for each class, of which the findings are made
+
+
+class KeywordTable(Results):
+    """A table of keywords. People are shown the head of every class, in the few columns that they read."""
+
+    def for_people(self) -> Results:
+        each = max(2 * ROWS_SHOWN // max(len({row["class"] for row in self}), 1), FEWEST_SHOWN)
+        rows = [_for_people(row) for row in self if row["rank"] <= each]
+        names = ["class", "rank", "term", "in class", "elsewhere", "ratio (95%)", "q"]
+        return Results(rows, [*names, *["variants"] * any(row["variants"] for row in rows)], self.notes)
+
+    def __repr__(self) -> str:
+        return self.for_people().as_text(None, len(self))
+
+    def _repr_html_(self) -> str:
+        return self.for_people().as_html(None, len(self))
+
+
+def _for_people(row: Row) -> Row:
+    return {
+        "class": row["class"],
+        "rank": row["rank"],
+        "term": as_written(row),
+        "in class": f"{row['share_in']:8.1%}",
+        "elsewhere": f"{row['share_out']:9.2%}",
+        "ratio (95%)": ratio_text(row),
+        "q": q_text(row),
+        "variants": row.get("variants", []),
+    }
+
+
+def as_written(row: Row) -> str:
+    """A row's term as the texts spell it. A stem stands beside its commonest word."""
+    term, spelling = row["term"], str(row.get("spelling", row["term"]))
+    return spelling if term in (spelling, normalize(spelling)) else f"{spelling} ({term})"
+
+
+def ratio_text(row: Row) -> str:
+    """The ratio with its interval. A term that is nowhere else has no ratio, only the least that it could be."""
+    times, low, high = (f"{row[name]:,.{int(row[name] < 10)}f}" for name in ("ratio", "ratio_low", "ratio_high"))
+    return f"{times} ({low}–{high})" if row["share_out"] else f"≥{low}"
+
+
+def q_text(row: Row) -> str:
+    return "<0.001" if row["q_value"] < 0.001 else f"{row['q_value']:6.3f}"
+
+
+@takes(KeywordTrimmer, Strata)
+def class_keywords(
+    texts: SourceLike,
+    labels: LabelsLike | None = None,
+    *,
+    tokenizer: TokenizerLike = None,
+    **options: Unpack[KeywordParameters],
+) -> Results:
+    """Find each class's own keywords, as `textgain keywords` prints them.
+
+    Parameters
+    ----------
+    texts, labels : texts and labels
+        As `X` and `y` in `KeywordSelector.fit`. With texts in memory, `within` is a value for each document.
+    tokenizer : Tokenizer or callable, default=None
+        As in `KeywordSelector`.
+
+    Returns
+    -------
+    keywords : Results
+        A row for each keyword, with its class, its score and the evidence for it.
+
+    Examples
+    --------
+    >>> rows = class_keywords(["good film", "good book", "bad film", "bad book"], ["pos", "pos", "neg", "neg"])
+    >>> [(row["class"], row["term"]) for row in rows]
+    [('neg', 'bad'), ('pos', 'good')]
+    """
+    strata = built_from(Strata, options)
+    source = stratified(as_source(texts, labels), strata.within)
+    return KeywordFinder.of(source, source.tokenizer(tokenizer), built_from(KeywordTrimmer, options), strata).table()
+
+
+@dataclass
+class KeywordFinder:
+    totals: Totals
+    tokenizer: Tokenizer
+    trimmer: KeywordTrimmer
+    strata: Strata
+    sample: Sample
+
+    @staticmethod
+    def of(source: Source, tokenizer: Tokenizer, trimmer: KeywordTrimmer, strata: Strata) -> "KeywordFinder":
+        sample, counting = Sample(), strata.count if strata else by_class
+        totals = pipeline.count(source, tokenizer, trimmer, counting, sample.add if tokenizer.phrases else None)
+        return KeywordFinder(totals, tokenizer, trimmer, strata, sample)
+
+    def __post_init__(self) -> None:
+        self.shards = self.totals.by_part or self.totals.shards
+        no_terms = self.shards.run(lambda shard: shard.take(np.zeros(0, int)))[0]
+        self._contrast = Contrast.of(no_terms)
+        self.counts = self._contrast.counts  # which know the documents and the classes
+        self._is_confounded = isinstance(self._contrast, NetContrast) and not self._contrast.compared_documents
+        if self._is_confounded and not self.strata.within_length:
+            raise InputError(
+                f"no value of {option('within')} has documents of two classes, so there is nothing to compare; give a"
+                f" column that is not the {option('label')}, and whose values recur"
+            )
+
+    @cached_property
+    def discoveries(self) -> Discoveries:
+        return pipeline.discoveries_in(self.shards, self.tokenizer, self.trimmer)
+
+    def table(self) -> KeywordTable:
+        (keywords, contrast, _), variants = self._findings() if self.tokenizer.phrases else (self._ranking(), None)
+        counts, terms = contrast.counts, keywords.terms(contrast.counts)
+        columns: dict[str, Sequence[object]] = {
+            "class": [counts.classes[position] for position in keywords.classes.tolist()],
+            "rank": (keywords.ranks + 1).tolist(),
+            "term": terms,
+            "score": keywords.scores.tolist(),
+            "documents": counts.frequencies[keywords.rows].tolist(),
+            "in_class": counts.cells.data[keywords.cells].tolist(),
+            **self._evidence(contrast, keywords.cells),
+        }
+        if (spellings := self.totals.spellings_of(terms)) is not None:
+            columns["spelling"] = spellings
+        if variants is not None:
+            others = [term for own in variants for term in own]
+            written = dict(zip(others, self.totals.spellings_of(others) or others, strict=True))
+            columns["variants"] = [[written[term] for term in own] for own in variants]
+        rows = Results.of_columns(columns)
+        idle = idle_notes(self.totals.shards, counts, self.tokenizer, self.trimmer)
+        return KeywordTable(rows, list(columns), [*self._chance_note(rows), *self.cautions(), *idle])
+
+    def evidence_for(self, terms: list[str]) -> list[Row]:
+        """For each term, the class that it points to most, if any, and the evidence for that."""
+        found = TermCounts.join(self.shards.run(lambda shard: shard.of_terms(terms))).merged().of_terms(terms)
+        contrast = Contrast.of(found)
+        keywords = best_keywords(contrast, np.ones(len(terms), bool), len(terms))
+        is_tested = self.trimmer.eligible(found, self.tokenizer)
+        evidence = Results.of_columns(self._evidence(contrast, keywords.cells))
+        rows: list[Row] = [{} for _ in terms]
+        for at in np.lexsort((-keywords.classes, rounded(keywords.scores))).tolist():  # so the best is written last
+            term, owner = keywords.rows[at], contrast.counts.classes[keywords.classes[at]]
+            rows[term] = {"class": owner, **evidence[at], **({} if is_tested[term] else {"q_value": None})}
+        return rows
+
+    def cautions(self) -> list[str]:
+        """What may make the keywords other than the user means."""
+        return [*self._strata_note(), *self._length_note(), *self._language_note()]
+
+    def _evidence(self, contrast: Contrast, cells: Ints) -> dict[str, Sequence[object]]:
+        columns = contrast.evidence(cells)
+        columns["q_value"] = self.discoveries.q_of(columns["p_value"])
+        return {name: values.tolist() for name, values in columns.items()}
+
+    def _ranking(self, k: int | None = None) -> KeywordRanking:
+        trimmer = self.trimmer if k is None else replace(self.trimmer, k=k)
+        return pipeline.find_keywords(self.shards, self.tokenizer, trimmer, self.discoveries)
+
+    def _findings(self) -> tuple[KeywordRanking, list[list[str]]]:
+        """Each class's k best findings, and their variants. More keywords are tried until they give as many."""
+        k = pipeline.size_of(self.shards, self.trimmer, lambda shard: self.trimmer.eligible(shard, self.tokenizer))
+        candidates = max(5 * k, FEWEST_CANDIDATES)
+        while True:
+            ranking = self._ranking(candidates)
+            findings, variants = folded(ranking.keywords, ranking.contrast.counts, self.tokenizer, self.sample, k)
+            may_have_more = ranking.keywords.classes[ranking.keywords.ranks == candidates - 1]
+            if np.isin(may_have_more, findings.classes[findings.ranks == k - 1]).all():
+                return ranking._replace(keywords=findings), variants
+            candidates *= 4
+
+    def _chance_note(self, table: Results) -> list[str]:
+        trimmer = self.trimmer
+        if self._is_confounded:
+            return [Caution("no two documents of different classes are alike, so length could explain every term")]
+        if not table and trimmer.fdr is not None:
+            return [f"chance could explain every term's lean, at {option(fdr=trimmer.fdr)}"]
+        if not table:
+            if trimmer.min_words > 1:
+                return [f"no term of {trimmer.min_words} words or more points to a class; lower {option('min_words')}"]
+            return ["no term points to a class" + ("" if trimmer.min_df == 1 else f"; try {option(min_df=1)}")]
+        rate = trimmer.fdr or USUAL_RATE
+        doubtful = sum(row["q_value"] > rate for row in table)
+        note = f"chance could explain {doubtful:,} of the {counted(len(table), 'keyword')} (those with q above {rate})"
+        return [f"{note}, which {option(fdr=rate)} leaves out" if doubtful else note]
+
+    def _strata_note(self) -> list[str]:
+        if not isinstance(self._contrast, NetContrast):
+            return []
+        note = f"compared within {self._contrast.strata:,} {'stratum' if self._contrast.strata == 1 else 'strata'}"
+        alone = self.counts.documents - self._contrast.compared_documents
+        return [f"{note}; {counted(alone, 'document')} had no other class to compare with" if alone else note]
+
+    @cached_property
+    def _entries(self) -> float:
+        """The different terms of a document, summed over all of them."""
+        return sum(self.totals.shards.run(lambda shard: shard.frequencies.sum(dtype=float)))
+
+    def _length_note(self) -> list[str]:
+        """A longer document holds more of every word."""
+        counts, shards = self.counts, self.totals.shards
+        if self.strata.within_length:
+            return []
+        in_class = np.sum(shards.run(lambda shard: shard.cells.sum(0, dtype=float)), axis=0)
+        others = counts.documents - counts.class_sizes
+        times = ratio(ratio(in_class, counts.class_sizes), ratio(self._entries - in_class, others))
+        times[np.minimum(counts.class_sizes, others) < SMALL_CLASS] = 0
+        if times.max() < TELLING_LENGTH:
+            return []
+        return [
+            Caution(
+                f"documents of {counts.classes[times.argmax()]} are longer, with {times.max():.1f} times the terms of"
+                f" others, so length alone can make a keyword; {option(within_length=True)} compares like with like"
+            )
+        ]
+
+    def _language_note(self) -> list[str]:
+        """Phrases end at function words, so those of the texts' language must be known."""
+        if not self.tokenizer.phrases:
+            return []
+
+        terms_of = replace(self.tokenizer, phrases=False, subwords=False)
+        lists = [arrays.strings(terms_of(list(words))) for words in BUILT_IN.values()]
+
+        def occurrences(shard: TermCounts) -> list[int]:
+            return [shard.frequencies[arrays.find(shard.terms, words) >= 0].sum() for words in lists]
+
+        by_language = np.sum(self.totals.shards.run(occurrences), axis=0)
+        language = list(BUILT_IN)[by_language.argmax()]
+        if language in KNOWN_TO_PHRASES or by_language.max() < TELLING_SHARE * self._entries:
+            return []
+        hint = f"the texts look {language.title()}, and their phrases will end in function words"
+        return [Caution(f"{hint}; add {option(stop_words=language)}")]
