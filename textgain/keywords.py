@@ -13,7 +13,7 @@ from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain._utils.results import ROWS_SHOWN, Results, Row
 from textgain._utils.settings import built_from, takes
-from textgain._utils.wording import Caution, counted, option
+from textgain._utils.wording import Caution, counted, listed, option
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts import TermCounts
 from textgain.counts.parts import by_class
@@ -27,11 +27,11 @@ from textgain.sources.source import stratified
 from textgain.tokenize import Tokenizer, TokenizerLike
 from textgain.tokenize.normalize import normalize
 from textgain.tokenize.stop_words import BUILT_IN, KNOWN_TO_PHRASES
-from textgain.trimming.keywords import SMALL_CLASS, USUAL_RATE, KeywordParameters, KeywordTrimmer, best_keywords
+from textgain.trimming.keywords import SMALL_CLASS, USUAL_RATE, KeywordParameters, KeywordTrimmer
 from textgain.trimming.selection import idle_notes
 from textgain.trimming.variants import Sample, folded
 
-FEWEST_SHOWN = 3  # for each class
+FEWEST_SHOWN, MOST_SHOWN = 3, 8 * ROWS_SHOWN  # rows, of each class and in all
 TELLING_LENGTH = 1.25  # times the terms of other documents, which makes the usual word that much commoner
 TELLING_SHARE = 0.05  # of all terms. A language's function words are some fifth of its texts'
 FEWEST_CANDIDATES = 100  # for each class, of which the findings are made
@@ -42,9 +42,8 @@ class KeywordTable(Results):
 
     def for_people(self) -> Results:
         each = max(2 * ROWS_SHOWN // max(len({row["class"] for row in self}), 1), FEWEST_SHOWN)
-        rows = [_for_people(row) for row in self if row["rank"] <= each]
-        names = ["class", "rank", "term", "in class", "elsewhere", "ratio (95%)", "q"]
-        return Results(rows, [*names, *["variants"] * any(row["variants"] for row in rows)], self.notes)
+        rows = [_for_people(row) for row in self if row["rank"] <= each][:MOST_SHOWN]
+        return Results(rows, ["class", "rank", "term", "in class", "elsewhere", "ratio (95%)", "q"], self.notes)
 
     def __repr__(self) -> str:
         return self.for_people().as_text(None, len(self))
@@ -57,12 +56,11 @@ def _for_people(row: Row) -> Row:
     return {
         "class": row["class"],
         "rank": row["rank"],
-        "term": as_written(row),
+        "term": as_written(row) + (f" (also {listed(row['variants'], 2)})" if row.get("variants") else ""),
         "in class": f"{row['share_in']:8.1%}",
         "elsewhere": f"{row['share_out']:9.2%}",
         "ratio (95%)": ratio_text(row),
         "q": q_text(row),
-        "variants": row.get("variants", []),
     }
 
 
@@ -171,13 +169,16 @@ class KeywordFinder:
         """For each term, the class that it points to most, if any, and the evidence for that."""
         found = TermCounts.join(self.shards.run(lambda shard: shard.of_terms(terms))).merged().of_terms(terms)
         contrast = Contrast.of(found)
-        keywords = best_keywords(contrast, np.ones(len(terms), bool), len(terms))
-        is_tested = self.trimmer.eligible(found, self.tokenizer)
-        evidence = Results.of_columns(self._evidence(contrast, keywords.cells))
+        counts, is_tested = contrast.counts, self.trimmer.eligible(found, self.tokenizer)
+        cells = np.arange(counts.cells.nnz)
+        plain, net = (rounded(own.scores(cells, "chi2")) for own in (Contrast(counts), contrast))
+        cells = np.lexsort((-counts.cells.indices, plain, net))  # so that a term's best class is written last
+        cells = cells[(plain[cells] > 0) | (net[cells] > 0)]
         rows: list[Row] = [{} for _ in terms]
-        for at in np.lexsort((-keywords.classes, rounded(keywords.scores))).tolist():  # so the best is written last
-            term, owner = keywords.rows[at], contrast.counts.classes[keywords.classes[at]]
-            rows[term] = {"class": owner, **evidence[at], **({} if is_tested[term] else {"q_value": None})}
+        for cell, evidence in zip(cells, Results.of_columns(self._evidence(contrast, cells)), strict=True):
+            term, owner = counts.cell_terms[cell], counts.classes[counts.cells.indices[cell]]
+            if evidence["ratio"]:
+                rows[term] = {"class": owner, **evidence, "q_value": evidence["q_value"] if is_tested[term] else None}
         return rows
 
     def cautions(self) -> list[str]:

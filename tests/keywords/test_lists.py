@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from conftest import CASES, CHINESE, needs, rows_of, run
+from conftest import CASES, CHINESE, in_terminal, needs, rows_of, run
 from matplotlib import font_manager
 
 from textgain import KeywordSelector, Tokenizer, class_keywords, load_counts, plot, read_corpus, save_counts
@@ -136,3 +136,14 @@ def test_fonts_that_came_after_matplotlibs_cache_are_found(tmp_path, monkeypatch
     monkeypatch.setattr(font_manager.fontManager, "ttflist", stale)
     run("keywords", CHINESE, "-k", "2", "--plot", tmp_path / "keywords.png")
     assert (tmp_path / "keywords.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_terminal_shows_each_class_above_its_keywords(tmp_path):
+    names = {"politics": "a class with a very long name indeed", "other": "other"}
+    rows = [f"{text},{names[label]}" for text, label in zip(*articles(), strict=True)]
+    (path := tmp_path / "news.csv").write_text("\n".join(["text,label", *rows]))
+    lines = in_terminal("keywords", path, "--phrases", "--min-words", "2").splitlines()
+    assert max(map(len, lines)) <= 80 and lines[2] == names["politics"]
+    assert re.fullmatch(r" +1 +four's morning .* 50.0% +0.00% +≥\d+ +<0.001", lines[3]) and "also" in "".join(
+        lines[3:6]
+    )

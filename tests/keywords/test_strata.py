@@ -146,7 +146,7 @@ def test_several_columns_make_strata_together(tmp_path):
 def test_explain_says_the_ratio_and_q_that_keywords_gives(sample):
     row = next(row for row in class_keywords(*sample) if row["share_out"] and row["term"] == "and")
     said = " ".join(run("explain", ENGLISH, "and", "salt").stdout.split())
-    assert f"is {row['ratio']:.1f} ({row['ratio_low']:.1f}–" in said and f"q is {row['q_value']:.3f}" in said
+    assert f"cooking is {row['ratio']:.1f} ({row['ratio_low']:.1f}–" in said and f"q is {row['q_value']:.3f}" in said
     assert "is ≥" in said
 
 
@@ -169,3 +169,11 @@ def test_shuffled_reviews_of_like_length_have_no_net_keywords(real):
         labels[block] = labels[generator.permutation(block)]
     assert len(class_keywords(corpus.texts, labels, k="all", fdr=0.05)) > 100
     assert class_keywords(corpus.texts, labels, fdr=0.05, within_length=True) == []
+
+
+def test_explain_shows_that_a_product_only_seems_to_lean():
+    texts, labels, products = reviews()
+    named = [f"{text} the{product}" for text, product in zip(texts, products, strict=True)]
+    (plain,), (net,) = (explain(named, labels, terms="theapple", within=within) for within in (None, products))
+    assert plain["ratio"] > 3 and plain["q_value"] < 1e-9
+    assert (net["class"], net["ratio"], net["q_value"]) == ("bad", pytest.approx(1), 1)

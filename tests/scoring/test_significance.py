@@ -120,7 +120,7 @@ def test_select_fdr_takes_the_score_function(sample):
 
 def test_people_see_few_columns_and_every_class():
     screen = in_terminal("keywords", ENGLISH, "-k", 2)
-    assert screen.split("\n")[0].split()[:4] == ["class", "rank", "term", "in"]
+    assert screen.split("\n")[0].split()[:4] == ["rank", "term", "in", "class"]
     assert "p_value" not in screen
     assert "p_value" in rows_of("keywords", ENGLISH)[0]
     assert "chance could explain" in run("keywords", ENGLISH).stderr

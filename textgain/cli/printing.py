@@ -67,21 +67,27 @@ def emit(text: str) -> None:
 
 
 def show(
-    table: Results, form: str | None, top: Results | None = None, spare: Sequence[str] = (), prose: str = ""
+    table: Results,
+    form: str | None,
+    top: Results | None = None,
+    spare: Sequence[str] = (),
+    prose: str = "",
+    heading: str = "",
 ) -> None:
     """Print a table. Unless the user asked for a format, a terminal gets the `top` rows, fitted to its width.
 
-    The `spare` columns are the first to go. `prose` stands in for a table that people would not read.
+    The `spare` columns are the first to go, and the column `heading` stands above its rows. `prose` stands in for a
+    table that people would not read.
     """
     width = None if form else terminal_width(sys.stdout)
     if prose and (width or form == "table"):
         emit(prose)
     elif width:
         top = Results(table[:ROWS_SHOWN], table.columns) if top is None else top
-        shown = fitted(top, width, spare)
-        emit(shown.to_text())
+        shown = fitted(Results(top, [name for name in top.columns if name != heading]), width, spare)
+        emit(_under_headings(shown, [row[heading] for row in top]) if heading else shown.to_text())
         hidden = [counted(len(table) - len(top), "more row")] if len(top) < len(table) else []
-        if names := [name for name in top.columns if name not in shown.columns]:
+        if names := [name for name in top.columns if name not in (*shown.columns, heading)]:
             hidden.append(f"no room for {', '.join(names)}")
         if hidden:
             say(f"… {', and '.join(hidden)}; add --format table, or redirect, to get them all")
@@ -90,6 +96,18 @@ def show(
     else:
         with until_the_pipe_closes():
             write_table(table, sys.stdout, form or "tsv")
+
+
+def _under_headings(table: Results, headings: Iterable[object]) -> str:
+    """A fitted table with each row's heading above it, where that changes. A wrapped row has its first cell once."""
+    names, *texts = table.to_text().split("\n")
+    lines, waiting, last = [names], map(str, headings), None
+    for row, text in zip(table, texts, strict=True):
+        if row[table.columns[0]] is not None and (heading := next(waiting)) != last:
+            lines += ["", folded(printable(heading), sys.stdout)]
+            last = heading
+        lines.append(text)
+    return "\n".join(lines)
 
 
 def show_explanation(table: Results, form: str | None, text_of: Callable[[Row, int | None], str]) -> None:

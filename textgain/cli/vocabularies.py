@@ -5,7 +5,7 @@ import sys
 import click
 
 from textgain import pipeline
-from textgain._utils.results import ROWS_SHOWN, TABLE_SUFFIXES, Results, fitted, save_table
+from textgain._utils.results import TABLE_SUFFIXES, fitted, save_table
 from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
@@ -19,8 +19,6 @@ from textgain.sources.saved_counts import write_count_file
 from textgain.trimming.keywords import KeywordTrimmer
 from textgain.vocabulary import Vocabulary
 from textgain.vocabulary.vocabulary import SUFFIXES
-
-MOST_SHOWN = 8 * ROWS_SHOWN
 
 
 @click.command("select", cls=shared.Command)
@@ -93,8 +91,7 @@ def keywords(
     if output:
         save_table(table, output)
     if form or not output:
-        heads = table.for_people()
-        printing.show(table, form, top=Results(heads[:MOST_SHOWN], heads.columns))
+        printing.show(table, form, top=table.for_people(), heading="class")
     notes = [*source.notes, *table.notes]
     printing.summarize(
         finder.counts, counted(terms_seen, "term") + " seen", counted(len(table), "keyword") + " kept", notes=notes

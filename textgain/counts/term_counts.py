@@ -119,15 +119,21 @@ class TermCounts:
         """Add the documents of several counts, and list their terms end to end. `merged` joins the repeats."""
         if len(parts) == 1:
             return parts[0]
-        classes = sorted_classes(name for part in parts for name in part.classes)
+        classes = parts[0].classes
+        if any(part.classes != classes for part in parts):
+            classes = sorted_classes(name for part in parts for name in part.classes)
         limits.check_class_limit(len({item.name if isinstance(item, PartClass) else item for item in classes}))
         column = {name: position for position, name in enumerate(classes)}
         documents = sum(part.documents for part in parts)
         sizes, columns = np.zeros(len(classes), np.int64), []
         for part in parts:
-            moved = np.array([column[name] for name in part.classes], np.int32)
-            sizes[moved] += part.class_sizes
-            columns.append(part.cells.indices if part.classes == classes else moved[part.cells.indices])
+            if part.classes == classes:
+                sizes += part.class_sizes
+                columns.append(part.cells.indices)
+            else:
+                moved = np.array([column[name] for name in part.classes], np.int32)
+                sizes[moved] += part.class_sizes
+                columns.append(moved[part.cells.indices])
         # No count exceeds the number of documents, so 32 bits are exact below that, in half the memory.
         whole = np.int32 if documents < 2**31 else np.int64
         offsets = arrays.offsets_of(np.concatenate([np.diff(part.cells.indptr) for part in parts]))

@@ -53,19 +53,17 @@ def lean(row: Row) -> str:
         return ""
     if row["class"] is None:
         return f"It is in {row['documents']:,} of the {row['all_documents']:,} documents, and points to no class."
-    pointed = next(entry for entry in row["classes"] if entry["class"] == row["class"])
+    pointed = row["classes"][0]
     inside = _share(pointed["with_term"], pointed["documents"])
     outside = _share(row["documents"] - pointed["with_term"], row["all_documents"] - pointed["documents"])
-    return (
-        f"It points to {row['class']}: it is in {inside} documents there, and in {outside} elsewhere. {_evidence(row)}"
-    )
+    return f"It points to {pointed['class']}: it is in {inside} documents there, and in {outside} elsewhere. {_evidence(row)}"
 
 
 def _evidence(row: Row) -> str:
     if row["ratio"] is None:
-        return "Among documents that are alike, it is no commoner there."
-    where = "Among documents that are alike, the" if row["is_net"] else "The"
-    sentence = f"{where} ratio of those shares is {ratio_text(row)}, with 95% confidence"
+        return "No document of another class is like those that hold it."
+    where = "Among documents that are alike, its" if row["is_net"] else "Its"
+    sentence = f"{where} ratio for {row['class']} is {ratio_text(row)}, with 95% confidence"
     return f"{sentence}." if row["q_value"] is None else f"{sentence}, and q is {q_text(row).strip()}."
 
 
