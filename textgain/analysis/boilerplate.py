@@ -26,8 +26,11 @@ HEADERS = Cleaning(strip=("headers",))
 SAME_DOCUMENTS = 0.7  # lines whose documents overlap this much are one block, such as a signature
 MOST_LINES = 4
 LEAST_REPEATS, LEAST_REPEATS_IF_SMALL, SMALL_CORPUS = 5, 3, 500
-# A field's name repeats even where its value does not, so it counts as a line of its own.
-FIELD_NAME = r"(?m)^([ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：)))"
+# What starts a line and counts as a line of its own. A field's name repeats even where its value does not, and
+# a quoted author repeats even where the message's identifier before the name does not.
+FIELD_NAME = r"[ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：))"
+MESSAGE_ID = r"[^\n<]{0,30}<[^\s<>@]+@[^\s<>]+>,?"
+LINE_START = f"(?m)^({FIELD_NAME}|{MESSAGE_ID})"
 LINE_EDGES = " \t\r\u3000>|:"
 
 
@@ -97,11 +100,12 @@ class Trials:
 
 
 class Suspect(NamedTuple):
-    """A top term, and the repeated line that brings it to the most documents of its class."""
+    """A top term, and the repeated lines that bring it to its class."""
 
     term: int
-    line: str
-    documents: set[int]  # that hold the line
+    lines: list[str]  # first the chief one, which brings it to the most documents
+    documents: set[int]  # that hold any of them
+    chief_documents: set[int]
 
 
 @dataclass
@@ -116,17 +120,13 @@ class Boilerplate:
         return [member.term for member in self.members]
 
     @property
-    def lines(self) -> list[str]:
-        return list(dict.fromkeys(member.line for member in self.members))
-
-    @property
-    def documents(self) -> set[int]:
-        return set[int]().union(*(member.documents for member in self.members))
+    def chief_lines(self) -> list[str]:
+        return list(dict.fromkeys(member.lines[0] for member in self.members))
 
     def takes(self, documents: set[int], in_header: bool) -> bool:
         if in_header or self.in_header:
             return in_header and self.in_header
-        held = self.documents
+        held = set[int]().union(*(member.chief_documents for member in self.members))
         return len(held & documents) >= SAME_DOCUMENTS * max(len(held), len(documents))
 
 
@@ -141,41 +141,46 @@ def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
         if block.in_header:
             yield from _header_findings(top, block, trials)
         else:
-            yield _finding(top, block, trials.fix_for_lines(block.lines, block.terms))
+            yield _finding(top, block, trials.fix_for_lines(block.chief_lines, block.terms))
 
 
 def _suspects(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Suspect]:
-    """The terms that, in most documents of their class, stand only in repeated lines."""
+    """The terms that repeated lines bring to most of their documents, and that stand in such lines at least as often
+    as in others. So a name stays a suspect though replies mention it, and a subject that people discuss is none.
+    """
     lines, holders = _lines(texts)
-    is_repeated = _is_repeated(holders, originals)
-    if not is_repeated.any():
+    repeated = np.flatnonzero(_is_repeated(holders, originals))
+    if not len(repeated):
         return
-    repeated, others = np.flatnonzero(is_repeated), np.flatnonzero(~is_repeated)
-    line_terms, by_line = top.found_in(lines), holders.tocsc()
-    repeated_holders, repeated_terms = by_line[:, repeated], line_terms[repeated]
+    line_terms = top.found_in(lines)
+    repeated_holders, repeated_terms = holders.tocsc()[:, repeated], line_terms[repeated]
 
-    # Documents × terms.
-    in_repeated = (repeated_holders @ repeated_terms > 0).astype(int)
-    in_others = by_line[:, others] @ line_terms[others] > 0
-    flagged = np.flatnonzero(top.mostly(in_repeated - in_repeated * in_others))
-    worst_lines: dict[int, int] = {}  # each term's, among the repeated ones
-    if len(flagged):
-        # Repeated lines × flagged terms: to how many documents of its class the line brings the term.
-        brought = (repeated_holders.T @ top.support[:, flagged]) * repeated_terms[:, flagged]
-        worst_lines |= zip(flagged.tolist(), brought.tocsc().argmax(0).ravel().tolist(), strict=True)
+    # Documents × terms: how many lines hold the term, in the documents that support it.
+    in_all, in_repeated = (holders @ line_terms) * top.support, (repeated_holders @ repeated_terms) * top.support
+    flagged = np.flatnonzero(top.mostly(in_repeated > 0) & (2 * in_repeated.sum(0) >= in_all.sum(0)))
+    # Repeated lines × terms: to how many documents of its class the line brings the term.
+    brought = ((repeated_holders.T @ top.support) * repeated_terms).tocsc()
+    behind = {term: _most_first(brought[:, [term]].toarray().ravel()) for term in flagged.tolist()}
     if top.study.tokenizer.longest_term > 1:
-        across_lines = top.support - top.support * (in_repeated + in_others > 0)
-        worst_lines |= _lines_run_into(top, across_lines.tocsc(), repeated_holders, [lines[at] for at in repeated])
-    for term, line in sorted(worst_lines.items()):
-        yield Suspect(term, lines[repeated[line]], set(repeated_holders[:, [line]].indices.tolist()))
+        across_lines = (top.support - (in_all > 0)).tocsc()
+        run_into = _lines_run_into(top, across_lines, repeated_holders, [lines[at] for at in repeated])
+        behind |= {term: [line] for term, line in run_into}
+    for term, own in sorted(behind.items()):
+        documents, chief = (set(repeated_holders[:, some].indices.tolist()) for some in (own, own[:1]))
+        yield Suspect(term, [lines[at] for at in repeated[own]], documents, chief)
+
+
+def _most_first(amounts: Ints, above: float = 0) -> list[int]:
+    """The positions of the amounts that are above a bound."""
+    found = np.flatnonzero(amounts > above)
+    return found[np.argsort(-amounts[found], kind="stable")].tolist()
 
 
 def _lines_run_into(top: TopTerms, across_lines: Csc, holders: Csc, lines: list[str]) -> Iterator[tuple[int, int]]:
     """For each term that mostly spans a line break, a repeated line that comes with it and holds one of its words."""
     for term in np.flatnonzero(top.mostly(across_lines)).tolist():
         together = holders.T @ across_lines[:, [term]].toarray().ravel()
-        companions = np.flatnonzero(2 * together > top.support[:, [term]].sum())
-        for line in companions[np.argsort(-together[companions], kind="stable")].tolist():
+        for line in _most_first(together, above=top.support[:, [term]].sum() / 2):
             if any(_is_part(word, top.terms[term]) for word in top.study.tokenizer(lines[line])):
                 yield term, line
                 break
@@ -187,7 +192,7 @@ def _is_part(word: str, term: str) -> bool:
 
 def _lines(texts: Strings) -> tuple[list[str], Csr]:
     """The distinct lines that hold a letter, without their quotation marks; and documents × lines."""
-    split = pc.split_pattern(pc.replace_substring_regex(texts, FIELD_NAME, "\\1\n"), "\n")
+    split = pc.split_pattern(pc.replace_substring_regex(texts, LINE_START, "\\1\n"), "\n")
     lines, ids = arrays.encode(pc.utf8_trim(split.flatten(), LINE_EDGES))
     worded = np.flatnonzero(arrays.matches(lines, r"[\pL\pN]"))
     holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets).copy(), len(lines))[:, worded]
@@ -206,8 +211,8 @@ def _is_repeated(holders: Csr, originals: Mask) -> Mask:
 def _blocks(top: TopTerms, suspects: Iterator[Suspect]) -> list[Boilerplate]:
     blocks: list[Boilerplate] = []
     for suspect in suspects:
-        in_header = suspect.line not in strip_headers(top.study.cleaned_texts[min(suspect.documents)])
-        block = next((block for block in blocks if block.takes(suspect.documents, in_header)), None)
+        in_header = suspect.lines[0] not in strip_headers(top.study.cleaned_texts[min(suspect.chief_documents)])
+        block = next((block for block in blocks if block.takes(suspect.chief_documents, in_header)), None)
         if block is None:
             block = Boilerplate(in_header)
             blocks.append(block)
@@ -227,14 +232,15 @@ def _header_findings(top: TopTerms, block: Boilerplate, trials: Trials) -> Itera
 
 
 def _finding(top: TopTerms, block: Boilerplate, fix: Fix) -> Finding:
-    where = " in the headers" if block.in_header else ""
+    where = ", chiefly in the headers" if block.in_header else ""
+    lines = list(dict.fromkeys([*block.chief_lines, *(line for member in block.members for line in member.lines)]))
     return finding(
         "boilerplate",
         terms=top.named(block.terms),
-        documents=len(block.documents),
-        example=" ⏎ ".join(block.lines[:MOST_LINES]),
-        place=top.study.places[min(block.members[0].documents)],
-        detail=f"these top terms come mostly from {counted(len(block.lines), 'repeated line')}{where}",
+        documents=len({at for member in block.members for at in member.documents}),
+        example=" ⏎ ".join(lines[:MOST_LINES]),
+        place=top.study.places[min(block.members[0].chief_documents)],
+        detail=f"these top terms come mostly from {counted(len(lines), 'repeated line')}{where}",
         fix=fix,
     )
 
