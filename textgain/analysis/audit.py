@@ -17,7 +17,6 @@ from textgain.analysis.findings import (
     Fix,
     Remedy,
     TopTerms,
-    exclusion,
     finding,
     share_of_terms,
 )
@@ -233,7 +232,7 @@ def markup_findings(top: TopTerms) -> Iterator[Finding]:
             continue
         terms = top.named(flagged)
         if study.counts.from_tokens:  # which are never cleaned
-            fix = exclusion(study, terms)
+            fix = top.exclusion(flagged.tolist())
         else:
             # Mail addresses go too, and the sign does not find them.
             others = [at for at, text in enumerate(study.texts) if "@" in text and at not in rewritten]

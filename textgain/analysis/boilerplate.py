@@ -1,7 +1,6 @@
 """Top terms that owe their place to repeated lines, not to what the documents say; and fixes for those."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import regex
 from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Csr, Ints, Mask, Strings
 from textgain._utils.wording import counted
-from textgain.analysis.findings import Cleaning, Finding, Fix, TopTerms, exclusion, finding
+from textgain.analysis.findings import Cleaning, Finding, Fix, TopTerms, finding
 from textgain.tokenize.cleaning import strip_headers
 from textgain.tokenize.words import has_han
 
@@ -25,12 +24,13 @@ HEADERS = Cleaning(strip=("headers",))
 
 SAME_DOCUMENTS = 0.7  # lines whose documents overlap this much are one block, such as a signature
 MOST_LINES = 4
+MOST_MENTIONS = 3  # other lines that count in one document, so that a few long ones cannot outweigh the rest
 LEAST_REPEATS, LEAST_REPEATS_IF_SMALL, SMALL_CORPUS = 5, 3, 500
 # What starts a line and counts as a line of its own. A field's name repeats even where its value does not, and
 # a quoted author repeats even where the message's identifier before the name does not.
 FIELD_NAME = r"[ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：))"
 MESSAGE_ID = r"[^\n<]{0,30}<[^\s<>@]+@[^\s<>]+>,?"
-LINE_START = f"(?m)^({FIELD_NAME}|{MESSAGE_ID})"
+LINE_START = f"(?m)^(?:{FIELD_NAME}|{MESSAGE_ID})"
 LINE_EDGES = " \t\r\u3000>|:"
 
 
@@ -78,7 +78,7 @@ class Trials:
             rewritten = self.without_headers | both.applied(self.study, rewritten)
             if self.cured(terms, rewritten) == terms:
                 return both.fix(self.study, rewritten)
-        return exclusion(self.study, self.top.named(terms))
+        return self.top.exclusion(terms)
 
     def _documents_with(self, lines: Iterable[str]) -> list[int]:
         """The documents in which the lines' patterns could match. One quick search spares the rest a slow one."""
@@ -106,28 +106,10 @@ class Suspect(NamedTuple):
     lines: list[str]  # first the chief one, which brings it to the most documents
     documents: set[int]  # that hold any of them
     chief_documents: set[int]
-
-
-@dataclass
-class Boilerplate:
-    """Repeated lines that come together, such as a signature; or all those of the headers."""
-
     in_header: bool
-    members: list[Suspect] = field(default_factory=list)
 
-    @property
-    def terms(self) -> list[int]:
-        return [member.term for member in self.members]
 
-    @property
-    def chief_lines(self) -> list[str]:
-        return list(dict.fromkeys(member.lines[0] for member in self.members))
-
-    def takes(self, documents: set[int], in_header: bool) -> bool:
-        if in_header or self.in_header:
-            return in_header and self.in_header
-        held = set[int]().union(*(member.chief_documents for member in self.members))
-        return len(held & documents) >= SAME_DOCUMENTS * max(len(held), len(documents))
+Block = list[Suspect]  # whose chief lines come together, as in a signature; or all those of the headers
 
 
 def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
@@ -136,17 +118,23 @@ def boilerplate_findings(top: TopTerms, originals: Mask) -> Iterator[Finding]:
     `originals` marks the first copy of each text: a duplicate document makes no line a repeated one.
     """
     trials = Trials(top)
-    blocks = _blocks(top, _suspects(top, trials.texts, originals))
-    for block in sorted(blocks, key=lambda block: -len(block.members)):
-        if block.in_header:
-            yield from _header_findings(top, block, trials)
-        else:
-            yield _finding(top, block, trials.fix_for_lines(block.chief_lines, block.terms))
+    for block in sorted(_blocks(_suspects(top, trials.texts, originals)), key=len, reverse=True):
+        terms = [member.term for member in block]
+        if not block[0].in_header:
+            yield _finding(top, block, trials.fix_for_lines(_chief_lines(block), terms))
+            continue
+        # Some terms go with the headers. Others would stay, as a name does that replies quote.
+        cured = trials.cured(terms, trials.without_headers)
+        if going := [member for member in block if member.term in cured]:
+            yield _finding(top, going, HEADERS.fix(top.study, trials.without_headers))
+        if staying := [member for member in block if member.term not in cured]:
+            yield _finding(top, staying, top.exclusion([member.term for member in staying]))
 
 
 def _suspects(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Suspect]:
-    """The terms that repeated lines bring to most of their documents, and that stand in such lines at least as often
-    as in others. So a name stays a suspect though replies mention it, and a subject that people discuss is none.
+    """The terms that stand in repeated lines in most of their documents, and at least as often as in other lines.
+
+    So a name stays a suspect though replies mention it, and a subject that people discuss is none.
     """
     lines, holders = _lines(texts)
     repeated = np.flatnonzero(_is_repeated(holders, originals))
@@ -157,7 +145,8 @@ def _suspects(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Suspec
 
     # Documents × terms: how many lines hold the term, in the documents that support it.
     in_all, in_repeated = (holders @ line_terms) * top.support, (repeated_holders @ repeated_terms) * top.support
-    flagged = np.flatnonzero(top.mostly(in_repeated > 0) & (2 * in_repeated.sum(0) >= in_all.sum(0)))
+    in_others = (in_all - in_repeated).minimum(MOST_MENTIONS)
+    flagged = np.flatnonzero(top.mostly(in_repeated > 0) & (in_repeated.sum(0) >= in_others.sum(0)))
     # Repeated lines × terms: to how many documents of its class the line brings the term.
     brought = ((repeated_holders.T @ top.support) * repeated_terms).tocsc()
     behind = {term: _most_first(brought[:, [term]].toarray().ravel()) for term in flagged.tolist()}
@@ -167,7 +156,8 @@ def _suspects(top: TopTerms, texts: Strings, originals: Mask) -> Iterator[Suspec
         behind |= {term: [line] for term, line in run_into}
     for term, own in sorted(behind.items()):
         documents, chief = (set(repeated_holders[:, some].indices.tolist()) for some in (own, own[:1]))
-        yield Suspect(term, [lines[at] for at in repeated[own]], documents, chief)
+        in_header = lines[repeated[own[0]]] not in strip_headers(top.study.cleaned_texts[min(chief)])
+        yield Suspect(term, [lines[at] for at in repeated[own]], documents, chief, in_header)
 
 
 def _most_first(amounts: Ints, above: float = 0) -> list[int]:
@@ -192,7 +182,7 @@ def _is_part(word: str, term: str) -> bool:
 
 def _lines(texts: Strings) -> tuple[list[str], Csr]:
     """The distinct lines that hold a letter, without their quotation marks; and documents × lines."""
-    split = pc.split_pattern(pc.replace_substring_regex(texts, LINE_START, "\\1\n"), "\n")
+    split = pc.split_pattern(pc.replace_substring_regex(texts, LINE_START, "\\0\n"), "\n")
     lines, ids = arrays.encode(pc.utf8_trim(split.flatten(), LINE_EDGES))
     worded = np.flatnonzero(arrays.matches(lines, r"[\pL\pN]"))
     holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets).copy(), len(lines))[:, worded]
@@ -208,38 +198,36 @@ def _is_repeated(holders: Csr, originals: Mask) -> Mask:
     return repeats >= (LEAST_REPEATS if len(originals) >= SMALL_CORPUS else LEAST_REPEATS_IF_SMALL)
 
 
-def _blocks(top: TopTerms, suspects: Iterator[Suspect]) -> list[Boilerplate]:
-    blocks: list[Boilerplate] = []
+def _blocks(suspects: Iterator[Suspect]) -> list[Block]:
+    blocks: list[Block] = []
     for suspect in suspects:
-        in_header = suspect.lines[0] not in strip_headers(top.study.cleaned_texts[min(suspect.chief_documents)])
-        block = next((block for block in blocks if block.takes(suspect.chief_documents, in_header)), None)
-        if block is None:
-            block = Boilerplate(in_header)
-            blocks.append(block)
-        block.members.append(suspect)
+        if block := next((block for block in blocks if _belongs(suspect, block)), None):
+            block.append(suspect)
+        else:
+            blocks.append([suspect])
     return blocks
 
 
-def _header_findings(top: TopTerms, block: Boilerplate, trials: Trials) -> Iterator[Finding]:
-    """The terms that go with the headers; then those that would stay, as a name does that replies quote."""
-    cured = trials.cured(block.terms, trials.without_headers)
-    going = Boilerplate(in_header=True, members=[member for member in block.members if member.term in cured])
-    staying = Boilerplate(in_header=True, members=[member for member in block.members if member.term not in cured])
-    if going.members:
-        yield _finding(top, going, HEADERS.fix(top.study, trials.without_headers))
-    if staying.members:
-        yield _finding(top, staying, exclusion(top.study, top.named(staying.terms)))
+def _belongs(suspect: Suspect, block: Block) -> bool:
+    if suspect.in_header or block[0].in_header:
+        return suspect.in_header and block[0].in_header
+    held, own = {at for member in block for at in member.chief_documents}, suspect.chief_documents
+    return len(held & own) >= SAME_DOCUMENTS * max(len(held), len(own))
 
 
-def _finding(top: TopTerms, block: Boilerplate, fix: Fix) -> Finding:
-    where = ", chiefly in the headers" if block.in_header else ""
-    lines = list(dict.fromkeys([*block.chief_lines, *(line for member in block.members for line in member.lines)]))
+def _chief_lines(block: Block) -> list[str]:
+    return list(dict.fromkeys(member.lines[0] for member in block))
+
+
+def _finding(top: TopTerms, block: Block, fix: Fix) -> Finding:
+    where = ", chiefly in the headers" if block[0].in_header else ""
+    lines = list(dict.fromkeys([*_chief_lines(block), *(line for member in block for line in member.lines)]))
     return finding(
         "boilerplate",
-        terms=top.named(block.terms),
-        documents=len({at for member in block.members for at in member.documents}),
+        terms=top.named([member.term for member in block]),
+        documents=len({at for member in block for at in member.documents}),
         example=" ⏎ ".join(lines[:MOST_LINES]),
-        place=top.study.places[min(block.members[0].chief_documents)],
+        place=top.study.places[min(block[0].chief_documents)],
         detail=f"these top terms come mostly from {counted(len(lines), 'repeated line')}{where}",
         fix=fix,
     )

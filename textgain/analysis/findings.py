@@ -72,10 +72,11 @@ class TopTerms:
         for row in study.keywords:
             owners.setdefault(row["term"], row["class"])
         self.terms: list[str] = [term for term, owner in owners.items() if owner is not None]
+        self._rows = study.rows(self.terms)
         position = {name: at for at, name in enumerate(study.counts.classes)}
         in_class = study.data.membership.matrix.tocsc()[:, [position[owners[term]] for term in self.terms]]
         # Documents × terms: those of the term's own class that hold it, and so make it a top term.
-        self.support: Csc = (study.data.presence[:, study.rows(self.terms)] * in_class).tocsc()
+        self.support: Csc = (study.data.presence[:, self._rows] * in_class).tocsc()
         self._vocabulary = replace(
             study.vocabulary,
             groups=None,
@@ -85,6 +86,10 @@ class TopTerms:
 
     def named(self, numbers: Ints | Sequence[int]) -> list[str]:
         return [self.terms[number] for number in numbers]
+
+    def exclusion(self, numbers: list[int]) -> Fix:
+        """The fix that always works."""
+        return Fix(f"add {option(exclude=self.named(numbers))}", share_of_terms(self.study, self._rows[numbers]))
 
     def found_in(self, texts: list[str]) -> Csr:
         """Texts × terms, for texts that are cleaned already."""
@@ -129,16 +134,12 @@ class Cleaning:
         return Fix(advice, removed / study.characters, remark=remark, strip=",".join(self.strip))
 
 
-def exclusion(study: Study, terms: list[str]) -> Fix:
-    """The fix that always works."""
-    return Fix(f"add {option(exclude=terms)}", share_of_terms(study, study.rows(terms)))
-
-
 @dataclass(frozen=True)
 class Remedy:
     """One change that removes every flagged term, and no other text."""
 
-    exclude: list[str]  # with the entries that the user excludes already
+    terms: list[str]
+    exclude: list[str]  # those, after the entries that the user excludes already
     advice: list[str]  # sentences, of which the last leads to the change
 
     @staticmethod
@@ -153,7 +154,7 @@ class Remedy:
             advice.append(f"These stay, as they are on the {option('include')} list: {listed(staying)}.")
         amount = Fix("", share_of_terms(study, study.rows(terms))).amount
         advice.append(f"To remove the {counted(len(terms), 'flagged term')} ({amount} of the text):")
-        return Remedy([*read_list(trimmer.exclude, "exclude"), *terms], as_messages(advice))
+        return Remedy(terms, [*read_list(trimmer.exclude, "exclude"), *terms], as_messages(advice))
 
 
 def _broader_fixes(fixes: Iterable[Fix]) -> list[str]:
@@ -168,5 +169,5 @@ def _broader_fixes(fixes: Iterable[Fix]) -> list[str]:
 
 def share_of_terms(study: Study, rows: Ints | Mask) -> float:
     """How much of the text some terms make up, by their occurrences."""
-    occurrences = study.data.matrix.occurrences.sum(0)
-    return float(np.sum(occurrences[rows]) / np.sum(occurrences))
+    occurrences = study.data.matrix.occurrences
+    return float(occurrences[:, rows].data.sum() / occurrences.data.sum())
