@@ -28,24 +28,24 @@ from textgain.counts.strata import Strata
 from textgain.output import explanation
 from textgain.sources import SourceLike, as_source
 from textgain.tokenize import TokenizerLike
-from textgain.trimming.keywords import USUAL_RATE
+from textgain.trimming.keywords import SMALL_CLASS, USUAL_RATE
 from textgain.trimming.selection import SELECTING, StudyParameters
 
 # These keep the page to a few megabytes, whatever the corpus.
-MOST_BYTES, LEAST_LOOKUP_BYTES = 4_700_000, 300_000
+MOST_BYTES, LEAST_LOOKUP_BYTES = 4_700_000, 500_000
 MOST_TERMS = 1200
 MOST_FLAGGED_TERMS = 200
 MOST_KEYWORDS = 5000  # though every class gets one
 MOST_KEYWORD_PANELS = 900
-MOST_GROUPS = 100
+MOST_GROUP_PANELS = 500
 KEYWORDS_EACH = 10
 HEAT_TERMS, HEAT_CLASSES = 40, 40
-CLASSES_EXPLAINED = 8
+CLASSES_EXPLAINED, CLASSES_NAMED = 8, 100
 CURVE_POINTS = 300
 
 CELLS_AT_A_TIME = 200_000  # of terms × classes, as each term's explanation lists every class
 
-EVIDENCE = ("term", "score", "share_in", "share_out", "ratio", "ratio_low", "ratio_high", "q_value")
+EVIDENCE = ("term", "score", "share_in", "share_out", "ratio", "ratio_low", "ratio_high", "q_value", "variants")
 
 Keywords = dict[ClassName, list[Row]]
 
@@ -114,21 +114,21 @@ def report_data(study: Study, findings: Findings, advice: list[str], word: Wordi
     largest = np.sort(np.argsort(-counts.class_sizes, kind="stable")[:HEAT_CLASSES])
     keywords = _keywords(study)
     heat = _heat_map(study, keywords, largest)
-    groups = study.groups[:MOST_GROUPS]
+    leading = [term for row in study.groups for term in row["leading_terms"]]
     best_first = sorted((rank, row["term"]) for rows in keywords.values() for rank, row in enumerate(rows))
+    # Those that matter most come first, in case the page has no room for all their panels.
     terms_explained = [
-        *(row["term"] for row in [*ranking, *heat]),
-        *(term for _, term in best_first[:MOST_KEYWORD_PANELS]),
-        *(term for row in groups for term in row["leading_terms"]),
         *findings.terms[:MOST_FLAGGED_TERMS],
+        *(row["term"] for row in [*heat, *ranking]),
+        *(term for _, term in best_first[:MOST_KEYWORD_PANELS]),
+        *leading[:MOST_GROUP_PANELS],
     ]
-    terms_shown = list(dict.fromkeys([*terms_explained, *(term for _, term in best_first), *findings.terms]))
+    terms_shown = list(dict.fromkeys([*terms_explained, *(term for _, term in best_first), *leading, *findings.terms]))
     spellings = zip(terms_shown, study.spellings_of(terms_shown) or terms_shown, strict=True)
     data: Row = {
         "title": study.source.name,
         "version": __version__,
         "documents": counts.documents,
-        "class_count": len(counts.classes),
         "terms_seen": len(counts),
         "terms_kept": len(vocabulary),
         "method": study.selection.method,
@@ -138,8 +138,8 @@ def report_data(study: Study, findings: Findings, advice: list[str], word: Wordi
             for size, (name, rows) in zip(counts.class_sizes.tolist(), keywords.items(), strict=True)
         ],
         "ranking": ranking,
-        "group_count": len(study.groups),
-        "groups": groups,
+        "small_class": SMALL_CLASS,
+        "groups": study.groups,
         "heat": heat,
         "heat_classes": [str(counts.classes[at]) for at in largest],
         "chance_rate": study.selection.trimmer.fdr or USUAL_RATE,
@@ -147,10 +147,15 @@ def report_data(study: Study, findings: Findings, advice: list[str], word: Wordi
         "advice": advice,
         "curve": _curve(study),
         "findings": [row | {"fix": word(row["fix"])} for row in findings],
-        "explanations": _panels(study, list(dict.fromkeys(terms_explained)), word),
     }
-    room = max(MOST_BYTES - len(json_text(data).encode()), LEAST_LOOKUP_BYTES)
-    return Report(data, lookup=lookup_data(study, room, word))
+    room = MOST_BYTES - LEAST_LOOKUP_BYTES - len(json_text(data).encode())
+    data["explanations"] = []
+    for panel in _panels(study, list(dict.fromkeys(terms_explained)), word):
+        room -= len(json_text(panel).encode())
+        if room < 0:
+            break
+        data["explanations"].append(panel)
+    return Report(data, lookup=lookup_data(study, LEAST_LOOKUP_BYTES + max(room, 0), word))
 
 
 def save_report(data: Row, path: PathLike) -> None:
@@ -172,7 +177,7 @@ def _keywords(study: Study) -> Keywords:
     each = min(max(MOST_KEYWORDS // len(keywords), 1), KEYWORDS_EACH)
     for row in study.keywords:
         if row["rank"] <= each:
-            keywords[row["class"]].append({name: row[name] for name in EVIDENCE})
+            keywords[row["class"]].append({name: row[name] for name in EVIDENCE if name in row})
     return keywords
 
 
@@ -196,23 +201,26 @@ def _curve(study: Study) -> list[tuple[int, float]]:
     return [(int(rank), float(scores[rank - 1])) for rank in ranks[: len(scores)]]
 
 
-def _panels(study: Study, terms: list[str], word: Wording) -> list[Row]:
+def _panels(study: Study, terms: list[str], word: Wording) -> Iterator[Row]:
     step = max(CELLS_AT_A_TIME // len(study.counts.classes), 1)
-    panels: list[Row] = []
+    positions = {name: at for at, name in enumerate(study.counts.classes)}
     for start in range(0, len(terms), step):
-        rows = explain_terms(study, terms[start : start + step], passages=2)
-        panels += (_panel(row | {"reason": word(row["reason"])}) for row in rows)
-    return panels
+        for row in explain_terms(study, terms[start : start + step], passages=2):
+            yield _panel(row, word(row["reason"]), positions)
 
 
-def _panel(row: Row) -> Row:
-    table = explanation.class_table(row, CLASSES_EXPLAINED)
+def _panel(row: Row, reason: str, positions: dict[ClassName, int]) -> Row:
+    """Of the classes that hold the term, the first few get a row of the table, and the others only their count."""
+    holders = [entry for entry in row["classes"] if entry["with_term"]] or row["classes"][:1]
+    table = explanation.class_table(row | {"classes": holders}, CLASSES_EXPLAINED)
+    others = sorted(holders[CLASSES_EXPLAINED:], key=lambda entry: -entry["with_term"])
     return {
         "term": row["term"],
         "lean": explanation.lean(row),
-        "verdict": " ".join([f"{row['reason'][0].upper()}{row['reason'][1:]}.", *explanation.verdict(row)]),
+        "verdict": " ".join([f"{reason[0].upper()}{reason[1:]}.", *explanation.verdict(row)]),
         "table": [table.columns, *([readable(value) for value in entry.values()] for entry in table)],
-        "more": "".join(table.notes),
+        "others": " ".join(f"{positions[entry['class']]}:{entry['with_term']}" for entry in others[:CLASSES_NAMED]),
+        "unnamed": len(others[CLASSES_NAMED:]),
         "arithmetic": "\n".join(explanation.arithmetic(row)),
         "passages": row["passages"],
     }
@@ -227,13 +235,15 @@ def lookup_data(study: Study, room: int, word: Wording) -> Row:
     stems, dropped = _changed_words(study, room_for_words) if room_for_words else ({}, {})
     rows, left_out = _commonest(study.counts.terms, study.counts.frequencies, room - room_for_words)
     return {
-        "blocks": [block | {"reason": word(block["reason"])} for block in _blocks(study, rows)],
+        "blocks": list(_blocks(study, rows, word)),
         "unlisted_documents": int(study.counts.frequencies[left_out].max(initial=0)),
         "words": "\t".join(stems),
         "stems": "\t".join(stems.values()),
         "dropped": {word(cause): "\t".join(words) for cause, words in dropped.items()},
         "longest_term": study.tokenizer.longest_term,
         "phrases": study.tokenizer.phrases,
+        "keep_case": study.tokenizer.keep_case,
+        "has_own_rule": study.tokenizer.has_own_rule,
     }
 
 
@@ -246,14 +256,17 @@ def _commonest(words: Strings, frequencies: Ints, room: int) -> tuple[Ints, Ints
     return order[:fitting], order[fitting:]
 
 
-def _blocks(study: Study, rows: Ints) -> Iterator[Row]:
-    """The terms, by their reason."""
+def _blocks(study: Study, rows: Ints, word: Wording) -> Iterator[Row]:
+    """The terms, by their reason. The kept ones of each group make a block."""
     places = arrays.find(arrays.take(study.counts.terms, rows), study.vocabulary.counts.terms)
-    yield _block(study, "kept", rows[places >= 0], places[places >= 0] + 1)
+    kept, ranks = rows[places >= 0], places[places >= 0] + 1
+    groups = np.zeros_like(ranks) if study.vocabulary.groups is None else study.vocabulary.groups[ranks - 1] + 1
+    for group in np.unique(groups).tolist():
+        yield _block(study, "kept", kept[groups == group], ranks[groups == group]) | {"group": group}
     causes = Causes(study, rows[places < 0])
     for at in np.unique(causes.first):
-        is_stopped = causes.first == at
-        yield _block(study, f"out: {causes.barriers[at].cause}", causes.rows[is_stopped], causes.ranks[is_stopped])
+        is_stopped, reason = causes.first == at, word(f"out: {causes.barriers[at].cause}")
+        yield _block(study, reason, causes.rows[is_stopped], causes.ranks[is_stopped])
 
 
 def _block(study: Study, reason: str, rows: Ints, ranks: Ints) -> Row:

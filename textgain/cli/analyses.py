@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, count, filterfalse
 
 import click
 
@@ -14,7 +14,6 @@ from textgain._utils.settings import built_from, settings_of
 from textgain._utils.wording import counted, for_shell, listed
 from textgain.analysis.audit import audit_study
 from textgain.analysis.explain import explain_queries
-from textgain.analysis.findings import Remedy
 from textgain.analysis.report import report_data, save_report
 from textgain.analysis.study import Study
 from textgain.cli import inputs, printing
@@ -22,7 +21,7 @@ from textgain.cli import options as shared
 from textgain.cli.inputs import Excluding
 from textgain.cli.options import Options
 from textgain.cli.wording import command_words, worded
-from textgain.corpus.options import ReadOptions
+from textgain.corpus.options import ReadOptions, as_list
 from textgain.counts.strata import Strata
 from textgain.evaluation.evaluate import Grid, evaluate_sources
 from textgain.output.explanation import explanation_text
@@ -158,7 +157,7 @@ def audit(
     printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=notes)
     if findings.remedy:
         printing.say(*findings.remedy.advice)
-        printing.suggest(remedy_command(corpus, options, findings.remedy, output))
+        printing.suggest(select_command(corpus, _excluding(options, findings.remedy.terms, output)))
 
 
 def _paragraph(row: Row) -> str:
@@ -187,41 +186,45 @@ def report(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **o
     study = Study(source, inputs.selection_of(source, options), built_from(Strata, options))
     findings = audit_study(study, held_out)
     remedy = findings.remedy
-    advice = [*map(worded, remedy.advice), remedy_command(corpus, options, remedy)] if remedy else []
+    advice = [*map(worded, remedy.advice), _report_command(corpus, output, remedy.terms)] if remedy else []
     save_report(report_data(study, findings, advice, worded), output)
     printing.summarize_selection(study.vocabulary, inputs.reading_notes(source, held_out), output)
 
 
 def select_command(paths: Sequence[str], options: Options) -> str:
-    """The `select` that reads, cuts and chooses as these options say. It is safe to paste, and writes over nothing."""
+    """The `select` that reads, cuts and chooses as these options say."""
     owners: list[type] = [GroupOptions, MethodOptions, TrimOptions, ReadOptions, Tokenizer, Excluding]
     if options.get("k") == "auto":
         owners.append(JudgingOptions)
-    known = [name for owner in owners for name in settings_of(owner)]
+    known = {name: options[name] for owner in owners for name in settings_of(owner) if name in options}
+    if isinstance(label_files := known.get("label_file"), tuple):
+        known["label_file"] = label_files[: len(paths)]  # the others belong to --test
+    return _command("select", paths, known, "vocab.zip" if "n_groups" in options else "vocab.json")  # groups are large
+
+
+def _report_command(paths: Sequence[str], output: str, flagged: list[str]) -> str:
+    """The running `report`, with all that the user typed, for a second page without the flagged terms."""
+    typed = shared.typed_options(click.get_current_context())
+    options = {name: value for name, value in typed.items() if name not in ("corpus", "output")}
+    return _command("report", paths, _excluding(options, flagged), "-clean".join(os.path.splitext(output)))
+
+
+def _command(name: str, paths: Sequence[str], options: Options, output: str) -> str:
+    """A command that is safe to paste, and writes over nothing."""
     words = [for_shell(os.path.join(".", path) if path.startswith("-") and path != "-" else path) for path in paths]
-    for name in filter(options.__contains__, known):
-        value = options[name]
-        if name == "label_file" and isinstance(value, tuple):
-            value = value[: len(paths)]  # the others belong to --test
-        words += command_words(name, value)
-    suffix = ".zip" if "n_groups" in options else ".json"  # groups hold every term, which is much for JSON
-    return " ".join(["textgain select", *words, "-o", _unused_name("vocab", suffix)])
+    words += (word for option, value in options.items() for word in command_words(option, value))
+    stem, suffix = os.path.splitext(output)
+    outputs = chain([output], (f"{stem}-{number}{suffix}" for number in count(2)))
+    return " ".join(["textgain", name, *words, "-o", for_shell(next(filterfalse(os.path.lexists, outputs)))])
 
 
-def remedy_command(paths: Sequence[str], options: Options, remedy: Remedy, written: str | None = None) -> str:
-    """The `select` that removes every flagged term. It holds the list, unless the file just `written` does."""
-    others = {name: value for name, value in options.items() if name not in ("exclude", "exclude_term")}
-    if written and _lists_all(written, remedy.exclude):
-        return select_command(paths, {**others, "exclude": written})
-    return select_command(paths, {**others, "exclude_term": remedy.exclude})
+def _excluding(options: Options, terms: list[str], written: str | None = None) -> Options:
+    """The options, with these terms excluded too: by the file just `written` if it lists them, or one by one."""
+    name, added = ("exclude", [written]) if written and _lists_all(written, terms) else ("exclude_term", terms)
+    return {**options, name: (*as_list(options.get(name, ())), *added)}
 
 
 def _lists_all(path: str, entries: list[str]) -> bool:
     with suppress(InputError):
         return set(read_list(path, "exclude")) == set(entries)
     return False
-
-
-def _unused_name(stem: str, suffix: str) -> str:
-    names = chain([stem + suffix], (f"{stem}-{number}{suffix}" for number in count(2)))
-    return next(name for name in names if not os.path.lexists(name))

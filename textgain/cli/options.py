@@ -32,11 +32,7 @@ class Command(click.Command):
         self.details = inspect.cleandoc(self.help or "")
 
     def invoke(self, ctx: click.Context) -> None:
-        typed = {
-            name: value
-            for name, value in ctx.params.items()
-            if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
-        }
+        typed = typed_options(ctx)
         typed |= {name: SeveralLists(typed[name]) for name in WORD_LISTS if name in typed}
         with threads(typed.pop("n_jobs", None)):
             ctx.invoke(self.callback or print, **typed)
@@ -54,6 +50,12 @@ class Command(click.Command):
         for heading, records in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
+
+
+def typed_options(ctx: click.Context) -> dict[str, Any]:
+    return {
+        name: ctx.params[name] for name in ctx.params if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    }
 
 
 class KindType(click.ParamType):
