@@ -35,7 +35,7 @@ def test_the_pages_command_writes_the_page_without_the_flagged_terms(opened, tmp
     texts, labels = with_endings(sample, ["Zed's $(kitchen)"] * 12)
     files = {f"my corpus/{label}/{at}": text for at, (text, label) in enumerate(zip(texts, labels, strict=True))}
     write_files(tmp_path, files | {"held/cooking/0": texts[0], "own.txt": "salt", "my page-clean.html": "mine"})
-    typed = shlex.split("'my corpus' --test held -k 30 --jobs 1 --exclude own.txt --exclude-term oven --drop-numbers")
+    typed = shlex.split("'my corpus' --test held -k 30 --jobs 1 --exclude own.txt --exclude-term oven --within-length")
     run("report", *typed, "-o", "my page.html", cwd=tmp_path)
     with opened(tmp_path / "my page.html") as page:
         assert "zed's boilerplate" in column(page, 2)
@@ -49,6 +49,7 @@ def test_the_pages_command_writes_the_page_without_the_flagged_terms(opened, tmp
     subprocess.run(["bash", "-c", f"{shlex.quote(sys.executable)} -m {command}"], cwd=tmp_path, check=True)
     with opened(tmp_path / "my page-clean-2.html") as page:
         assert len(column(page, 2)) == 30
+        assert "Compared within" in page.inner_text("#cautions")
         assert not {"zed's", "kitchen", "salt", "oven"} & set(page.locator("button.term").all_text_contents())
         assert [heading.split()[0] for heading in page.locator("#findings h3").all_inner_texts()] == ["test-overlap"]
 
@@ -139,7 +140,7 @@ def test_a_card_warns_of_a_small_class_and_shows_bounds_and_variants(page_of, sa
     with page_of(data) as page:
         assert page.locator(".card:has-text('Too small') h3").all_inner_texts() == ["lone\n1 document"]
         shown = page.locator(".keyword").first.inner_text()
-        assert ("≥ 26×" in shown, "–" in shown, "<b>sea</b> salt · salt and" in shown) == (True, False, True)
+        assert ("≥26×" in shown, "–" in shown, "<b>sea</b> salt · salt and" in shown) == (True, False, True)
 
 
 def test_a_terms_classes_are_those_that_hold_it(page_of):

@@ -8,6 +8,7 @@ const explanations = new Map(data.explanations.map((entry) => [entry.term, entry
 const spellings = new Map(data.spellings);
 const flags = new Map(data.findings.flatMap((found) => found.terms.map((term) => [term, found])));
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 const tidied = (text) => text.replace(/[’´]/g, "'").normalize("NFKC").replace(/\p{DI}/gu, "").trim().split(/\s+/).join(" ");
 // Unicode's case folding, which makes ss of ß. It leaves the dotless ı alone.
 const folded = (text) =>
@@ -49,7 +50,7 @@ function evidence(keyword) {
     `${percent(keyword.share_in)} vs ${percent(keyword.share_out)} ·`,
     keyword.share_out
       ? `${times(keyword.ratio)}× (${times(keyword.ratio_low)}–${times(keyword.ratio_high)}) ·`
-      : `≥ ${times(keyword.ratio_low)}× ·`,
+      : `≥${times(keyword.ratio_low)}× ·`,
     keyword.q_value < 0.001 ? "q < 0.001" : `q = ${keyword.q_value.toFixed(3)}`,
   ].map((text) => element("span", {}, text));
   if (isDoubtful(keyword)) parts.push(element("span", { class: "tag chance" }, "chance?"));
@@ -109,8 +110,7 @@ function standing(term) {
   if (!known) return [explanations.get(term)?.verdict ?? whyUnknown(term)];
   const rank = known.rank ? `, at rank ${whole(known.rank)} where ${whole(data.terms_kept)} are kept` : "";
   const group = known.group ? [", in group ", groupButton(known.group, groupName(known.group))] : [];
-  const reason = `${known.reason[0].toUpperCase()}${known.reason.slice(1)}`;
-  return [reason, rank, ...group, `. It is in ${counted(known.documents, "document")}.`];
+  return [capitalized(known.reason), rank, ...group, `. It is in ${counted(known.documents, "document")}.`];
 }
 
 function whyUnknown(term) {
@@ -358,7 +358,7 @@ function drawKeywords() {
       );
     });
     const heading = element("h3", {}, `${own.name} `, hint(counted(own.documents, "document"), "span"));
-    const warning = isSmall ? element("p", { class: "hint small" }, "Too small for trustworthy keywords.") : "";
+    const warning = isSmall ? element("p", { class: "hint warning" }, "Too small for trustworthy keywords.") : "";
     own.card = element("div", { class: "card", tabindex: -1 }, heading, warning, ...(bars.length ? bars : [hint("No keywords.")]));
     byId("keywords").append(own.card);
   }
@@ -368,6 +368,7 @@ function drawKeywords() {
     `Chance could explain ${doubtful ? whole(doubtful) : "none"} of the ${counted(keywords.length, "keyword")}`,
     ` (q above ${data.chance_rate})${doubtful ? "; those are marked" : ""}.`,
   );
+  byId("cautions").append(...data.cautions.map((note) => element("p", { class: "hint warning" }, `${capitalized(note)}.`)));
   byId("find-class").hidden = data.classes.length <= 6;
   byId("find-class").addEventListener("input", (event) => findClass(event.target.value));
 }
