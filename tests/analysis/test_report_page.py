@@ -70,6 +70,12 @@ def test_a_subject_that_people_discuss_is_not_flagged(sample):
     assert "zed" not in audit(*with_endings(sample, [*discussed, *["Zed or death"] * 7])).terms
 
 
+def test_the_variants_of_a_flagged_keyword_are_flagged(sample, monkeypatch):
+    monkeypatch.setattr("textgain.analysis.findings.TOP_TERMS", 0)
+    findings = audit(*with_endings(sample, ["Zed Kitchens"] * 12), tokenizer=Tokenizer(phrases=True, stem="english"))
+    assert set(findings.terms) == {"zed", "kitchen", "zed kitchen"}
+
+
 def test_the_flags_of_real_corpora(news, real):
     flagged = set(audit(*news).terms)
     assert ({"cramer", "clayton", "optilink"} - flagged, flagged & {"arms", "armenia", "clipper"}) == (set(), set())

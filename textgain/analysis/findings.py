@@ -70,9 +70,12 @@ class TopTerms:
         self.study = study
         owners = {row["term"]: row["class"] for row in study.vocabulary.table()[:TOP_TERMS]}
         for row in study.keywords:
-            owners.setdefault(row["term"], row["class"])
-        self.terms: list[str] = [term for term, owner in owners.items() if owner is not None]
-        self._rows = study.rows(self.terms)
+            # A variant takes the place of a keyword that is excluded. It is spelled as in the texts.
+            variants = (max(study.tokenizer(text), key=len, default=text) for text in row.get("variants", ()))
+            owners |= {term: row["class"] for term in (row["term"], *variants) if term not in owners}
+        rows = dict(zip(owners, study.rows(list(owners)), strict=True))
+        self.terms: list[str] = [term for term, owner in owners.items() if owner is not None and rows[term] >= 0]
+        self._rows = np.array([rows[term] for term in self.terms], int)
         position = {name: at for at, name in enumerate(study.counts.classes)}
         in_class = study.data.membership.matrix.tocsc()[:, [position[owners[term]] for term in self.terms]]
         # Documents × terms: those of the term's own class that hold it, and so make it a top term.
