@@ -5,6 +5,7 @@ import io
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from textgain import cli
 ROOT = Path(__file__).parent.parent
 ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
 CASES = ROOT / "tests/cases"
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 760}
 PATIENCE = 5, 6  # seconds that a command waits for a scheduler, and for a worker
 
 # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
@@ -176,3 +178,42 @@ def python(code):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+@pytest.fixture(scope="module")
+def opened():
+    """Opens a page in real Chromium. It must load nothing else, and log no error."""
+
+    from playwright.sync_api import sync_playwright
+
+    @contextlib.contextmanager
+    def open_page(path, screen=DESKTOP):
+        with window.new_page() as page:
+            page.set_viewport_size(screen)
+            address, trouble = path.as_uri(), []
+            page.on("console", lambda message: trouble.append(message.text))
+            page.on("pageerror", lambda error: trouble.append(error))
+            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+            page.on("request", lambda request: request.url.split("#")[0] == address or trouble.append(request.url))
+            page.goto(address)
+            yield page
+            assert trouble == []
+
+    chromium = needs(shutil.which("chromium"), "Chromium")
+    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
+        window = browser.new_context()
+        window.new_page()  # an empty tab keeps the window open
+        yield open_page
+
+
+def column(page, number):
+    return page.locator(f"#ranking tbody td:nth-child({number})").all_inner_texts()
+
+
+def answer(page, query):
+    page.fill("#search", query)
+    return page.inner_text("#answer")
+
+
+def fits_the_screen(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")

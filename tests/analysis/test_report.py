@@ -1,49 +1,18 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
-from conftest import CHINESE, ENGLISH, needs, run
+from conftest import CHINESE, DESKTOP, ENGLISH, PHONE, answer, column, fits_the_screen, needs, run
 from matplotlib import font_manager
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from textgain import InputError, KeywordSelector, Tokenizer, Vocabulary, class_keywords, explain, plot, report
 
-DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 760}
 on_both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
-
-
-@pytest.fixture(scope="module")
-def opened():
-    """Opens a page in real Chromium. It must load nothing else, and log no error."""
-
-    @contextmanager
-    def open_page(path, screen=DESKTOP):
-        with window.new_page() as page:
-            page.set_viewport_size(screen)
-            address, trouble = path.as_uri(), []
-            page.on("console", lambda message: trouble.append(message.text))
-            page.on("pageerror", lambda error: trouble.append(error))
-            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-            page.on("request", lambda request: request.url.split("#")[0] == address or trouble.append(request.url))
-            page.goto(address)
-            yield page
-            assert trouble == []
-
-    chromium = needs(shutil.which("chromium"), "Chromium")
-    with sync_playwright() as driver, driver.chromium.launch(executable_path=chromium) as browser:
-        window = browser.new_context()
-        window.new_page()  # an empty tab keeps the window open
-        yield open_page
-
-
-def column(page, number):
-    return page.locator(f"#ranking tbody td:nth-child({number})").all_inner_texts()
 
 
 def test_search_sort_and_click(opened, tmp_path):
@@ -74,15 +43,6 @@ def test_markup_stays_text(opened, tmp_path):
         page.click("#ranking button.term")
         assert passage in page.inner_text("#explanation")
         assert page.locator("img").count() == 0
-
-
-def answer(page, query):
-    page.fill("#search", query)
-    return page.inner_text("#answer")
-
-
-def fits_the_screen(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +85,7 @@ def test_one_command_removes_every_flagged_term_of_20_newsgroups(opened, real, n
     suggested = done.stderr.splitlines()[-1].strip()
     assert re.search(r"--strip headers.* 9\.7% of the text: Subject lines", done.stderr)
     with opened(news_page) as page:
-        assert page.inner_text("#advice pre") == suggested
+        assert page.inner_text("#advice pre").split()[2:-1] == suggested.split()[2:-1]  # but for report and its page
     subprocess.run(["bash", "-c", f"{shlex.quote(sys.executable)} -m {suggested}"], cwd=folder, check=True)
     kept = Vocabulary.load(folder / "vocab.json").terms
     assert (len(flagged) > 70, len(kept), flagged & set(kept)) == (True, 1000, set())
@@ -198,7 +158,7 @@ def test_keywords_show_their_evidence(opened, tmp_path, sample):
         assert "how much commoner" not in page.inner_text("#caption")
         for row, shown in zip(rows, page.locator(".keyword").all_inner_texts(), strict=True):
             assert f"{row['share_in']:.0%} vs" in shown
-            assert f"({row['ratio_low']:.1f}–" in shown
+            assert ("({:.1f}–" if row["share_out"] else "≥{:.1f}×").format(row["ratio_low"]) in shown
             assert ("chance?" in shown) == (row["q_value"] > 0.05)
 
 

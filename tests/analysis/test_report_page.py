@@ -6,15 +6,14 @@ import subprocess
 import sys
 
 import pytest
-from conftest import run, write_files
-from test_report import PHONE, answer, column, fits_the_screen, opened  # noqa: F401
+from conftest import PHONE, answer, column, fits_the_screen, run, write_files
 
 from textgain import Tokenizer, audit, explain, read_corpus, report
 from textgain.analysis.report import save_report
 
 
 @pytest.fixture
-def page_of(opened, tmp_path):  # noqa: F811
+def page_of(opened, tmp_path):
     def open_report(data, *screen):
         save_report(data, tmp_path / "r.html")
         return opened(tmp_path / "r.html", *screen)
@@ -31,7 +30,7 @@ def with_endings(sample, endings):
     ], labels
 
 
-def test_the_pages_command_writes_the_page_without_the_flagged_terms(opened, tmp_path, sample):  # noqa: F811
+def test_the_pages_command_writes_the_page_without_the_flagged_terms(opened, tmp_path, sample):
     texts, labels = with_endings(sample, ["Zed's $(kitchen)"] * 12)
     files = {f"my corpus/{label}/{at}": text for at, (text, label) in enumerate(zip(texts, labels, strict=True))}
     write_files(tmp_path, files | {"held/cooking/0": texts[0], "own.txt": "salt", "my page-clean.html": "mine"})
