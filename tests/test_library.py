@@ -120,7 +120,8 @@ assert state() == before
 
 
 def test_help_groups_the_options():
-    headings = [line for line in run("select", "--help").stdout.splitlines() if line.endswith(":") and line[0] != " "]
+    lines = run("select", "--help-all").stdout.splitlines()
+    headings = [line for line in lines if line.endswith(":") and line[0] != " "]
     assert headings[:4] == ["Options:", "Selecting:", "Reading:", "Tokenizing:"]
 
 

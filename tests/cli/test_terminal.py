@@ -2,6 +2,7 @@ import io
 import sys
 from unittest import mock
 
+import click
 import pytest
 from conftest import CHINESE, ENGLISH, ROOT, run, write_files
 from hypothesis import given
@@ -78,7 +79,7 @@ def test_the_summary_has_a_note_a_line_and_the_sizes_of_the_classes(tmp_path):
         "classes: 体育 (12), 科技 (12), 经济 (12)",
     ]
     write_files(tmp_path, {"c.csv": "text,label\n" + "".join(f"word,c{at}\n" * at for at in range(1, 9))})
-    for command in ("select",):
+    for command in ("select", "columns", "tree"):
         said = run(command, tmp_path / "c.csv").stderr.splitlines()
         assert said[1] == "classes: c8 (8), c7 (7), c6 (6), c5 (5), c4 (4) and 3 more"
 
@@ -88,3 +89,13 @@ def test_wrapping_fits_and_loses_only_spaces(text, width, indent):
     lines = wrapped(text * 9, width, indent)
     assert max(map(wcswidth, lines)) <= width
     assert "".join(lines).replace(" ", "") == text.replace(" ", "") * 9
+
+
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_help_is_short_and_names_every_option(name, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    short, full = run(name, "--help").stdout, run(name, "--help-all").stdout
+    assert len(short.splitlines()) <= 48
+    flags = {option.opts[-1] for option in cli.textgain.commands[name].params if isinstance(option, click.Option)}
+    assert flags <= set(short.split()) and flags <= set(full.split())
+    assert "More options" in short and "More options" not in full

@@ -207,8 +207,8 @@ def test_a_few_names_and_mixed_units_are_categories(tmp_path, cells):
 
 def test_the_note_on_columns_set_apart_names_the_option_that_fits():
     notes = rank_columns({"name": list("abcdefghijkl"), "id": range(12), "y": CLASSES}).notes
-    assert notes[1].endswith("unless categorical names them: name")
-    assert notes[2].endswith("unless keep_numeric names them: id")
+    assert notes[2].endswith("unless categorical names them: name")
+    assert notes[3].endswith("unless keep_numeric names them: id")
 
 
 @pytest.mark.parametrize("cells", [["K", *range(1, 13)] * 20, [*range(1, 6)] * 50 + ["6+"] * 3])

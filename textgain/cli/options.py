@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from textgain._utils.parallel import threads
+from textgain._utils.results import wrapped
 from textgain._utils.settings import Flag, Kind, Setting, SeveralLists, Threading, settings_of
 from textgain.cli.wording import flag_of
 
@@ -16,6 +17,8 @@ Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 OWN_HEADING = "Options"
 WORD_LISTS = ("stop_words", "user_words", "include", "exclude")
+COMMONEST = ("k", "method", "text", "label", "phrases", "stop_words", "target", "drop")
+SELDOM = ("--scheduler", "--jobs", "--help-all", "--help")  # of those under the command's own heading
 
 
 class Option(click.Option):
@@ -30,6 +33,10 @@ class Command(click.Command):
     def __init__(self, *arguments: Any, **attributes: Any) -> None:
         super().__init__(*arguments, **attributes)
         self.details = inspect.cleandoc(self.help or "")
+        text = "Describe every option, and exit."
+        self.params.append(
+            click.Option(["--help-all"], is_flag=True, is_eager=True, expose_value=False, callback=_help_all, help=text)
+        )
 
     def invoke(self, ctx: click.Context) -> None:
         typed = typed_options(ctx)
@@ -43,13 +50,33 @@ class Command(click.Command):
             formatter.write_text(f"{self.help}\n\n{self.details}")
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {OWN_HEADING: []}
+        """Describe the command's own options and the commonest, and only name the others; or describe them all."""
+        described: dict[str, list[tuple[str, str]]] = {OWN_HEADING: []}
+        named: dict[str, list[str]] = {}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections.setdefault(getattr(parameter, "heading", OWN_HEADING), []).append(record)
-        for heading, records in sections.items():
+                heading = getattr(parameter, "heading", OWN_HEADING)
+                if ctx.meta.get("help_all"):
+                    described.setdefault(heading, []).append(record)
+                elif parameter.name in COMMONEST or (heading == OWN_HEADING and parameter.opts[-1] not in SELDOM):
+                    described[OWN_HEADING].append(record)
+                else:
+                    named.setdefault("General" if heading == OWN_HEADING else heading, []).append(parameter.opts[-1])
+        for heading, records in described.items():
             with formatter.section(heading):
-                formatter.write_dl(records)
+                formatter.write_dl(records, col_max=22)
+        if named:
+            with formatter.section("More options, which --help-all describes"):
+                for heading, flags in named.items():  # Click would break a name at its hyphen
+                    lines = wrapped(f"  {heading}: {' '.join(flags)}", formatter.width, indent=4)
+                    formatter.write("\n".join(lines) + "\n")
+
+
+def _help_all(ctx: click.Context, _: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        ctx.meta["help_all"] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 def typed_options(ctx: click.Context) -> dict[str, Any]:
@@ -123,7 +150,8 @@ form = click.option(
     "--format",
     "form",
     type=click.Choice(["table", "tsv", "csv", "json"], case_sensitive=False),
-    help="How to print.  [default: a table in a terminal, else TSV]",
+    metavar="NAME",
+    help="table, tsv, csv or json.  [default: table in a terminal, else tsv]",
 )
 jobs = from_settings(OWN_HEADING, Threading)
 scheduler = click.option(

@@ -9,7 +9,7 @@ import numpy as np
 from textgain._utils import arrays, limits
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
-from textgain._utils.wording import Caution, counted, listed, option
+from textgain._utils.wording import Caution, counted, largest_classes, listed, option
 from textgain.corpus.inputs import one_column
 from textgain.corpus.options import ColumnName, as_list
 from textgain.corpus.records import LABEL_NAMES, name_key
@@ -78,7 +78,8 @@ def read_training_table(
     if answers.numeric and options.target_type is None:
         summary += f" ({option('target_type')} changes that)"
     apart = [column for column, is_apart in zip(columns, identifiers, strict=True) if is_apart]
-    notes = [summary, *table.notes, *_apart_notes(apart)]
+    sizes = [] if isinstance(goal, Quantity) else [f"classes: {largest_classes(goal.summary()['counts'])}"]
+    notes = [summary, *sizes, *table.notes, *_apart_notes(apart)]
     return TrainingTable(columns, identifiers, goal, options.numeric == "mdl", notes, schema, table.names)
 
 
