@@ -98,8 +98,14 @@ def count(
 ) -> Totals:
     trimmer.check_against(tokenizer)
     spellings = Spellings(tokenizer)
+
+    def note(matrix: TermMatrix) -> None:
+        spellings.respelled.update(matrix.respelled)
+        if keep:
+            keep(matrix)
+
     if source.holds_documents:
-        shards = Tally().count(spellings.noting(source.batches()), tokenizer, counting, keep).total()
+        shards = Tally().count(spellings.noting(source.batches()), tokenizer, counting, note).total()
     else:
         shards = source.count(tokenizer, counting)
     if tokenizer.phrases:
@@ -161,6 +167,7 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
     """Hold the documents as one matrix, and choose the terms from that."""
     spellings = Spellings(selection.tokenizer)
     data = Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included)
+    spellings.respelled.update(data.matrix.respelled)
     counts = data.counts
     totals = Totals(LocalShards([counts]), spellings)
     counts.check_classes()

@@ -124,11 +124,7 @@ def test_the_ranges_of_scripts_without_spaces_miss_no_letter():
     everything = Tokenizer().normalize(" ".join(map(chr, range(0x110000))))
     scripts = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
     letters = "".join(words.compiled(rf"[[{scripts}]&&\p{{L}}]").findall(everything))
-    for pattern in (
-        words.compiled(words.MAYBE_UNSPACED),
-        words.compiled(f"[{words.HAN}{words.KANA}{words.SOUTHEAST_ASIAN}]"),
-    ):
-        assert [letter for letter in pattern.sub("", letters) if letter < "\U00010000"] == []
+    assert [letter for letter in words.compiled(words.UNSPACED).sub("", letters) if letter < "\U00010000"] == []
 
 
 @pytest.mark.parametrize(("corpus", "encoding"), [("20news/train", "latin-1"), ("fudan/train", "gb18030")])

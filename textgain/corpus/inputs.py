@@ -6,6 +6,7 @@ Here `Any` is a column of a library that may not be installed, and so is known o
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from operator import length_hint
@@ -238,8 +239,8 @@ def _document(item: object, row: int) -> Document:
     if is_missing(item):
         return ""
     if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
-        tokens = list(item)
-        if all(isinstance(token, str) for token in tokens):
+        with suppress(TypeError):
+            "".join(tokens := list(item))  # the quickest check that they are all strings
             return tokens
     way_out = "decode it first" if isinstance(item, bytes) else "give a string or a list of strings"
     raise InputError(f"document {row} is of type {type(item).__name__}, not text; {way_out}")

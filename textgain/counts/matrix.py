@@ -1,7 +1,8 @@
 """Documents to a sparse document-term matrix, and that to TF-IDF values."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, starmap
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Csc, Csr, Floats, Ints, Strings, sequences
-from textgain.corpus.batch import Texts, as_texts, documents_of
+from textgain.corpus.batch import Texts, documents_of
 from textgain.counts.candidates import are_subwords, candidate_runs, could_be_phrases, cut_clauses, joined, marked
 from textgain.counts.ngrams import as_characters, find_runs, ngram_occurrences
 from textgain.counts.pieces import WordSequence, cut_han, cut_words
@@ -28,6 +29,7 @@ class TermMatrix:
     from_tokens: bool = False
     known_fingerprints: Ints | None = None  # once worked out, they stay as they are when terms are left out
     lengths: Ints | None = None  # the words of each document, dropped ones too
+    respelled: Mapping[str, int] = field(default_factory=dict)  # as in `WordSequence`
 
     def presence(self) -> Csc:
         return sequences(self.occurrences.indices, self.occurrences.indptr, self.occurrences.shape[0]).T
@@ -74,14 +76,18 @@ class TermMatrix:
         ]
         occurrences, from_tokens = sparse.vstack(blocks, format="csr").tocsc(), any(part.from_tokens for part in parts)
         lengths = np.concatenate([part.lengths for part in parts if part.lengths is not None])
-        return TermMatrix(occurrences, terms, from_tokens, lengths=lengths)
+        respelled = Counter[str]()
+        for part in parts:
+            respelled.update(part.respelled)
+        return TermMatrix(occurrences, terms, from_tokens, lengths=lengths, respelled=respelled)
 
 
 def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
     """The matrix of one batch. Its terms are those that occur in it, in no set order."""
     arrays.reuse_freed_memory()
     documents = _cleaned(documents, tokenizer)
-    sequence = _refined_words(documents, tokenizer)
+    written = cut_words(documents, tokenizer)
+    sequence = _refined_words(written, tokenizer)
     words = _words(sequence)
     blocks = [words, *starmap(TermMatrix, ngram_occurrences(sequence, tokenizer.ngrams))]
     if tokenizer.char_ngrams:
@@ -93,7 +99,9 @@ def term_matrix(documents: Texts, tokenizer: Tokenizer) -> TermMatrix:
         matrix = _merged(matrix)  # a ready token such as "new york" is the same term as that bigram
     if tokenizer.subwords:
         matrix = _side_by_side([matrix, _subwords(words)])
-    return replace(matrix, from_tokens=isinstance(documents, list), lengths=np.diff(sequence.offsets))
+    return replace(
+        matrix, from_tokens=isinstance(documents, list), lengths=np.diff(written.offsets), respelled=written.respelled
+    )
 
 
 def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[list[str]]:
@@ -101,7 +109,7 @@ def kept_terms(documents: Texts, tokenizer: Tokenizer, terms: Strings) -> list[l
     if tokenizer.longest_term > 1 or tokenizer.char_ngrams or tokenizer.subwords:
         wanted = set(arrays.to_list(terms)).__contains__
         return [list(filter(wanted, tokenizer(document))) for document in documents_of(documents)]
-    sequence = _refined_words(_cleaned(documents, tokenizer), tokenizer)
+    sequence = _refined_words(written_words(documents, tokenizer), tokenizer)
     kept = np.flatnonzero((arrays.find(sequence.words, terms) >= 0).take(sequence.ids))
     flat = np.array(arrays.to_list(sequence.words), object)[sequence.ids[kept]].tolist()
     return [flat[start:end] for start, end in pairwise(np.searchsorted(kept, sequence.offsets).tolist())]
@@ -117,13 +125,14 @@ def written_clauses(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
 
 
 def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
-    if tokenizer.strip or tokenizer.drop_lines:
-        return as_texts(list(map(tokenizer.clean, documents_of(documents))))
+    if isinstance(documents, list):
+        return list(map(tokenizer.clean, documents))
+    for cleaner in tokenizer.cleaners:
+        documents = cleaner.of_texts(documents)
     return documents
 
 
-def _refined_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
-    sequence = cut_words(documents, tokenizer)
+def _refined_words(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.stop_list.runs:
         sequence = _without_stop_runs(sequence, tokenizer)
     return _refined(sequence, tokenizer.refine) if tokenizer.refines else sequence

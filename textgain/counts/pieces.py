@@ -9,7 +9,7 @@ Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
 3. Every piece is replaced by the ids of its words.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -18,14 +18,18 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Bytes, Csr, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Bytes, Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.counts.splitting import SPACE, Pieces, split
 from textgain.tokenize import Tokenizer
-from textgain.tokenize.words import KANA_SYLLABLE, with_japanese_marked
+from textgain.tokenize.normalize import respelled_letter
+from textgain.tokenize.subwords import HANGUL
+from textgain.tokenize.words import KANA_SYLLABLE, UNSPACED, with_japanese_marked
 
 LINE_BREAK = ord("\n")
 NUL_STAND_IN = b"\xff"  # `split` cannot tell NUL from the end of a piece, and UTF-8 never uses this byte
+AROUND_WORDS = "'’‘“”„«»–—…،؛؟¿¡\xa0"
+FEW_PIECES = 300  # beyond ASCII, for which a pattern is not worth compiling
 
 Spacer = Callable[[str], str]  # puts spaces between the words of a text, and keeps its line breaks
 
@@ -36,34 +40,43 @@ class WordSequence(NamedTuple):
     ids: Ints  # of every word, in reading order
     offsets: Ints  # where each document starts among the ids
     words: Strings
-
-
-class PlainPieces(NamedTuple):
-    is_plain: Mask  # for each piece
-    words: Strings  # of those that are
+    respelled: Mapping[str, int] = {}  # how often each piece comes that normalising spells otherwise, as it does ß
 
 
 class Spelling(NamedTuple):
-    rows: Csr  # pieces × words, with each piece's entries in reading order
-    words: Strings
+    """Some of a batch's distinct pieces, as words."""
+
+    pieces: Ints  # their positions
+    sequence: Pieces  # with a row for each
 
 
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
-    if tokenizer.has_own_rule or isinstance(documents, list):
-        return _from_lists(list(map(tokenizer.cut, documents_of(documents))))
-    pieces = pieces_of(_marked_if_japanese(documents), tokenizer)
-    plain = _plain(pieces.distinct, tokenizer.keep_case)
-    return _in_order(pieces, _spelling(pieces.distinct, plain, tokenizer.space_words))
+    if isinstance(documents, list) and not any(isinstance(document, str) for document in documents):
+        return _from_tokens(documents, tokenizer)
+    if isinstance(documents, list) or not tokenizer.cuts_in_pieces:
+        tokens = _numbered(list(map(tokenizer.cut, documents_of(documents))))
+        return WordSequence(tokens.ids, tokens.offsets, tokens.distinct)
+    if tokenizer.token_pattern:
+        pieces = _pieces(documents, tokenizer)
+        plain: list[Spelling] = []
+        others: Ints = np.arange(len(pieces.distinct))
+    else:
+        pieces = _pieces(_marked_if_japanese(documents), tokenizer)
+        plain, others = _plain(pieces.distinct, tokenizer.keep_case)
+    # The tokenizer is quicker on ASCII alone, and on text that needs no segmenter, so those go by themselves.
+    in_ascii, others = _parted(pieces.distinct, others, lambda some: arrays.to_numpy(pc.string_is_ascii(some)))
+    unspaced, spaced = _parted(pieces.distinct, others, lambda some: arrays.matches(some, UNSPACED))
+    cut = [_spelled(pieces.distinct, group, tokenizer.space_words) for group in (in_ascii, spaced, unspaced)]
+    return _in_order(pieces, [*plain, *cut])._replace(respelled=_respelled(pieces, spaced))
 
 
 def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     """The documents as their unbroken stretches of Han characters."""
-    pieces = pieces_of(strings_of(documents), tokenizer)
-    none_plain = PlainPieces(np.zeros(len(pieces.distinct), bool), arrays.strings([]))
-    return _in_order(pieces, _spelling(pieces.distinct, none_plain, tokenizer.space_han))
+    pieces = _pieces(strings_of(documents), tokenizer)
+    return _in_order(pieces, [_spelled(pieces.distinct, np.arange(len(pieces.distinct)), tokenizer.space_han)])
 
 
-def pieces_of(texts: Strings, tokenizer: Tokenizer) -> Pieces:
+def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
     each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
     table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
 
@@ -81,41 +94,51 @@ def _blanking_table(kept: str, keep_case: bool) -> Ints:
     return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(single), np.uint16)
 
 
-def _plain(pieces: Strings, keep_case: bool) -> PlainPieces:
-    data, _ = arrays.string_parts(pieces)
-    two_byte_letters = np.count_nonzero(data >> 5 == 0b110)
-    if 20 * two_byte_letters < len(data):  # too few to pay for a look beyond ASCII
-        is_plain = arrays.to_numpy(pc.ascii_is_alnum(pieces))
-        return PlainPieces(is_plain, arrays.take(pieces, np.flatnonzero(is_plain)))
-    is_plain = arrays.matches(pieces, _plain_pattern(keep_case))
-    words = arrays.take(pieces, np.flatnonzero(is_plain))
-    return PlainPieces(is_plain, words if keep_case else pc.utf8_lower(words))
+def _parted(pieces: Strings, positions: Ints, test: Callable[[Strings], Mask]) -> tuple[Ints, Ints]:
+    """The positions whose pieces pass a test, and the others."""
+    passes = test(arrays.take(pieces, positions)) if len(positions) else np.zeros(0, bool)
+    return positions[passes], positions[~passes]
+
+
+def _plain(pieces: Strings, keep_case: bool) -> tuple[list[Spelling], Ints]:
+    """Spell the pieces that are one word but for its case and the marks around it. Also give the others."""
+    is_alnum = arrays.to_numpy(pc.ascii_is_alnum(pieces))
+    alnum, others = np.flatnonzero(is_alnum), np.flatnonzero(~is_alnum)
+    spellings = [_one_each(alnum, arrays.take(pieces, alnum))]
+    trimmed = pc.utf8_trim(arrays.take(pieces, others), AROUND_WORDS)
+    if np.count_nonzero(~arrays.to_numpy(pc.string_is_ascii(trimmed))) < FEW_PIECES:
+        return spellings, others
+    is_plain = arrays.matches(trimmed, _plain_pattern(keep_case))
+    words = arrays.take(trimmed, np.flatnonzero(is_plain))
+    return [*spellings, _one_each(others[is_plain], words if keep_case else pc.utf8_lower(words))], others[~is_plain]
+
+
+def _one_each(positions: Ints, words: Strings) -> Spelling:
+    return Spelling(positions, Pieces(words, np.arange(len(words)), np.arange(len(words) + 1)))
 
 
 @cache
 def _plain_pattern(keep_case: bool) -> str:
-    """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. None of them composes with another."""
-    letters = list(filter(str.isalnum, map(chr, range(0x800))))
+    """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. None composes, nor does a Hangul syllable."""
+    letters = list(filter(str.isalnum, map(chr, [*range(0x800), *range(0x1E00, 0x1F00)])))
     expected = letters if keep_case else arrays.to_list(pc.utf8_lower(arrays.strings(letters)))
     found = Tokenizer(keep_case=keep_case).space_words("\n".join(letters)).split("\n")
     same = (letter for letter, word, wanted in zip(letters, found, expected, strict=True) if word.strip() == wanted)
-    return f"^[{''.join(same)}]+$"
+    return f"^[{''.join(same)}{HANGUL}]+$"
 
 
-def _spelling(pieces: Strings, plain: PlainPieces, space: Spacer) -> Spelling:
-    others = np.flatnonzero(~plain.is_plain)
-    is_ascii = arrays.to_numpy(pc.string_is_ascii(arrays.take(pieces, others)))
-    # Those in ASCII take the tokenizer's faster path if they go by themselves.
-    groups = others[is_ascii], others[~is_ascii]
-    spaced = "".join(space(_as_lines(arrays.take(pieces, group))) + " " for group in groups)
-    tokenized = _split_lines(spaced)
+def _spelled(pieces: Strings, positions: Ints, space: Spacer) -> Spelling:
+    if not len(positions):
+        return _one_each(positions, pieces[:0])
+    return Spelling(positions, _split_lines(space(_as_lines(arrays.take(pieces, positions)))))
 
-    words, merged = arrays.encode(arrays.concatenate([tokenized.distinct, plain.words]))
-    ids = np.concatenate([merged.take(tokenized.ids), merged[len(tokenized.distinct) :]])
-    offsets = np.append(tokenized.offsets, len(tokenized.ids) + np.arange(1, len(plain.words) + 1))
-    row_of_piece = np.empty(len(pieces), np.int32)
-    row_of_piece[np.concatenate([*groups, np.flatnonzero(plain.is_plain)])] = np.arange(len(pieces))
-    return Spelling(sequences(ids, offsets, len(words))[row_of_piece], words)
+
+def _respelled(pieces: Pieces, positions: Ints) -> dict[str, int]:
+    found, _ = _parted(pieces.distinct, positions, lambda some: arrays.matches(some, respelled_letter()))
+    if not len(found):
+        return {}
+    spellings = _as_lines(arrays.take(pieces.distinct, found)).split("\n")
+    return dict(zip(spellings, np.bincount(pieces.ids)[found].tolist(), strict=False))
 
 
 def _as_lines(pieces: Strings) -> str:
@@ -130,9 +153,17 @@ def _split_lines(spaced: str) -> Pieces:
     return split(np.frombuffer(data.replace(b"\n", b" "), np.uint8), line_starts)
 
 
-def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:
+def _in_order(pieces: Pieces, spellings: list[Spelling]) -> WordSequence:
     """Replace each piece by its words. Nearly every piece is one word, which takes one look-up."""
-    rows = spelling.rows
+    parts = [spelling.sequence for spelling in spellings]
+    words, merged = arrays.encode(arrays.concatenate([part.distinct for part in parts]))
+    starts = arrays.offsets_of([len(part.distinct) for part in parts])
+    word_ids = np.concatenate([merged[start:].take(part.ids) for part, start in zip(parts, starts, strict=False)])
+    offsets = arrays.offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+    row_of_piece = np.empty(len(pieces.distinct), np.int32)
+    row_of_piece[np.concatenate([spelling.pieces for spelling in spellings])] = np.arange(len(row_of_piece))
+    rows = sequences(word_ids, offsets, len(words))[row_of_piece]  # with each piece's words in reading order
+
     first_words = np.append(rows.indices, np.int32(0))[rows.indptr[:-1]]
     ids = arrays.look_up(np.where(np.diff(rows.indptr) == 1, first_words, -1), pieces.ids)
     is_single = ids >= 0
@@ -146,7 +177,7 @@ def _in_order(pieces: Pieces, spelling: Spelling) -> WordSequence:
     in_order[is_spelled], in_order[~is_spelled] = spelled.indices, ids[is_single]
 
     others_before = np.searchsorted(others, pieces.offsets)  # each document
-    return WordSequence(in_order, pieces.offsets - others_before + spelled.indptr[others_before], spelling.words)
+    return WordSequence(in_order, pieces.offsets - others_before + spelled.indptr[others_before], words)
 
 
 def _marked_if_japanese(texts: Strings) -> Strings:
@@ -170,9 +201,22 @@ def _may_hold_kana(texts: Strings) -> bool:
     return bool(is_full_width.any() or ((first == 0xEF) & ((second == 0xBD) | (second == 0xBE))).any())
 
 
-def _from_lists(lists: list[list[str]]) -> WordSequence:
-    flat = list(chain.from_iterable(lists))
-    positions = {word: position for position, word in enumerate(dict.fromkeys(flat))}
-    ids = np.fromiter(map(positions.__getitem__, flat), np.int32, len(flat))
-    words, word_ids = arrays.encode(arrays.strings(list(positions)))  # two lone surrogates become one word
-    return WordSequence(word_ids.take(ids), arrays.offsets_of(arrays.lengths_of(lists)), words)
+def _from_tokens(lists: Sequence[Sequence[str]], tokenizer: Tokenizer) -> WordSequence:
+    """Ready tokens are the pieces, and each is at most one word."""
+    pieces = _numbered(lists)
+    is_plain = arrays.to_numpy(pc.ascii_is_alnum(pieces.distinct))
+    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+    lowered = arrays.take(pieces.distinct if tokenizer.keep_case else pc.ascii_lower(pieces.distinct), plain)
+    words = _numbered([tokenizer.cut([token]) for token in arrays.to_list(arrays.take(pieces.distinct, others))])
+    return _in_order(pieces, [_one_each(plain, lowered), Spelling(others, words)])
+
+
+def _numbered(lists: Sequence[Sequence[str]]) -> Pieces:
+    """Number the tokens. Joining them is several times faster than encoding each, unless one holds the separator."""
+    offsets = arrays.offsets_of(arrays.lengths_of(lists))
+    data = np.frombuffer("\0".join([*map("\0".join, filter(len, lists)), ""]).encode(errors="replace"), np.uint8)
+    ends = np.flatnonzero(data == 0) + 1
+    if len(ends) != offsets[-1]:
+        return Pieces(*arrays.encode(arrays.strings(list(chain.from_iterable(lists)))), offsets)
+    distinct, ids = arrays.encode(arrays.strings_at(data, np.append(0, ends)))
+    return Pieces(pc.utf8_rtrim(distinct, "\0"), ids, offsets)

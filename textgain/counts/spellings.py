@@ -2,20 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 
 import numpy as np
-import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Strings
 from textgain.corpus.batch import Batch, Texts
 from textgain.counts.matrix import written_clauses, written_words
 from textgain.counts.ngrams import find_runs
-from textgain.counts.pieces import WordSequence, pieces_of
+from textgain.counts.pieces import WordSequence
 from textgain.counts.tally import Shards
 from textgain.tokenize import Tokenizer
-from textgain.tokenize.normalize import normalize
 from textgain.tokenize.words import WORD, compiled
 
 MOST_HELD = 2**24  # words of running text, in which the terms of several words are looked up afterwards
@@ -26,7 +22,7 @@ class Spellings:
         self._tokenizer = tokenizer
         self._words: Counter[str] = Counter()  # before stemming
         self._held: list[WordSequence] = []
-        self._odd_pieces: Counter[str] = Counter()  # that hold a letter such as ß
+        self.respelled: Counter[str] = Counter()  # the pieces that hold a letter such as ß
 
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         # An elided word, as in salle d'attente, is missing from a phrase's term.
@@ -36,12 +32,10 @@ class Spellings:
                 self._note_words(batch.text_column)
             if changes_runs and self._tokenizer.longest_term > 1:
                 self._hold(batch.text_column)
-            if not isinstance(batch.text_column, list):
-                self._note_odd_pieces(batch.text_column)
             yield batch
 
     def __bool__(self) -> bool:
-        return bool(self._words or self._held or self._odd_pieces)
+        return bool(self._words or self._held or self.respelled)
 
     def of(self, terms: list[str], shards: Shards) -> list[str] | None:
         """The commonest spelling of each term. None if nothing was stemmed, and every term is spelled as it is."""
@@ -62,7 +56,10 @@ class Spellings:
 
     def _written(self, words: set[str], shards: Shards) -> dict[str, str]:
         """The words that the texts mostly write otherwise than they are normalised, as straße is strasse."""
-        written = [(own, times) for piece, times in self._odd_pieces.items() for own in compiled(WORD).findall(piece)]
+        cased = str if self._tokenizer.keep_case else str.lower
+        written = [
+            (own, times) for piece, times in self.respelled.items() for own in compiled(WORD).findall(cased(piece))
+        ]
         normalized = self._tokenizer.normalize("\n".join(own for own, _ in written)).split("\n")
         seen, odd = Counter[tuple[str, str]](), Counter[str]()
         for word, (own, times) in zip(normalized, written, strict=False):
@@ -84,17 +81,6 @@ class Spellings:
         if sum(len(held.ids) for held in self._held) < MOST_HELD:
             self._held.append((written_clauses if self._tokenizer.phrases else written_words)(texts, self._tokenizer))
 
-    def _note_odd_pieces(self, texts: Strings) -> None:
-        texts = texts.filter(pc.invert(pc.string_is_ascii(texts)))
-        if not len(texts) or not len(texts := texts.filter(pc.match_substring_regex(texts, _odd_letter()))):
-            return
-        pieces = pieces_of(pc.replace_substring(texts, "\0", ""), self._tokenizer)
-        odd = np.flatnonzero(arrays.matches(pieces.distinct, _odd_letter()))
-        found = arrays.take(pieces.distinct, odd)
-        spelled = arrays.to_list(found) if self._tokenizer.keep_case else map(str.lower, arrays.to_list(found))
-        for piece, times in zip(spelled, np.bincount(pieces.ids)[odd].tolist(), strict=True):
-            self._odd_pieces[piece] += times
-
     def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
         """A term and its spelling, for each place where one of them stands."""
         tokenizer, words = self._tokenizer, arrays.to_list(sequence.words)
@@ -111,11 +97,3 @@ class Spellings:
 def _commonest(seen: Counter[tuple[str, str]]) -> dict[str, str]:
     """For each term, its commonest spelling; the first by code points among equals."""
     return dict(sorted(sorted(seen, reverse=True), key=seen.__getitem__))
-
-
-@cache
-def _odd_letter() -> str:
-    """A pattern for the letters that normalising changes beyond their case or width, such as ß, ς and ㅋ."""
-    letters = [letter for letter in map(chr, [*range(0xDF, 0x3200), *range(0xFB00, 0xFB18)]) if letter.isalpha()]
-    pairs = zip(letters, normalize("\n".join(letters)).split("\n"), strict=True)
-    return f"[{''.join(letter for letter, folded in pairs if folded != letter.lower() and letter != 'İ')}]"

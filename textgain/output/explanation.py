@@ -56,7 +56,8 @@ def lean(row: Row) -> str:
     pointed = row["classes"][0]
     inside = _share(pointed["with_term"], pointed["documents"])
     outside = _share(row["documents"] - pointed["with_term"], row["all_documents"] - pointed["documents"])
-    return f"It points to {pointed['class']}: it is in {inside} documents there, and in {outside} elsewhere. {_evidence(row)}"
+    counts = f"it is in {inside} documents there, and in {outside} elsewhere"
+    return f"It points to {pointed['class']}: {counts}. {_evidence(row)}"
 
 
 def _evidence(row: Row) -> str:

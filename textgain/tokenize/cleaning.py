@@ -3,9 +3,14 @@
 import html
 import re
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
+import pyarrow.compute as pc
 import regex
 
+from textgain._utils import arrays
+from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
 from textgain._utils.wording import option
 
@@ -16,10 +21,12 @@ TAG = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
-URL = re.compile(
-    r"(?:https?://|ftp://|\bwww\.(?=\w))[!#-;=?-~]+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++", re.ASCII | re.I
-)
-QUOTE = re.compile(r"^(?:[ \t]*+(?:\w{0,3}>|\|)|In article <|[^\n]*\b(?:writes|wrote):[ \t\r]*$)[^\n]*", re.MULTILINE)
+# These are read by `regex` and by Arrow's RE2 alike.
+LINK = r"(?:[Hh][Tt][Tt][Pp][Ss]?://|[Ff][Tt][Pp]://)[!#-;=?-~]+|\b[Ww]{3}\.\w[!#-;=?-~]*"
+MAIL_ADDRESS = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+QUOTE = r"(?m)^(?:[ \t]*(?:[\pL\pN_]{0,3}>|\|)|In article <|(?:[^\n]*[^\pL\pN_\n])?(?:writes|wrote):[ \t\r]*$)[^\n]*"
+# Unlike RE2, `regex` would try an address from every letter of a word.
+URL = rf"(?a){LINK}|(?:\G|(?<![\w.+-])){MAIL_ADDRESS}"
 MAIL_HEADER = re.compile(
     r"\s*+(?:From [^\n]*+\n)?(?:[A-Za-z][\w.-]*+:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+){2,}+[ \t\r]*+\n"
 )
@@ -41,12 +48,25 @@ def strip_headers(text: str) -> str:
     return text
 
 
+class Cleaner(NamedTuple):
+    of_text: Callable[[str], str]
+    in_bulk: Callable[[Strings], Strings] | None = None  # the same, where Arrow can do it
+
+    def of_texts(self, texts: Strings) -> Strings:
+        return self.in_bulk(texts) if self.in_bulk else arrays.strings(list(map(self.of_text, arrays.to_list(texts))))
+
+
+def _replacer(pattern: str, in_re2: str, replacement: str) -> Cleaner:
+    in_bulk = partial(pc.replace_substring_regex, pattern=in_re2, replacement=replacement)
+    return Cleaner(partial(regex.sub, pattern, replacement), in_bulk)
+
+
 # In the order in which they run.
-STRIPPERS: dict[str, Callable[[str], str]] = {
-    "headers": strip_headers,
-    "html": strip_html,
-    "quotes": lambda text: QUOTE.sub("", text),
-    "urls": lambda text: URL.sub(" ", text),
+STRIPPERS = {
+    "headers": Cleaner(strip_headers),
+    "html": Cleaner(strip_html),
+    "quotes": _replacer(QUOTE, QUOTE, ""),
+    "urls": _replacer(URL, f"{LINK}|{MAIL_ADDRESS}", " "),
 }
 
 

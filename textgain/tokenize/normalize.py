@@ -15,6 +15,8 @@ BEFORE = {"’": "'", "´": "'", "™": " ", "\u200b": " "}
 # NFKC takes Thai and Lao "am" apart, and ICU's dictionaries know it only whole.
 AFTER = {"\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}
 IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+ACCENT = re.compile("[\u0300-\u036f]")
+LONG_TEXT = 200  # characters, from which Arrow is worth its call
 SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can carry a lone one, and no library takes it
 
 
@@ -31,8 +33,9 @@ def normalize(text: str, keep_case: bool = False) -> str:
         return text if keep_case else text.lower()
     text = _nfkc(IGNORABLE.sub("", SURROGATE.sub("?", _replace(text, BEFORE)), concurrent=False))
     if not keep_case:
-        # Folding gives İ a combining dot, and can undo a composition.
-        text = _nfkc(text.casefold().replace("i\u0307", "i"))
+        text = text.casefold()
+        if ACCENT.search(text):  # folding gives İ a combining dot, and can undo a composition
+            text = _nfkc(text.replace("i\u0307", "i"))
     return _replace(text, AFTER)
 
 
@@ -43,10 +46,18 @@ def _replace(text: str, table: dict[str, str]) -> str:
 
 
 def _nfkc(text: str) -> str:
-    if unicodedata.is_normalized("NFKC", text):
-        return text
+    if len(text) < LONG_TEXT:
+        return unicodedata.normalize("NFKC", text)
     # Seven times faster than unicodedata on Chinese, and it releases the GIL. Before pyarrow 26 it did not compose.
     return str(pc.utf8_normalize(strings([text]), "NFKC")[0].as_py())
+
+
+@cache
+def respelled_letter() -> str:
+    """A pattern for the letters that normalising changes beyond their case or width, such as ß, ς and ㅋ."""
+    letters = [letter for letter in map(chr, [*range(0xDF, 0x3200), *range(0xFB00, 0xFB18)]) if letter.isalpha()]
+    pairs = zip(letters, normalize("\n".join(letters)).split("\n"), strict=True)
+    return f"[{''.join(letter for letter, folded in pairs if folded != letter.lower() and letter != 'İ')}]"
 
 
 def without_elision(word: str, language: str | None) -> str:

@@ -1,5 +1,6 @@
 """The tokenizer's settings, and the order of its steps."""
 
+import string
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
@@ -91,7 +92,7 @@ class Tokenizer:
         if sum(map(bool, (self.token_pattern, self.splitter, self.user_words))) > 1:
             raise InputError("a token pattern, a splitter and user words each decide what a word is; give one")
         # Build these now, so that a bad setting fails before any text is read.
-        _ = self._cleaners, self._pattern, self.stem and stemmer(self.stem)
+        _ = self.cleaners, self._pattern, self.stem and stemmer(self.stem)
 
     def __call__(self, document: str | Sequence[str]) -> list[str]:
         """Cut one document into terms.
@@ -137,6 +138,11 @@ class Tokenizer:
         """Whether the user says what a word is."""
         return bool(self.token_pattern or self.splitter)
 
+    @cached_property
+    def cuts_in_pieces(self) -> bool:
+        """Whether a text's words are those of its stretches between blanks, so that each distinct one is cut once."""
+        return not self.splitter and (not self.token_pattern or words.stays_between_blanks(self.token_pattern))
+
     def phrase_word(self, word: str) -> PhraseWord:
         """A word's spelling and role in a phrase. A function word stays as it is, with stop words or without."""
         folded, term = self.folded(word), self.refine(word) if self.refines else word
@@ -154,8 +160,8 @@ class Tokenizer:
         """A text without what `strip` and `drop_lines` remove. Ready tokens stay as they are."""
         if not isinstance(document, str):
             return document
-        for cleaner in self._cleaners:
-            document = cleaner(document)
+        for cleaner in self.cleaners:
+            document = cleaner.of_text(document)
         return document
 
     def normalize(self, text: str) -> str:
@@ -168,16 +174,17 @@ class Tokenizer:
             found: Iterable[str] = map(self.normalize, document)
         elif self.splitter:
             found = _checked_words(self.splitter(self.normalize(document)))
-        elif not self._pattern:
-            return self.space_words(words.with_japanese_marked(document)).split()
-        elif self._pattern.groups:
-            found = (match[0] for match in self._pattern.finditer(self.normalize(document), concurrent=False))
+        elif self._pattern:
+            found = _matches(self._pattern, self.normalize(document))
         else:
-            found = self._pattern.findall(self.normalize(document), concurrent=False)
+            return self.space_words(words.with_japanese_marked(document)).split()
         return list(filter(None, map(str.strip, found)))
 
     def space_words(self, text: str) -> str:
-        """The built-in rule, as spaced text."""
+        """The words with spaces between them, and every line break kept. Only for a rule that `cuts_in_pieces`."""
+        if self._pattern:
+            found = _matches(self._pattern, self.normalize(text))
+            return " ".join([word if word == "\n" else word.strip() for word in found])
         return (self._dictionary or words).space_words(self.normalize(text))
 
     def space_han(self, text: str) -> str:
@@ -218,6 +225,8 @@ class Tokenizer:
     @cached_property
     def ascii_in_words(self) -> str:
         """The ASCII characters, beside letters and digits, at which text must not be cut in advance."""
+        if self.token_pattern:
+            return "".join(character for character in map(chr, range(128)) if character not in string.whitespace)
         return words.ASCII_IN_WORDS + "".join(self._dictionary.words if self._dictionary else ())
 
     def settings(self) -> dict[str, Any]:
@@ -265,13 +274,22 @@ class Tokenizer:
     def _pattern(self) -> regex.Pattern[str] | None:
         # The text is folded before it is cut, so [A-Z] must still match it.
         flags = 0 if self.keep_case else regex.IGNORECASE
-        return cleaning.user_pattern(self.token_pattern, "token_pattern", flags) if self.token_pattern else None
+        if not self.token_pattern:
+            return None
+        pattern = cleaning.user_pattern(self.token_pattern, "token_pattern", flags)
+        return regex.compile(f"\n|{self.token_pattern}", flags) if self.cuts_in_pieces else pattern
 
     @cached_property
-    def _cleaners(self) -> list[Callable[[str], str]]:
+    def cleaners(self) -> list[cleaning.Cleaner]:
         patterns = [cleaning.user_pattern(pattern, "drop_lines") for pattern in self.drop_lines]
-        droppers = [partial(cleaning.drop_lines, pattern=pattern) for pattern in patterns]
+        droppers = [cleaning.Cleaner(partial(cleaning.drop_lines, pattern=pattern)) for pattern in patterns]
         return [*(cleaning.STRIPPERS[name] for name in self.strip), *droppers]
+
+
+def _matches(pattern: regex.Pattern[str], text: str) -> list[str]:
+    if pattern.groups:  # of which `findall` would give only the groups
+        return [match[0] for match in pattern.finditer(text, concurrent=False)]
+    return pattern.findall(text, concurrent=False)
 
 
 def _checked_words(found: object) -> list[str]:

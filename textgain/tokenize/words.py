@@ -32,7 +32,7 @@ ASCII_WORD = re.compile(KEPT_BLANKS + "|" + RULE.format(first="[a-zA-Z0-9]", inn
 
 # The ASCII characters that the rule can keep inside a word, or that normalising deletes from one.
 ASCII_IN_WORDS = "'+#\0"
-MAYBE_UNSPACED = "[\u0e00-\u17ff\u3005-\U0001b16f\U00020000-\U0003ffff]"
+UNSPACED = f"[{HAN}{KANA}{SOUTHEAST_ASIAN}]"
 
 
 KANA_SYLLABLE = "[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]"
@@ -47,7 +47,7 @@ def compiled(pattern: str) -> Any:
 
 def space_words(text: str, han_words: frozenset[str] = frozenset()) -> str:
     """Put spaces between the words of a text. `han_words` join the Chinese dictionary."""
-    if text.isascii() or not compiled(MAYBE_UNSPACED).search(text):
+    if text.isascii() or not compiled(UNSPACED).search(text):
         return _space_plain(text)
     return _around(
         compiled(HAN_STRETCH).split(text), partial(segment_han, extra_words=han_words), _space_other_scripts, "\t"
@@ -137,3 +137,12 @@ def with_japanese_marked(text: str) -> str:
     if syllables < LEAST_KANA_SHARE * (syllables + han):
         return text
     return compiled(f"[{HAN}]++(?![{KANA}])").sub(rf"\g<0>{JAPANESE_MARK}", text)
+
+
+def stays_between_blanks(pattern: str) -> bool:
+    """Whether a user's pattern is built only of parts that neither match a blank nor look past one."""
+    escaped = r"\\[wdS!-/:-@\[-`{-~]|\\p\{[LMN][a-z]?\}|\\u(?!00)[0-9a-fA-F]{4}"
+    listed = rf"\[(?!\^)(?:{escaped}|[^\0- \\\[\]])+\]"
+    all_but = r"\[\^\\[sW](?:\\.|[^\\\[\]])*\]"
+    structure = r"\(\?u\)|\(\?:|\((?![?*])|\{\d*,?\d*\}|\\b"
+    return bool(re.fullmatch(rf"(?:{escaped}|{listed}|{all_but}|{structure}|[^\0- \\.^$\[({{])*+", pattern))
