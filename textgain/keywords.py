@@ -224,7 +224,9 @@ class KeywordFinder:
     def _strata_note(self) -> list[str]:
         if not isinstance(self._contrast, NetContrast):
             return []
-        note = f"compared within {self._contrast.strata:,} {'stratum' if self._contrast.strata == 1 else 'strata'}"
+        if self._contrast.strata == 1:
+            return [Caution(f"all the documents are alike in {self.strata}, so they are compared as a whole")]
+        note = f"compared among documents alike in {self.strata}: {self._contrast.strata:,} strata"
         alone = self.counts.documents - self._contrast.compared_documents
         return [f"{note}; {counted(alone, 'document')} had no other class to compare with" if alone else note]
 

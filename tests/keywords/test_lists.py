@@ -56,7 +56,7 @@ def test_a_large_corpus_is_folded_by_a_sample_of_its_documents(monkeypatch, use_
 def test_count_files_fold_the_terms_that_hold_each_other(tmp_path):
     save_counts(*articles(), path=tmp_path / "counts", tokenizer=PHRASES)
     rows = class_keywords(load_counts(tmp_path / "counts"), k=30)
-    assert {row["term"]: row["variants"] for row in rows}["minister"] == ["prime minister"]
+    assert {row["term"]: row["variants"] for row in rows}["prime minister"] == ["minister", "prime"]
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,13 @@ def test_one_stratum_gives_the_plain_ranking_and_ratios(sample, method):
         assert [row[name] for row in net] == pytest.approx([row[name] for row in plain])
 
 
+def test_a_term_that_fills_most_of_a_stratum_is_not_taken_for_chance():
+    rows = [("guard", "m", 1)] * 195 + [("clerk", "m", 1)] * 5 + [("guard", "f", 1)] * 75 + [("clerk", "f", 1)] * 25
+    texts, labels, strata = zip(*rows, *[("clerk", "f", 2), ("clerk", "m", 2)] * 300, strict=True)
+    row = next(row for row in class_keywords(texts, labels, within=strata) if row["term"] == "guard")
+    assert exact_p(tables(texts, labels, strata, "guard", "m")) <= row["p_value"] < 1e-4
+
+
 def test_labels_that_depend_on_length_alone_give_a_note_and_no_net_keyword():
     draw = random.Random(0)
     lengths = [int(draw.lognormvariate(3, 0.7)) + 1 for _ in range(1500)]

@@ -158,7 +158,7 @@ WORD_LIST = Text("FILE", repeats=True, types=(str, os.PathLike, Iterable))
 
 
 class SeveralLists(tuple[str, ...]):
-    """The files or names of a WORD_LIST option that was repeated. Any other collection holds the entries themselves."""
+    """The files or names that an option was given by repeating it. Any other collection holds the values themselves."""
 
 
 class Setting(NamedTuple):

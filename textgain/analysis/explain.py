@@ -109,7 +109,7 @@ def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:
             "all_documents": counts.documents,
             "class": pointed[at],
             **{name: as_keywords[at].get(name) for name in EVIDENCE},
-            "is_net": bool(study.strata),
+            "alike_in": str(study.strata),
             **evidence.parts_of_gain(at),
             "multilabel": counts.multilabel,
             "classes": evidence.class_rows(at),
@@ -159,7 +159,8 @@ class Evidence:
 def _example_documents(study: Study, row: int, pointed: ClassName, count: int) -> list[int]:
     """A few documents with a term, spread over the class that it points to, and from others if that has too few."""
     documents = study.documents_with(row).tolist()
-    in_class = [at for at in documents if pointed in classes_of(study.labels[at])]
+    is_in_class = {label: pointed in classes_of(label) for label in set(map(study.labels.__getitem__, documents))}
+    in_class = [at for at in documents if is_in_class[study.labels[at]]]
     if len(in_class) >= count:
         return in_class[:: len(in_class) // count][:count]
     others = [at for at in documents if at not in in_class]

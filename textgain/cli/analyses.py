@@ -188,7 +188,8 @@ def report(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **o
     remedy = findings.remedy
     advice = [*map(worded, remedy.advice), _report_command(corpus, output, remedy.terms)] if remedy else []
     save_report(report_data(study, findings, advice, worded), output)
-    printing.summarize_selection(study.vocabulary, inputs.reading_notes(source, held_out), output)
+    notes = [*inputs.reading_notes(source, held_out), *study.keyword_finder.cautions()]
+    printing.summarize_selection(study.vocabulary, notes, output)
 
 
 def select_command(paths: Sequence[str], options: Options) -> str:

@@ -40,7 +40,7 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> None:
         typed = typed_options(ctx)
-        typed |= {name: SeveralLists(typed[name]) for name in WORD_LISTS if name in typed}
+        typed |= {name: SeveralLists(typed[name]) for name in (*WORD_LISTS, "within") if name in typed}
         with threads(typed.pop("n_jobs", None)):
             ctx.invoke(self.callback or print, **typed)
 

@@ -79,7 +79,7 @@ def keywords(
     Examples:
       textgain keywords corpora/chinese -k 10 --stop-words chinese
       textgain keywords reviews.csv --phrases --min-words 2 --fdr 0.05
-      textgain keywords reviews.csv --within product --within-length -o keywords.csv
+      textgain keywords reviews.csv --within product --within-length
     """
     output = inputs.checked_output(inputs.file_unless_dash(output), TABLE_SUFFIXES, corpus, options)
     inputs.checked_output(plot, PLOT_SUFFIXES, corpus, options)

@@ -119,7 +119,7 @@ def _one_each(positions: Ints, words: Strings) -> Spelling:
 
 @cache
 def _plain_pattern(keep_case: bool) -> str:
-    """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. None composes, nor does a Hangul syllable."""
+    """Ask the tokenizer which letters, from Latin to Arabic, it only lowers. Like Hangul's, none composes."""
     letters = list(filter(str.isalnum, map(chr, [*range(0x800), *range(0x1E00, 0x1F00)])))
     expected = letters if keep_case else arrays.to_list(pc.utf8_lower(arrays.strings(letters)))
     found = Tokenizer(keep_case=keep_case).space_words("\n".join(letters)).split("\n")

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
-from textgain._utils.settings import COLUMNS, Flag, Text, check_settings, setting
+from textgain._utils.settings import COLUMNS, Flag, SeveralLists, Text, check_settings, setting
 from textgain._utils.wording import option
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import spellings_of
-from textgain.corpus.options import ColumnName
+from textgain.corpus.options import ColumnName, as_list
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.parts import count_by_part
 from textgain.counts.term_counts import Membership, TermCounts
@@ -45,6 +45,12 @@ class Strata:
 
     def __bool__(self) -> bool:
         return self.within is not None or self.within_length
+
+    def __str__(self) -> str:
+        """What makes documents alike, in words."""
+        are_names = isinstance(self.within, str | int | SeveralLists | None)
+        names = list(map(str, as_list(self.within))) if are_names else ["the given values"]
+        return " and ".join(names + ["length"] * self.within_length)
 
     def count(self, matrix: TermMatrix, batch: Batch) -> TermCounts:
         return count_by_part(matrix, Membership.of(batch.label_column), self.of(matrix, batch.kept.values()))

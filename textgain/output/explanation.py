@@ -63,7 +63,9 @@ def lean(row: Row) -> str:
 def _evidence(row: Row) -> str:
     if row["ratio"] is None:
         return "No document of another class is like those that hold it."
-    where = "Among documents that are alike, its" if row["is_net"] else "Its"
+    where = f"Among documents alike in {row['alike_in']}, its" if row["alike_in"] else "Its"
+    if row["class"] != row["classes"][0]["class"]:
+        where = f"But among documents alike in {row['alike_in']}, it leans another way. Its"
     sentence = f"{where} ratio for {row['class']} is {ratio_text(row)}, with 95% confidence"
     return f"{sentence}." if row["q_value"] is None else f"{sentence}, and q is {q_text(row).strip()}."
 

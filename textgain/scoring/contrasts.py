@@ -123,29 +123,21 @@ class NetContrast(Contrast):
     def scores(self, cells: Ints, method: str) -> Floats:
         if method != "chi2":
             return KEYWORD_SCORES[method](*self._net_tables(cells))
-        held = self._frequencies
-        sizes = self._sizes[held.indices]
-        spreads = ratio(held.data * (sizes - held.data), sizes - 1)
-        by_stratum = sparse.csr_array((spreads, held.indices, held.indptr), held.shape)
-        variances = self._summed(by_stratum, self._shares * (1 - self._shares))[cells]
         excess = self.counts.cells.data[cells] - self._expected[cells]
-        return ratio(excess * np.abs(excess), variances)
+        return ratio(excess * np.abs(excess), self._variances[cells])
 
     def p_values(self, cells: Ints) -> Floats:
-        """Bounds on the exact p-values: a binomial tail from one above the mean (Hoeffding), and below it Markov's."""
+        """The least of three bounds on the exact p-value, which each hold for a sum of independent trials."""
         from scipy.special import bdtrc
 
         trials, certain = (sums[cells] for sums in self._mixed_and_certain)
-        hits, mean = self.counts.cells.data[cells] - certain, self._expected[cells] - certain
-        # For a common term it is tighter to count the documents that lack it and the class, which rise with the hits.
-        classes = self.counts.cells.indices[cells]
-        documents = (self._sizes @ self._is_mixed)[classes]
-        in_class = (self._class_sizes * self._is_mixed).sum(0)[classes]
-        shift = np.where(2 * trials > documents, documents - in_class - trials, 0)
-        hits, mean, trials = hits + shift, np.maximum(mean + shift, 0), np.minimum(trials, documents - trials)
-        p_values = np.where(hits > mean, ratio(mean, hits), 1)
-        far = hits >= mean + 1 - 1e-9
-        p_values[far] = bdtrc(hits[far] - 1, trials[far].astype(np.int64), mean[far] / trials[far])
+        hits, mean = self.counts.cells.data[cells] - certain, np.maximum(self._expected[cells] - certain, 0)
+        p_values = np.where(hits > mean, ratio(mean, hits), 1)  # Markov's
+        far = np.flatnonzero(hits >= mean + 1 - 1e-9)
+        excess, variance = (hits - mean)[far], self._variances[cells[far]]
+        hoeffding = bdtrc(hits[far] - 1, trials[far].astype(np.int64), mean[far] / trials[far])
+        bennett = np.exp(excess - (variance + excess) * np.log1p(excess / variance))  # tighter for a common term
+        p_values[far] = np.minimum(hoeffding, bennett)
         return p_values
 
     def tests(self, allowed: Mask) -> Tests:
@@ -184,6 +176,15 @@ class NetContrast(Contrast):
     @cached_property
     def _expected(self) -> Floats:
         return self._summed(self._frequencies, self._shares)
+
+    @cached_property
+    def _variances(self) -> Floats:
+        held = self._frequencies
+        sizes = self._sizes[held.indices]
+        spreads = sparse.csr_array(
+            (ratio(held.data * (sizes - held.data), sizes - 1), held.indices, held.indptr), held.shape
+        )
+        return self._summed(spreads, self._shares * (1 - self._shares))
 
     @cached_property
     def _mixed_and_certain(self) -> tuple[Floats, Floats]:

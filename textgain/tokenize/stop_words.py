@@ -28,10 +28,10 @@ CHINESE = """
 然後 從而 還 已經 曾經 裏 內 時 之後 之間 以後 著 這裡 那裡 哪裡 為什麼 為 為了 隨著 因為 裡 妳
 """
 GERMAN = """
-ab aber alle allem allen aller alles als also am an andere anderen ans auch auf aus außer bei beim bereits bin bis
+ab aber alle allem allen aller alles als also am an andere anderen ans auch auf aufs aus außer bei beim bereits bin bis
 bisher bist da dabei dafür daher damit dann daran darauf darin darüber das dass davon dazu dem den denen denn der deren
 des dessen dich die dies diese diesem diesen dieser dieses dir doch dort du durch ein eine einem einen einer eines er es
-etwa etwas euch euer für gegen gewesen hab habe haben hat hatte hatten hätte hätten hier hinter ich ihm ihn ihnen ihr
+etwa etwas euch euer für gewesen hab habe haben hat hatte hatten hätte hätten hier hinter ich ihm ihn ihnen ihr
 ihre ihrem ihren ihrer ihres im in ins ist ja je jede jedem jeden jeder jedes jedoch jetzt kann können könne könnte
 könnten konnte konnten man mein meine meinem meinen meiner mich mir mit muss müssen müsse musste nach neben noch nun ob
 oder schon sei seien sein seine seinem seinen seiner seines seit sich sie sind so soll sollen sollte sollten sondern
@@ -51,7 +51,7 @@ a al algo ante aquí así aunque cada como con cual cuando de del desde donde du
 era eran eres es esa esas ese eso esos esta está estaba están estar estas este esto estos estoy fue fueron ha había han
 has hasta hay he hemos hacia la las le les lo los me mi mí mis nos nosotros nuestra nuestro o os otra otras otro otros
 para pero por porque pues que qué quien se sea según ser será si sido sobre somos son soy su sus también te ti toda
-todas todo todos tras tu tú tus u un una unas uno unos usted y ya yo
+todas todo todos tras tu tú tus u un una unas uno unos usted y ya yo tengo tiene tienen
 """
 PORTUGUESE = """
 a à ainda ao aos após aquela aquele aqui as às assim até cada com como da das de dela dele deles depois desde dessa
@@ -66,7 +66,7 @@ a abbiamo ad agli ai al all' alla alle allo anche ancora avere aveva c' che chi 
 dagli dai dal dall' dalla dalle dallo degli dei del dell' della delle dello di dopo dove durante e è ed era erano
 essere fra gli già ha hai hanno ho i il in io l' la le lei li lo loro lui ma me mentre mi mia mie miei mio ne negli
 nei nel nell' nella nelle nello noi nostra nostro o ogni per perché però poi quale quando quel quell' quella quelle
-quelli quello quest' questa queste questi questo quindi sarà se si sia siamo sono stata stati stato su sua sue sugli
+quelli quello quest' questa queste questi questo quindi sarà se si sia siamo sono stata su sua sue sugli
 sui sul sull' sulla sulle suo suoi te ti tra tu tua tuo tutta tutte tutti tutto un un' una uno vi voi
 """
 DUTCH = """
@@ -74,7 +74,7 @@ aan al alle alles als ben bent bij daar dan dat de deze die dit doch door dus ee
 heb hebben hebt heeft hem hen het hier hij hoe hun ik in is je jij jou jouw jullie kan kon kunnen maar me men met mij
 mijn moet moeten na naar nog nu of om omdat onder ons onze ook op over sinds te tegen tijdens toch toen tot tussen u uit
 uw van vanaf voor waar want waren was wat we welke werd werden wie wij wil worden wordt zal ze zelf zich zij zijn zo
-zoals zou zouden zullen
+zoals zou zouden zullen 's 't m'n z'n
 """
 RUSSIAN = """
 а бы будет будут был была были было быть в вам вас ваш ведь весь во вот все всё всего всех вы где для до его ее её ей

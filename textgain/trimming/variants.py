@@ -50,6 +50,10 @@ class Keyword(NamedTuple):
     frequency: int
     documents: frozenset[int]  # of the sample
 
+    def is_fuller_than(self, other: "Keyword") -> bool:
+        is_alike = self.frequency == other.frequency and self.documents == other.documents
+        return is_alike and self.words >= other.words and _holds(self.term, other.term)
+
     def is_mostly_in(self, other: "Keyword") -> bool:
         if self.documents:
             return len(self.documents & other.documents) > MOSTLY * len(self.documents)
@@ -104,7 +108,12 @@ def _findings(keywords: Sequence[Keyword], k: int) -> dict[int, list[int]]:
             continue
         if len(findings) == k:
             return {first: [other for other in others if other < at] for first, others in findings.items()}
-        taken.add(at)
+        # Of terms in the very same documents, the longest says most: crossing guard, and not crossing.
+        rivals = [other for other in with_word[min(finding.words)] if other not in taken]
+        equals = [other for other in rivals if keywords[other].is_fuller_than(finding)]
+        head = max(equals, key=lambda other: len(keywords[other].term), default=at)
+        taken.add(head)
+        finding = keywords[head]
         variants, waiting, tried = [], set(finding.words), set[str]()
         while waiting:
             tried.add(word := waiting.pop())
@@ -114,5 +123,5 @@ def _findings(keywords: Sequence[Keyword], k: int) -> dict[int, list[int]]:
                     variants.append(other)
                     if finding.is_mostly_in(keywords[other]):
                         waiting |= keywords[other].words - tried
-        findings[at] = sorted(variants)
+        findings[head] = sorted(variants)
     return findings
