@@ -112,9 +112,9 @@ def test_search_under_stems_and_phrases(opened, tmp_path, sample, screen):
     report(texts, sample[1], path=tmp_path / "r.html", tokenizer=tokenizer, k=40, min_df=2, exclude=["salt"])
     with opened(tmp_path / "r.html", screen) as page:
         assert "counts as telescop" in answer(page, "Telescope")
-        assert column(page, 2)[0] == "telescop (telescope)"
+        assert column(page, 2)[0] == "telescope (telescop)"
         assert "never seen" in answer(page, "telescoping")
-        assert column(page, 2)[0] == "telescop (telescope)"
+        assert column(page, 2)[0] == "telescope (telescop)"
         answer(page, "Waste of money")
         assert column(page, 2)[0].startswith("wast of money (waste of money)")
         for query, reason in {
@@ -235,7 +235,7 @@ def test_a_notebook_shows_the_report_in_a_sandbox(opened, tmp_path):
 
 def test_a_notebook_shows_a_plot(sample):
     chart = plot(class_keywords(*sample, tokenizer=Tokenizer(stem="english")))
-    assert "telescop (telescope)" in "".join(ElementTree.fromstring(chart._repr_svg_()).itertext())
+    assert "telescope (telescop)" in "".join(ElementTree.fromstring(chart._repr_svg_()).itertext())
     assert chart._repr_png_().startswith(b"\x89PNG")
     assert plot(KeywordSelector().fit(["𓀀", "x"], ["a", "b"]).vocabulary_)._repr_png_() is None
 

@@ -1,17 +1,21 @@
 import pickle
+import unicodedata
 from collections import Counter
+from unittest import mock
 
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
 from textgain import InputError, Tokenizer
+from textgain.corpus.batch import as_texts
 from textgain.counts.matrix import term_matrix
 from textgain.tokenize import words
 
 
 def batch_terms(documents, tokenizer):
-    matrix = term_matrix(documents, tokenizer)
+    matrix = term_matrix(as_texts(documents), tokenizer)
     terms, rows = matrix.terms.to_pylist(), matrix.occurrences.toarray()
     assert len(set(terms)) == len(terms)
     return [Counter({term: n for term, n in zip(terms, row, strict=True) if n}) for row in rows]
@@ -88,6 +92,22 @@ def test_bad_settings_fail_at_once(options):
 
 FRAGMENTS = [*"aIZ9'’+#<=\0\v\n\r\t -.,，。éİß\u0301\u0307\u0338\u200b\ufeff™👍🏽\ud800Σ股的はー"]
 FRAGMENTS += ["the ", "abcdefgh", "abcdefghi", "经济", "價格", "น้ำ", "c++", "𠮷", "wi-fi", "A股", "영화", "…"]
+FRAGMENTS += [
+    "、",
+    "（",
+    "ที่สุด",
+    "\u0e48\u0e38",
+    "\u0e4d\u0e32",
+    "«",
+    "ㅋ",
+    "\x1c",
+    "\x85",
+    "a@b.c",
+    "www.",
+    "+d@",
+    " wrote:",
+    "<b>",
+]
 TEXTS = st.lists(
     st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=25).map("".join), min_size=1, max_size=5
 )
@@ -99,6 +119,9 @@ OPTIONS = [
     {"char_ngrams": 3, "chars_only": True, "min_length": 2},
     {"user_words": ["A股", "wi-fi", "的经济"]},
     {"token_pattern": r"[^,]+", "ngrams": 2},
+    {"token_pattern": r"\S+", "ngrams": 2},
+    {"token_pattern": r"(?u)\b(\w)[^\W\d]*|[+#]?", "keep_case": True},
+    {"strip": "urls,quotes,html"},
     {"subwords": True, "ngrams": 2, "stop_words": ["the"]},
     {"subwords": True, "token_pattern": r"[^,]+", "char_ngrams": 1},
 ]
@@ -109,6 +132,44 @@ def test_the_batch_engine_equals_the_tokenizer(texts):
     for options in OPTIONS:
         tokenizer = Tokenizer(**options)
         assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts], options
+
+
+@given(texts=TEXTS, keep_case=st.booleans())
+def test_the_engine_equals_the_tokenizer_on_ready_tokens_and_on_plain_words_beyond_ascii(texts, keep_case):
+    tokenizer, lists = Tokenizer(keep_case=keep_case, ngrams=2), [text.split("-") for text in texts] + [[]]
+    with mock.patch("textgain.counts.pieces.FEW_PIECES", 0):
+        for documents in (texts, lists, [*lists, *texts]):
+            assert batch_terms(documents, tokenizer) == [Counter(tokenizer(document)) for document in documents]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *(r"\S+", r"(?u)\b\w\w+\b", r"[a-z]{2,}|#\d+", r"[^\s,]+", r"\p{L}+(?:'\p{L}+)?", r"[\u4e00-\u9fff]"),
+        *(
+            r"\w+ \w+",
+            r"\w+\s\w+",
+            r"^\w+",
+            r"\w+$",
+            r".{3}",
+            r"[^,]+",
+            r"\w+(?=\W\w)",
+            r"[\x00-z]+",
+            r"\D+",
+            r"(?:on){e<=1}",
+        ),
+    ],
+)
+def test_a_token_pattern_finds_what_it_finds_in_the_whole_text(pattern):
+    texts = ["it's no 1, or #12 on\nthe list", "经济 on\tand o n"]
+    expected = [Counter(filter(None, map(str.strip, regex.findall(pattern, text)))) for text in texts]
+    assert batch_terms(texts, Tokenizer(token_pattern=pattern)) == expected
+
+
+def test_folding_leaves_text_normalised():
+    for mark in ("", "\u0301", "\u030c", "\u0307\u0301"):
+        text = Tokenizer().normalize(" ".join(chr(code) + mark for code in range(0x3400)))
+        assert unicodedata.is_normalized("NFKC", text.replace("\u0e33", "").replace("\u0eb3", ""))
 
 
 @pytest.mark.parametrize("keep_case", [False, True])
@@ -132,3 +193,8 @@ def test_the_batch_engine_equals_the_tokenizer_on_real_text(real, corpus, encodi
     files = sorted((real / corpus).glob("*/*"))[::25]
     texts = [file.read_bytes().decode(encoding, "replace") for file in files]
     assert batch_terms(texts, Tokenizer()) == [Counter(Tokenizer()(text)) for text in texts]
+
+
+def test_nul_at_the_edge_of_a_piece_is_dropped():
+    texts = ["\0é é\0 \0 a\0b «\0 \0经"]
+    assert batch_terms(texts, Tokenizer()) == [{"é": 2, "ab": 1, "经": 1}]

@@ -6,7 +6,6 @@ Here `Any` is a column of a library that may not be installed, and so is known o
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from operator import length_hint
@@ -228,9 +227,16 @@ def _even_size(total: int, first: Document) -> int:
 def _checked_slices(texts: TextsLike) -> Iterator[list[Document]]:
     start = 0
     for items in batch.slices(values_of(texts), batch.SLICE_LENGTH):
-        are_strings = set(map(type, items)) == {str}
-        yield items if are_strings else [_document(item, row) for row, item in enumerate(items, start)]
+        is_clean = set(map(type, items)) == {str} or _are_token_lists(items)
+        yield items if is_clean else [_document(item, row) for row, item in enumerate(items, start)]
         start += len(items)
+
+
+def _are_token_lists(items: list) -> bool:
+    try:
+        return set(map(type, items)) == {list} and bool(list(map("".join, items)))  # which takes only strings
+    except TypeError:
+        return False
 
 
 def _document(item: object, row: int) -> Document:
@@ -238,10 +244,9 @@ def _document(item: object, row: int) -> Document:
         return str(item)
     if is_missing(item):
         return ""
-    if isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
-        with suppress(TypeError):
-            "".join(tokens := list(item))  # the quickest check that they are all strings
-            return tokens
+    is_sequence = isinstance(item, Iterable) and not isinstance(item, bytes | Mapping)
+    if is_sequence and _are_token_lists([tokens := list(cast(Iterable[str], item))]):
+        return tokens
     way_out = "decode it first" if isinstance(item, bytes) else "give a string or a list of strings"
     raise InputError(f"document {row} is of type {type(item).__name__}, not text; {way_out}")
 

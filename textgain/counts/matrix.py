@@ -126,7 +126,7 @@ def written_clauses(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
 
 def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
     if isinstance(documents, list):
-        return list(map(tokenizer.clean, documents))
+        return list(map(tokenizer.clean, documents)) if tokenizer.cleaners else documents
     for cleaner in tokenizer.cleaners:
         documents = cleaner.of_texts(documents)
     return documents

@@ -10,7 +10,7 @@ Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,11 +24,11 @@ from textgain.counts.splitting import SPACE, Pieces, split
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.normalize import respelled_letter
 from textgain.tokenize.subwords import HANGUL
-from textgain.tokenize.words import KANA_SYLLABLE, UNSPACED, with_japanese_marked
+from textgain.tokenize.words import KANA_SYLLABLE, PLAIN_RUNS, UNSPACED, with_japanese_marked
 
 LINE_BREAK = ord("\n")
-NUL_STAND_IN = b"\xff"  # `split` cannot tell NUL from the end of a piece, and UTF-8 never uses this byte
 AROUND_WORDS = "'’‘“”„«»–—…،؛؟¿¡\xa0"
+WIDE_MARKS = "，。、！？：；（）《》【】\u3000"
 FEW_PIECES = 300  # beyond ASCII, for which a pattern is not worth compiling
 
 Spacer = Callable[[str], str]  # puts spaces between the words of a text, and keeps its line breaks
@@ -51,23 +51,26 @@ class Spelling(NamedTuple):
 
 
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
-    if isinstance(documents, list) and not any(isinstance(document, str) for document in documents):
+    if isinstance(documents, list) and str not in set(map(type, documents)):
         return _from_tokens(documents, tokenizer)
     if isinstance(documents, list) or not tokenizer.cuts_in_pieces:
         tokens = _numbered(list(map(tokenizer.cut, documents_of(documents))))
         return WordSequence(tokens.ids, tokens.offsets, tokens.distinct)
+    spellings: list[Spelling] = []
     if tokenizer.token_pattern:
         pieces = _pieces(documents, tokenizer)
-        plain: list[Spelling] = []
         others: Ints = np.arange(len(pieces.distinct))
     else:
         pieces = _pieces(_marked_if_japanese(documents), tokenizer)
-        plain, others = _plain(pieces.distinct, tokenizer.keep_case)
+        spellings, others = _plain(pieces.distinct, tokenizer.keep_case)
     # The tokenizer is quicker on ASCII alone, and on text that needs no segmenter, so those go by themselves.
     in_ascii, others = _parted(pieces.distinct, others, lambda some: arrays.to_numpy(pc.string_is_ascii(some)))
-    unspaced, spaced = _parted(pieces.distinct, others, lambda some: arrays.matches(some, UNSPACED))
-    cut = [_spelled(pieces.distinct, group, tokenizer.space_words) for group in (in_ascii, spaced, unspaced)]
-    return _in_order(pieces, [*plain, *cut])._replace(respelled=_respelled(pieces, spaced))
+    unspaced, spaced = _parted(pieces.distinct, others, partial(arrays.matches, pattern=UNSPACED))
+    for pattern, space in PLAIN_RUNS.items() if tokenizer.has_usual_words else ():
+        runs, unspaced = _parted(pieces.distinct, unspaced, partial(arrays.matches, pattern=pattern))
+        spellings.append(_spelled(pieces.distinct, runs, space))
+    spellings += (_spelled(pieces.distinct, group, tokenizer.space_words) for group in (in_ascii, spaced, unspaced))
+    return _in_order(pieces, spellings)._replace(respelled=_respelled(pieces, spaced))
 
 
 def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
@@ -77,20 +80,33 @@ def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
 
 
 def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
+    data, offsets = arrays.string_parts(texts)
+    if data[offsets[0] :].min(initial=1) == 0:  # normalising drops NUL, which `split` takes for the end of a piece
+        texts = pc.replace_substring(texts, "\0", "")
     each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
     table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
 
     def blanked(block: Bytes) -> Bytes:  # two bytes at a time; `bytes.translate` would hold the GIL
-        return arrays.look_up(table, block.view(np.uint16)).view(np.uint8)
+        block = arrays.look_up(table, block.view(np.uint16)).view(np.uint8)
+        return _without_wide_marks(block) if tokenizer.has_usual_words and block.max() >= 0xE3 else block
 
     return split(*arrays.string_parts(each_after_a_space), blanked)
+
+
+def _without_wide_marks(block: Bytes) -> Bytes:
+    """Blank Chinese punctuation, so that a piece is a clause. Many clauses repeat, and most hold only Han."""
+    starts = np.flatnonzero((block == 0xE3) | (block == 0xEF))[:, None] + np.arange(3)
+    is_mark = np.isin(block[starts].view("S3").ravel(), [mark.encode() for mark in WIDE_MARKS])
+    block = block.copy()
+    block[starts[is_mark]] = SPACE
+    return block
 
 
 @lru_cache(16)
 def _blanking_table(kept: str, keep_case: bool) -> Ints:
     """For every pair of bytes, the pair as step 1 leaves it."""
     single = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) in kept else SPACE for byte in range(256))
-    single = NUL_STAND_IN + (single if keep_case else single.lower())[1:]
+    single = single if keep_case else single.lower()
     return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(single), np.uint16)
 
 
@@ -143,7 +159,7 @@ def _respelled(pieces: Pieces, positions: Ints) -> dict[str, int]:
 
 def _as_lines(pieces: Strings) -> str:
     data, _ = arrays.string_parts(pc.binary_join_element_wise(pieces, arrays.string(""), arrays.string("\n")))
-    return data.tobytes().replace(NUL_STAND_IN, b"\0").decode()
+    return data.tobytes().decode()
 
 
 def _split_lines(spaced: str) -> Pieces:

@@ -150,6 +150,15 @@ def cell_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> Contin
     return _table(counts.cells.data[cells], frequencies, sizes, counts.documents)
 
 
+def distinct_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> tuple[Contingency, Ints]:
+    """The different tables among those of `cell_tables`, and which one each cell has. Most repeat another's."""
+    frequencies = counts.frequencies.take(counts.cell_terms[cells])
+    pairs, pair_ids = arrays.distinct(arrays.paired(counts.cells.data[cells], frequencies))
+    tables, kinds = arrays.distinct(arrays.paired(pair_ids, counts.class_sizes.take(counts.cells.indices[cells])))
+    pair_of_table, sizes = arrays.unpaired(tables)
+    return _table(*arrays.unpaired(pairs[pair_of_table]), sizes, counts.documents), kinds
+
+
 def pointed_classes(counts: TermCounts) -> list[ClassName | None]:
     """For each term, the class with its largest signed χ², or None if it points to none."""
     signed = rounded(signed_chi_square(*cell_tables(counts)))
@@ -179,7 +188,7 @@ def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
     cell were empty, once for each distinct frequency, and then correct the stored cells.
     """
 
-    def if_empty(frequency: Ints, size: Ints) -> Floats:
+    def if_empty(frequency: np.ndarray, size: np.ndarray) -> Floats:
         a, b, c, d = _table(np.zeros(len(frequency)), frequency, size, counts.documents)
         return np.where(d >= 0, score(a, b, c, np.maximum(d, 0)), 0)
 
@@ -187,10 +196,10 @@ def _sum_over_classes(counts: TermCounts, score: TableScore) -> Floats:
     total = np.zeros(len(frequencies))
     for size, repeats in zip(*np.unique(counts.class_sizes, return_counts=True), strict=True):
         total += repeats * if_empty(frequencies, size)
-    stored = if_empty(counts.frequencies[counts.cell_terms], counts.class_sizes[counts.cells.indices])
-    empty = total[position] - np.bincount(counts.cell_terms, stored, len(counts))
+    (a, b, c, d), kinds = distinct_tables(counts)
+    empty = total[position] - np.bincount(counts.cell_terms, if_empty(a + b, a + c)[kinds], len(counts))
     empty[empty <= NOISE * total[position]] = 0
-    return empty + np.bincount(counts.cell_terms, score(*cell_tables(counts)), len(counts))
+    return empty + np.bincount(counts.cell_terms, score(a, b, c, d)[kinds], len(counts))
 
 
 def _split_score(read: Callable[[Entropies], Floats], impurity: Impurity, counts: TermCounts, prior: str) -> Floats:

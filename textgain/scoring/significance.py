@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgain._utils import arrays
 from textgain._utils.arrays import Floats, Ints
 from textgain.counts import TermCounts
+from textgain.scoring.scores import distinct_tables
 
 NEGLIGIBLE = 1e-16  # of a sum
 SMALL_RESTS = np.array([0, *(math.lgamma(n + 1) - n * math.log(n) + n for n in range(1, 100))])
@@ -61,13 +61,9 @@ def fisher_p_values(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
 
 
 def distinct_p_values(counts: TermCounts, cells: Ints) -> tuple[Floats, Ints]:
-    """A p-value for each distinct table, and each cell's table. Most cells repeat another's."""
-    frequencies = counts.frequencies.take(counts.cell_terms.take(cells))
-    pairs, pair_ids = arrays.distinct(arrays.paired(counts.cells.data.take(cells), frequencies))
-    tables, kinds = arrays.distinct(arrays.paired(pair_ids, counts.class_sizes.take(counts.cells.indices.take(cells))))
-    pair_of_table, sizes = arrays.unpaired(tables)
-    a, held = (part.astype(float) for part in arrays.unpaired(pairs[pair_of_table]))
-    return fisher_p_values(a, held - a, sizes - a, counts.documents - sizes - held + a), kinds
+    """A p-value for each distinct table, and each cell's table."""
+    tables, kinds = distinct_tables(counts, cells)
+    return fisher_p_values(*tables), kinds
 
 
 def _upper_tail(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:

@@ -138,6 +138,10 @@ class Tokenizer:
         """Whether the user says what a word is."""
         return bool(self.token_pattern or self.splitter)
 
+    @property
+    def has_usual_words(self) -> bool:
+        return not (self.has_own_rule or self.user_words or self.simplify)
+
     @cached_property
     def cuts_in_pieces(self) -> bool:
         """Whether a text's words are those of its stretches between blanks, so that each distinct one is cut once."""

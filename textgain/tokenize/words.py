@@ -30,8 +30,8 @@ KEPT_BLANKS = r"[\n\r\t\v]"  # the line break, and the three marks of `_around`
 WORD = "|".join([KEPT_BLANKS, RULE.format(first=FIRST, inner=INNER, letter=r"[\p{L}\p{M}]"), EMOJI])
 ASCII_WORD = re.compile(KEPT_BLANKS + "|" + RULE.format(first="[a-zA-Z0-9]", inner="[a-zA-Z0-9]", letter="[a-zA-Z]"))
 
-# The ASCII characters that the rule can keep inside a word, or that normalising deletes from one.
-ASCII_IN_WORDS = "'+#\0"
+# The ASCII characters that the rule can keep inside a word.
+ASCII_IN_WORDS = "'+#"
 UNSPACED = f"[{HAN}{KANA}{SOUTHEAST_ASIAN}]"
 
 
@@ -74,6 +74,21 @@ def _around(parts: list[str], segment: Callable[[list[str]], list[str]], space: 
     if len(parts) > 1:
         parts[1::2] = segment(parts[1::2])
     return " ".join(parts)
+
+
+def _space_chinese(text: str) -> str:
+    return segment_han([text], frozenset())[0]
+
+
+def _space_thai(text: str) -> str:
+    return "\n".join(segment_with_icu([text]))
+
+
+# Runs that are normalised as they stand, and wholly for one segmenter. In Thai, a vowel below comes before a tone mark.
+PLAIN_RUNS = {
+    "^[\u4e00-\u9fff]+$": _space_chinese,
+    "^(?:[\u0e01-\u0e37\u0e40-\u0e47\u0e4c][\u0e38\u0e39]?[\u0e48-\u0e4b]*)+$": _space_thai,
+}
 
 
 def space_han(text: str) -> str:
