@@ -99,15 +99,13 @@ class TermCounts:
     @staticmethod
     def of(presence: Csc | Csr, terms: Strings, membership: Membership, from_tokens: bool = False) -> "TermCounts":
         """Count a documents × terms matrix of 0 and 1."""
-        # SciPy multiplies fastest in the layout that the matrix has already.
         multilabel, width = membership.multilabel, len(membership.classes)
-        if isinstance(presence, sparse.csc_array) and not multilabel and len(terms) * width <= presence.nnz:
+        if multilabel or not isinstance(presence, sparse.csc_array):
+            cells = (membership.matrix.T.tocsr() @ presence.tocsr()).T.tocsr()
+        elif len(terms) * width <= presence.nnz:
             cells = _summed(arrays.moved_columns(presence.T, membership.matrix.indices, width))
-        elif isinstance(presence, sparse.csc_array):
-            cells = presence.T @ membership.matrix
-            cells.sort_indices()
         else:
-            cells = (membership.matrix.T.tocsr() @ presence).T.tocsr()
+            cells = arrays.summed_columns(presence.T, membership.matrix.indices, width).tocsr()
         frequencies = _row_sums(presence.T if multilabel else cells)
         sizes = np.bincount(membership.matrix.indices, minlength=len(membership.classes))
         return TermCounts(
