@@ -54,7 +54,7 @@ def run(corpora: Corpora, scratch: Path) -> None:
 
 def compare(job: str, path: Path, scratch: Path) -> None:
     ours, peer = textgain("select", path, runs=3), process("-c", POLARS, path, runs=3)
-    faster(job, ours.seconds, peer.seconds, 1.4, 2)
+    faster(job, ours.seconds, peer.seconds, 1.5, 2)
     within(f"{job}: peak memory", ours.mebibytes, peer.mebibytes, None, mebibytes)
     held, whole = (sampled_seconds(path, scratch, flag) for flag in ("--gil", "--idle"))
     within(f"{job}, `--jobs 1`: time with the GIL held, beside all of it, imports aside", held, whole, 0.2)

@@ -90,7 +90,9 @@ def faster(job: str, ours: float, peer: float, least: float | None = None, aim: 
     ratio = peer / ours
     target = "" if least is None else f"≥ {least:,}×" + (f", aim {aim:,}×" if aim else "")
     target += " **short**" if least and ratio < least else ""
-    row(job, duration(ours), duration(peer), f"{ratio:,.{int(ratio < 100)}f}× faster", target)
+    times = max(ratio, 1 / ratio)
+    result = "level" if times < 1.05 else f"{times:,.{int(times < 100)}f}× {'faster' if ratio > 1 else 'slower'}"
+    row(job, duration(ours), duration(peer), result, target)
 
 
 def within(job: str, ours: float, peer: float, most: float | None, show: Callable[[float], str] = duration) -> None:
