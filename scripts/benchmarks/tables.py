@@ -16,6 +16,14 @@ frame = pandas.read_csv(sys.argv[1])
 codes = frame.filter(like="kind").apply(lambda column: column.factorize()[0])
 peer.mutual_info_classif(codes, frame["class"], discrete_features=True)
 """
+TREE_SCRIPT = """
+import sys, pandas, sklearn.tree as peer
+frame = pandas.read_csv(sys.argv[1])
+classes = frame.pop("class")
+codes = frame.filter(like="kind").apply(lambda column: column.factorize()[0])
+tree = peer.DecisionTreeClassifier(criterion="entropy").fit(frame.assign(**codes), classes)
+print(peer.export_text(tree, max_depth=tree.get_depth(), show_weights=True))
+"""
 
 
 def table(rows: int) -> pd.DataFrame:
@@ -50,10 +58,12 @@ def run(corpora: Corpora, scratch: Path) -> None:
         textgain("columns", path, runs=2).seconds,
         process("-c", SCRIPT, path, runs=2).seconds,
     )
+    faster(
+        "`tree` with its defaults, a CSV of 100,000 rows",
+        textgain("tree", path, runs=2).seconds,
+        process("-c", TREE_SCRIPT, path, runs=2).seconds,
+    )
     numbers, classes = frame.filter(like="number"), frame["class"]
     ours = seconds(lambda: DecisionTree("cart", max_depth=6).fit(numbers, classes))
-    faster(
-        "CART of depth 6, 100,000 rows",
-        ours,
-        seconds(lambda: DecisionTreeClassifier(max_depth=6).fit(numbers, classes)),
-    )
+    peer = seconds(lambda: DecisionTreeClassifier(max_depth=6).fit(numbers, classes))
+    faster("CART of depth 6, 100,000 rows", ours, peer, 1, 2)

@@ -14,7 +14,7 @@ from textgain.output.explanation import MOST_SUMMANDS, entropy_sum, first_few
 from textgain.scoring.measures import ENTROPY
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
 from textgain.tables.ranking import cut_of
-from textgain.tables.ranking.splits import Splitter
+from textgain.tables.ranking.splits import Splitter, find_splits
 from textgain.tables.reading import read_training_table
 from textgain.tables.reading.sources import TableLike
 from textgain.tables.reading.targets import Quantity, Target
@@ -63,7 +63,7 @@ def explain_column(
     if at is None:
         raise InputError(f"{name} is the target, or is left out; give {option('column')} another column")
     own = dataset.columns[at].as_categories() if dataset.identifiers[at] else dataset.columns[at]
-    split = Splitter(own, goal).by_value(dataset.mdl)
+    split = find_splits({at: own}, goal, [Splitter.by_value], dataset.mdl)[0].split(at)
     divided = zip(branches(split, own, None), split.divide(np.arange(len(own.values)), own.values), strict=True)
     parts = [branch | _spread(goal.take(rows)) for branch, rows in divided]
     impurity = "variance" if isinstance(goal, Quantity) else "entropy"

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from textgain._utils.arrays import Floats, Ints
+from textgain._utils.arrays import Floats, Ints, Mask
 
 Numbers: TypeAlias = np.ndarray | np.integer | np.floating | float  # of any shape that broadcasts
 
@@ -68,11 +68,15 @@ def signed_chi_square(a: Numbers, b: Numbers, c: Numbers, d: Numbers) -> Floats:
     return ratio(n * difference * np.abs(difference), (a + b) * (c + d) * ((a + c) * (b + d)))
 
 
-def pearson(observed: np.ndarray, row_totals: Numbers, column_totals: Numbers) -> float:
-    """χ² of any table, from its non-zero cells and their margins. An empty cell adds its expected count."""
-    n = observed.sum()
-    expected = row_totals * column_totals / n
-    return float((np.square(observed - expected) / expected).sum() + max(n - expected.sum(), 0))
+def pearson(observed: np.ndarray, row_totals: Numbers, column_totals: Numbers, tables: Ints) -> Floats:
+    """χ² of some tables, from their non-zero cells, the margins and each cell's table.
+
+    An empty cell adds its expected count.
+    """
+    n = np.bincount(tables, observed)
+    expected = row_totals * column_totals / n[tables]
+    empty = np.maximum(n - np.bincount(tables, expected), 0)
+    return np.bincount(tables, np.square(observed - expected) / expected) + empty
 
 
 def f_statistic(between: Numbers, total: Numbers, groups: Numbers, rows: Numbers) -> Floats:
@@ -103,11 +107,15 @@ def f_log_p(f: Numbers, between: Numbers, within: Numbers) -> Floats:
         return np.where(p > 1e-300, np.log(p), tail)
 
 
-def first_least(values: Floats) -> int:
-    """The position of the first value that is the least, but for rounding noise."""
-    least, first = values.min(), values[0] if np.isfinite(values[0]) else 0
-    noise = 1e-12 * max(abs(least), abs(first))
-    return int(np.argmax(values <= least + noise))
+def first_least(values: Floats, among: Mask | None = None) -> Ints:
+    """The position along the last axis of the first value that is the least, but for rounding noise."""
+    first = values[..., :1]
+    if among is not None:
+        first = np.take_along_axis(values, among.argmax(-1, keepdims=True), -1)
+        values = np.where(among, values, np.inf)
+    least = values.min(-1, keepdims=True)
+    noise = 1e-12 * np.maximum(np.abs(least), np.where(np.isfinite(first), np.abs(first), 0))
+    return (values <= least + noise).argmax(-1)
 
 
 def rounded(scores: Numbers) -> Floats:

@@ -1,7 +1,6 @@
 """Ranking: score each of a table's columns against the target, or search for the best subset of them."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -15,7 +14,7 @@ from textgain._utils.settings import built_from, takes
 from textgain.corpus.options import FileOptions
 from textgain.scoring.measures import rounded
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters, TargetLike
-from textgain.tables.ranking.splits import RULES, Split, Splitter, allowing_for_the_search
+from textgain.tables.ranking.splits import RULES, Candidates, Split, Splitter, allowing_for_the_search, find_splits
 from textgain.tables.reading import TrainingTable, read_training_table
 from textgain.tables.reading.sources import TableLike
 from textgain.tables.reading.table import Column, iso_dates
@@ -52,11 +51,10 @@ def rank_columns(
     dataset = read_training_table(table, target, built_from(TableOptions, options))
     goal, measure = dataset.target, sort_key(dataset, sort, "sort")
 
-    scored = column_map(partial(_splits_by_rule, dataset), range(len(dataset.columns)), len(goal.values))
-    splits, found = [split for split, _ in scored], [by_rule for _, by_rule in scored]
-    picks = {
-        rule.title: rule.pick({at: found[at][name] for at in dataset.usable}, goal) for name, rule in RULES.items()
-    }
+    ways = list(dict.fromkeys(rule.split for rule in RULES.values()))
+    found = dict(zip(ways, find_splits(dataset.usable_columns, goal, ways, dataset.mdl), strict=True))
+    splits = _shown_splits(dataset, found[Splitter.by_value])
+    picks = {rule.title: rule.pick(found[rule.split], goal)[0] for rule in RULES.values()}
 
     def row(rank: int, at: int) -> Row:
         column, split, identifier = dataset.columns[at], splits[at], dataset.identifiers[at]
@@ -130,16 +128,6 @@ def search_columns(
     return Results(rows, list(rows[0]), [*dataset.notes, result])
 
 
-def _splits_by_rule(dataset: TrainingTable, at: int) -> tuple[Split, dict[str, Split | None]]:
-    """Find the split of a column that the ranking shows, and its split under each rule."""
-    if dataset.identifiers[at]:
-        return _ranked_split(dataset, at), {}
-    column = dataset.columns[at]
-    splitter = Splitter(column, dataset.target)
-    by_value = allowing_for_the_search(splitter.by_value(dataset.mdl), column, dataset.target)
-    return by_value, {"id3": by_value, "c45": by_value, "cart": splitter.in_two(), "chaid": splitter.by_significance()}
-
-
 def cut_of(split: Split, column: Column) -> float | str | list[float] | list[str] | None:
     cuts = [] if split.cuts is None else iso_dates(split.cuts) if column.is_date else split.cuts.tolist()
     return cuts if len(cuts) > 1 else next(iter(cuts), None)
@@ -151,18 +139,23 @@ def sort_key(dataset: TrainingTable, name: str | None, parameter: str) -> str:
     return measure
 
 
-def _ranked_split(dataset: TrainingTable, at: int) -> Split:
-    column, target = dataset.columns[at], dataset.target
-    if not dataset.identifiers[at]:
-        split = Splitter(column, target, measures=[target.lead]).by_value(dataset.mdl)
-        return allowing_for_the_search(split, column, target)
-    column = column.as_categories()
-    bins = np.arange(len(column.categories) + 1)
-    return Split(None, bins, bins, target.scores_of_parts(column.values, len(bins)))
+def _shown_splits(dataset: TrainingTable, by_value: Candidates) -> list[Split]:
+    """Give the split of each column that the ranking shows."""
+
+    def shown(at: int) -> Split:
+        column, target = dataset.columns[at], dataset.target
+        if not dataset.identifiers[at]:
+            return allowing_for_the_search(by_value.split(at), column, target)
+        column = column.as_categories()
+        bins = np.arange(len(column.categories) + 1)
+        return Split(None, bins, bins, target.scores_of_parts(column.values, len(bins)))
+
+    return column_map(shown, range(len(dataset.columns)), len(dataset.target.values))
 
 
 def ranked_splits(dataset: TrainingTable) -> list[Split]:
-    return column_map(partial(_ranked_split, dataset), range(len(dataset.columns)), len(dataset.target.values))
+    (by_value,) = find_splits(dataset.usable_columns, dataset.target, [Splitter.by_value], dataset.mdl)
+    return _shown_splits(dataset, by_value)
 
 
 def ordered(dataset: TrainingTable, splits: list[Split], measure: str) -> list[int]:

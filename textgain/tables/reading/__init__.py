@@ -45,6 +45,10 @@ class TrainingTable:
     def usable(self) -> list[int]:
         return [at for at, identifier in enumerate(self.identifiers) if not identifier]
 
+    @property
+    def usable_columns(self) -> dict[int, Column]:
+        return {at: self.columns[at] for at in self.usable}
+
 
 def read_training_table(
     data: TableLike, target: TargetLike, options: TableOptions, can_skip: bool = True
@@ -258,7 +262,7 @@ def _has_too_many_values(column: Column, target: Target) -> bool:
     if is_small_set or by_chance < LEAST_CHANCE:
         return False
     removed = target.scores_of_parts(column.values, len(column.categories) + 1)[target.two_way]
-    whole_impurity = target.loss(target.sums(np.zeros(rows, np.intp), 1), target.two_way)[0] / rows
+    whole_impurity = target.loss(target.sums(np.zeros((1, rows), np.intp), 1), target.two_way).item() / rows
     return bool(removed <= 2 * by_chance * whole_impurity)
 
 

@@ -1,16 +1,22 @@
-"""What a split should explain: classes, or a number. Both are summed over the parts of a split."""
+"""What a split should explain: classes, or a number. Both are summed over the parts of a split.
+
+The values of a target may be stacked, with a line for each *case*: some rows that are split by themselves.
+Sums then have the axes case, part and sum, and a score has a number for each case.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
-from textgain._utils.arrays import Floats, Ints
+from textgain._utils.arrays import Floats, Ints, Mask
 from textgain.corpus.labels import ClassName
 from textgain.scoring import measures
 from textgain.scoring.measures import ENTROPY, GINI, Impurity, ratio, reduction
+
+Scores: TypeAlias = dict[str, Floats]
 
 
 class Summary(TypedDict):
@@ -33,19 +39,23 @@ class Classes:
     statistic = "chi2"  # CHAID's
     measures = ("gain", "intrinsic_value", "gain_ratio", "gini_gain", "chi2", "p_value")
 
-    @cached_property
-    def members(self) -> list[Ints]:
-        return [np.flatnonzero(self.values == at) for at in range(len(self.names))]
+    @property
+    def width(self) -> int:
+        return len(self.names)
 
-    def take(self, rows: Ints | slice) -> "Classes":
-        return replace(self, values=self.values[rows])
+    def take(self, rows: Ints) -> "Classes":
+        return Classes(self.values.take(rows), self.names)
 
-    def sums(self, parts: Ints, size: int) -> Floats:
+    def stacked(self, times: int) -> "Classes":
+        return Classes(np.tile(self.values, (times, 1)), self.names)
+
+    def sums(self, parts: Ints | Mask, size: int) -> Floats:
         """Count the rows of each part in each class."""
-        width = len(self.names)
-        keys = parts * np.int64(width)
+        keys = numbered_through(parts, size)
+        keys *= self.width
         keys += self.values
-        return np.bincount(keys, minlength=size * width).reshape(size, width).astype(float)
+        counts = np.bincount(keys.ravel(), minlength=len(keys) * size * self.width)
+        return counts.reshape(-1, size, self.width).astype(float)
 
     def sizes(self, sums: Floats) -> Floats:
         return sums @ np.ones(sums.shape[-1])  # far faster than a sum along a short last axis
@@ -58,46 +68,55 @@ class Classes:
     def profiles(self, sums: Floats) -> Floats:
         return ratio(sums, sums.sum(-1, keepdims=True))
 
-    def sweep(self, wanted: Sequence[str]) -> list[Floats]:
-        """For each measure, the loss of cutting after the first row, after the second, and so on.
+    def sweep(self, wanted: Sequence[str], rows: Ints) -> list[Floats]:
+        """For each measure, the loss of cutting each case's first `rows` after the first, the second, and so on.
 
         A row changes one class's count by one, so running sums give every cut, however many the classes.
         """
-        totals, rows = np.bincount(self.values), len(self.values)
-        by_class = np.argsort(self.values, kind="stable")
-        before = np.empty(rows, np.intp)  # the earlier rows of the same class
-        before[by_class] = np.concatenate([np.arange(total) for total in totals[totals > 0]])
-        after = (totals - 1).take(self.values) - before
-        left, losses = np.arange(1.0, rows), list[Floats]()
+        length = self.values.shape[1]
+        sums = self.sums(np.arange(length) >= rows, 2).astype(np.intp)
+        totals, counted = sums.sum(1).ravel(), sums[:, 0].ravel()
+        by_class = numbered_through(np.argsort(self.values, kind="stable"), length).ravel()
+        # The rows of the same class up to each row, and from it on. The latter is 0 or less past the first `rows`.
+        so_far = np.empty(self.values.shape, np.intp)
+        so_far.ravel()[by_class] = np.arange(1, so_far.size + 1) - np.repeat(np.cumsum(totals) - totals, totals)
+        to_come = (counted + 1).take(numbered_through(self.values, self.width)) - so_far
+        left, losses = np.arange(1.0, length), list[Floats]()
         for impurity in map(_impurity, wanted):
-            steps = np.diff(impurity.summand(np.arange(totals.max() + 1.0)))
-            heads, tails = np.cumsum(steps.take(before[:-1])), np.cumsum(steps.take(after[:0:-1]))
-            losses.append(impurity.total(heads, left) + impurity.total(tails, left)[::-1])
+            steps = np.diff(impurity.summand(np.arange(totals.max() + 1.0)), prepend=0)
+            heads = steps.take(so_far[:, :-1]).cumsum(1)
+            tails = steps.take(to_come[:, :0:-1], mode="clip").cumsum(1)[:, ::-1]
+            losses.append(impurity.total(heads, left) + impurity.total(tails, rows - left))
         return losses
 
-    def scores(self, sums: Floats) -> dict[str, float]:
-        """Every measure of a split whose parts have these sums."""
-        groups, classes = np.nonzero(sums)
-        return self._cell_scores(groups, classes, sums[groups, classes])
+    def scores(self, sums: Floats) -> Scores:
+        """Every measure of the splits whose parts have these sums."""
+        keys = np.flatnonzero(sums)
+        return self._cell_scores(keys, sums.take(keys), *sums.shape[:2])
 
     def scores_of_parts(self, parts: Ints, size: int) -> dict[str, float]:
-        """Every measure of a split, from each row's part. The parts may be too many for a dense table."""
-        width = len(self.names)
-        if size * width <= 4 * len(parts):
-            return self.scores(self.sums(parts, size))
-        keys, cells = np.unique(parts * np.int64(width) + self.values, return_counts=True)
-        return self._cell_scores(keys // width, keys % width, cells)
+        """Every measure of one split, from each row's part. The parts may be too many for a dense table."""
+        if size * self.width <= 4 * len(parts):
+            return scores_of(self.scores(self.sums(parts[None], size)), 0)
+        keys, cells = np.unique(parts * np.int64(self.width) + self.values, return_counts=True)
+        return scores_of(self._cell_scores(keys, cells, 1, size), 0)
 
-    def _cell_scores(self, groups: Ints, classes: Ints, cells: Floats | Ints) -> dict[str, float]:
-        rows = cells.sum()
-        sizes, totals = np.bincount(groups, cells), np.bincount(classes, cells)
-        gain, gini_gain = (
-            float(reduction(impurity(totals), sizes @ impurity.of_groups(groups, cells, sizes) / rows))
-            for impurity in (ENTROPY, GINI)
-        )
-        chi2 = measures.pearson(cells, sizes[groups], totals[classes]) if gain else 0.0
-        log_p = measures.chi_square_log_p(chi2, (np.count_nonzero(sizes) - 1) * (np.count_nonzero(totals) - 1))
-        return _shared_scores(self.relative, gain, sizes, log_p) | {"gain": gain, "gini_gain": gini_gain, "chi2": chi2}
+    def _cell_scores(self, keys: Ints, cells: Floats | Ints, count: int, size: int) -> Scores:
+        """Score `count` splits of `size` parts, from the non-zero sums and their flat positions."""
+        parts, cases = keys // self.width, keys // (self.width * size)
+        classes = keys + (cases - parts) * self.width
+        sizes = np.bincount(parts, cells, count * size).reshape(count, -1)
+        totals = np.bincount(classes, cells, count * self.width).reshape(count, -1)
+
+        def gain_in(impurity: Impurity) -> Floats:
+            within = impurity.of_groups(parts, cells, sizes.ravel()).reshape(count, -1)
+            return reduction(impurity(totals), np.vecdot(sizes, within) / sizes.sum(1))
+
+        gain = gain_in(ENTROPY)
+        chi2 = np.where(gain, measures.pearson(cells, sizes.take(parts), totals.take(classes), cases), 0)
+        log_p = measures.chi_square_log_p(chi2, ((sizes > 0).sum(1) - 1) * ((totals > 0).sum(1) - 1))
+        scores = {"gain": gain, "gini_gain": gain_in(GINI), "chi2": chi2}
+        return _shared_scores(self.relative, gain, sizes, log_p) | scores
 
     def log_p_of_pairs(self, one: Floats, others: Floats) -> Floats:
         """How surely one part differs from each of some others, by chi-square on their two rows."""
@@ -107,7 +126,7 @@ class Classes:
 
     def summary(self) -> Summary:
         counts = np.bincount(self.values)
-        found = {self.names[at]: int(counts[at]) for at in np.flatnonzero(counts)}
+        found = {self.names[at]: counts.item(at) for at in counts.nonzero()[0].tolist()}
         return {"prediction": self.names[int(counts.argmax())], "counts": found}
 
 
@@ -121,6 +140,7 @@ class Quantity:
     relative = "variance_reduction_ratio"
     statistic = "f"
     measures = ("variance_reduction", "f", "p_value")
+    width = 3
 
     @cached_property
     def ranks(self) -> Floats:
@@ -128,13 +148,17 @@ class Quantity:
         _, groups, sizes = np.unique(self.values, return_inverse=True, return_counts=True)
         return (np.cumsum(sizes) - sizes / 2)[groups]
 
-    def take(self, rows: Ints | slice) -> "Quantity":
-        return Quantity(self.values[rows])
+    def take(self, rows: Ints) -> "Quantity":
+        return Quantity(self.values.take(rows))
+
+    def stacked(self, times: int) -> "Quantity":
+        return Quantity(np.tile(self.values, (times, 1)))
 
     def sums(self, parts: Ints, size: int) -> Floats:
-        """For each part: its rows, and the sums of the values and of their squares, about the overall mean."""
-        centred = self.values - self.values.mean()
-        return np.column_stack([np.bincount(parts, weights, size) for weights in (None, centred, centred**2)])
+        """For each part: its rows, and the sums of the values and of their squares, about the case's mean."""
+        keys, centred = numbered_through(parts, size), (self.values - self.values.mean(-1, keepdims=True)).ravel()
+        sums = [np.bincount(keys.ravel(), weights, len(keys) * size) for weights in (None, centred, centred**2)]
+        return np.stack(sums, 1, dtype=float).reshape(-1, size, self.width)
 
     def sizes(self, sums: Floats) -> Floats:
         return sums[..., 0]
@@ -146,24 +170,24 @@ class Quantity:
     def profiles(self, sums: Floats) -> Floats:
         return ratio(sums[:, 1:2], sums[:, :1])
 
-    def sweep(self, wanted: Sequence[str]) -> list[Floats]:
-        centred, left = self.values - self.values.mean(), np.arange(1.0, len(self.values))
-        return [centred @ centred - np.cumsum(centred)[:-1] ** 2 * (1 / left + 1 / left[::-1])] * len(wanted)
+    def sweep(self, wanted: Sequence[str], rows: Ints) -> list[Floats]:
+        length = self.values.shape[1]
+        counts, left = np.arange(length) < rows, np.arange(1.0, length)
+        centred = (self.values - ratio((self.values * counts).sum(1, keepdims=True), rows)) * counts
+        between = centred.cumsum(1)[:, :-1] ** 2 * (1 / left + 1 / np.maximum(rows - left, 1))
+        return [np.square(centred).sum(1, keepdims=True) - between] * len(wanted)
 
     def scores_of_parts(self, parts: Ints, size: int) -> dict[str, float]:
-        return self.scores(self.sums(parts, size))
+        return scores_of(self.scores(self.sums(parts[None], size)), 0)
 
-    def scores(self, sums: Floats) -> dict[str, float]:
-        rows = sums[:, 0].sum()
-        total, groups = sums[:, 2].sum(), np.count_nonzero(sums[:, 0])
-        between = float(ratio(sums[:, 1] ** 2, sums[:, 0]).sum())
-        between = between if groups > 1 and between > measures.NOISE * total else 0.0
-        f = float(measures.f_statistic(between, total, groups, rows))
-        scores = {"variance_reduction": float(between / rows), "f": f}
-        return (
-            _shared_scores(self.relative, between / rows, sums[:, 0], measures.f_log_p(f, groups - 1, rows - groups))
-            | scores
-        )
+    def scores(self, sums: Floats) -> Scores:
+        sizes = self.sizes(sums)
+        rows, total, groups = sizes.sum(1), sums[..., 2].sum(1), (sizes > 0).sum(1)
+        between = ratio(sums[..., 1] ** 2, sizes).sum(1)
+        between = np.where((groups > 1) & (between > measures.NOISE * total), between, 0)
+        f = measures.f_statistic(between, total, groups, rows)
+        log_p = measures.f_log_p(f, groups - 1, rows - groups)
+        return _shared_scores(self.relative, between / rows, sizes, log_p) | {self.lead: between / rows, "f": f}
 
     def log_p_of_pairs(self, one: Floats, others: Floats) -> Floats:
         both = one + others
@@ -179,11 +203,20 @@ class Quantity:
 Target = Classes | Quantity
 
 
+def numbered_through(numbers: Ints | Mask, size: int) -> Ints:
+    """Make each case's numbers, which are below `size`, follow on from those of the case before."""
+    return numbers + np.arange(0, len(numbers) * size, size)[:, None]
+
+
+def scores_of(scores: Scores, case: int) -> dict[str, float]:
+    return {name: values.item(case) for name, values in scores.items()}
+
+
 def _impurity(measure: str) -> Impurity:
     return GINI if measure == "gini_gain" else ENTROPY
 
 
-def _shared_scores(relative: str, gain: float, sizes: Floats | Ints, log_p: Floats | float) -> dict[str, float]:
-    intrinsic = float(ENTROPY(sizes))
-    scores = {"intrinsic_value": intrinsic, relative: float(ratio(gain, intrinsic))}
-    return scores | {"p_value": float(np.exp(log_p)), "log_p": float(log_p), "smallest": sizes[sizes > 0].min()}
+def _shared_scores(relative: str, gain: Floats, sizes: Floats | Ints, log_p: Floats) -> Scores:
+    intrinsic = ENTROPY(sizes)
+    scores = {"intrinsic_value": intrinsic, relative: ratio(gain, intrinsic)}
+    return scores | {"p_value": np.exp(log_p), "log_p": log_p, "smallest": np.where(sizes, sizes, np.inf).min(1)}

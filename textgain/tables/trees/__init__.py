@@ -1,7 +1,8 @@
 """Trees: one grower for ID3, C4.5, CART and CHAID, and the way of new rows through a tree. There is no pruning."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from textgain._utils import arrays, limits
 from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError
-from textgain._utils.parallel import column_map
 from textgain._utils.settings import Choice, Number, Whole, built_from, check_settings, setting
 from textgain._utils.wording import Message, no_effect, option
 from textgain.corpus.labels import ClassName, fold
 from textgain.tables.options import TableOptions
-from textgain.tables.ranking.splits import ALPHA, RULES, Split, Splitter
+from textgain.tables.ranking.grouping import in_steps
+from textgain.tables.ranking.splits import ALPHA, RULES, Split, find_splits
 from textgain.tables.reading import TrainingTable
 from textgain.tables.reading.column_types import CellParser, Schema
 from textgain.tables.reading.notation import MISSING
@@ -122,45 +123,44 @@ class Tree:
 def grow(dataset: TrainingTable, options: TreeOptions) -> tuple[Tree, list[str]]:
     """Grow a tree. Also give the notes about it, of which the tree keeps plain copies that any format can store."""
     nodes: list[Node] = []
-    waiting: list[tuple[Node | None, Ints, int]] = [(None, np.arange(len(dataset.target.values)), 0)]
+    waiting = defaultdict[int, list[tuple[Node, Ints, int]]](list)  # nodes with their rows and depth, by their size
+
+    def add(rows: Ints, depth: int) -> int:
+        target = dataset.target.take(rows)
+        nodes.append(Node(len(rows), target.summary()))
+        if depth != options.max_depth and len(rows) >= 2 * options.min_leaf and np.ptp(target.values):
+            waiting[len(rows)].append((nodes[-1], rows, depth))
+        return len(nodes) - 1
+
+    add(np.arange(len(dataset.target.values)), 0)
     while waiting:
-        parent, rows, depth = waiting.pop()
-        if parent:
-            parent.children.append(len(nodes))
-        node = Node(len(rows), dataset.target.take(rows).summary())
-        nodes.append(node)
-        best = None if depth == options.max_depth else _best_split(dataset, rows, options)
-        if best is None:
-            continue
-        if depth == limits.MAX_DEPTH:
-            raise InputError(f"the tree grows past {depth} levels; add {option('max_depth')} or {option('min_leaf')}")
-        node.column, node.split = best
-        column = dataset.columns[node.column]
-        parts = node.split.divide(rows, column.values)
-        if node.split.cuts is not None and not column.is_date:
-            node.short_cuts = drawing.short_cuts(node.split.cuts, column.values.take(rows))
-        waiting += [(node, part, depth + 1) for part in reversed(parts)]
+        # A node is smaller than its parent, so the largest that wait are all the nodes of their size.
+        alike = waiting.pop(max(waiting))
+        found = _best_splits(dataset, np.array([rows for _, rows, _ in alike]), options)
+        for (node, rows, depth), best in zip(alike, found, strict=True):
+            if best is None:
+                continue
+            if depth == limits.MAX_DEPTH:
+                way_out = f"add {option('max_depth')} or {option('min_leaf')}"
+                raise InputError(f"the tree grows past {depth} levels; {way_out}")
+            node.column, node.split = best
+            column = dataset.columns[node.column]
+            if node.split.cuts is not None and not column.is_date:
+                node.short_cuts = drawing.short_cuts(node.split.cuts, column.values.take(rows))
+            node.children = [add(part, depth + 1) for part in node.split.divide(rows, column.values)]
     columns = [replace(column, values=column.values[:0].copy()) for column in dataset.columns]
     measure, notes = RULES[options.algorithm].measure(dataset.target), _notes(dataset, options, nodes)
     plain_notes = [str(Message(note)) for note in notes]
     return Tree(nodes, columns, options.algorithm, measure, plain_notes, dataset.schema), notes
 
 
-def _best_split(dataset: TrainingTable, rows: Ints, options: TreeOptions) -> tuple[int, Split] | None:
-    """Find the best column's position and its split, or None if these rows make a leaf."""
-    rule, target, min_leaf = RULES[options.algorithm], dataset.target.take(rows), options.min_leaf
-    if len(rows) < 2 * min_leaf or np.ptp(target.values) == 0:
-        return None
-    measure = target.two_way if rule.is_two_way else target.lead
-
-    def candidate(at: int) -> Split | None:
-        split = rule.split(Splitter(dataset.columns[at].take(rows), target, min_leaf, [measure]), dataset.mdl)
-        return split if split and split.scores["smallest"] >= min_leaf else None
-
-    found = column_map(candidate, dataset.usable, len(rows))
-    splits = {at: split for at, split in zip(dataset.usable, found, strict=True) if split}
-    best = rule.pick(splits, target, options.alpha)
-    return None if best is None else (best, splits[best])
+def _best_splits(dataset: TrainingTable, rows: Ints, options: TreeOptions) -> Iterator[tuple[int, Split] | None]:
+    """For each line of rows, find the best column's position and its split, or None if they make a leaf."""
+    rule, target, min_leaf = RULES[options.algorithm], dataset.target, options.min_leaf
+    for some in in_steps(rows, rows.shape[1] * target.width):
+        (found,) = find_splits(dataset.usable_columns, target, [rule.split], dataset.mdl, some, min_leaf)
+        for node, at in enumerate(rule.pick(found, target, options.alpha)):
+            yield None if at is None else (at, found.split(at, node))
 
 
 def _notes(dataset: TrainingTable, options: TreeOptions, nodes: list[Node]) -> list[str]:
