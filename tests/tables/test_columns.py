@@ -25,7 +25,7 @@ from textgain import (
     search_columns,
 )
 from textgain.scoring.measures import chi_square_log_p, f_log_p
-from textgain.tables.ranking import thresholds
+from textgain.tables.ranking import grouping, splits, thresholds
 
 WEATHER, WATERMELON = ROOT / "corpora/weather.tsv", ROOT / "corpora/watermelon.csv"
 
@@ -154,6 +154,26 @@ def test_the_shortcut_for_long_columns_finds_the_same_splits(seed, monkeypatch):
     expected = results()
     monkeypatch.setattr(thresholds, "MANY_ROWS", 0)
     monkeypatch.setattr(thresholds, "BLOCK", 16)
+    assert results() == expected
+
+
+@pytest.mark.parametrize("target_type", ["classes", "numeric"])
+@pytest.mark.parametrize("min_leaf", [1, 4])
+def test_columns_and_nodes_split_together_as_they_do_alone(target_type, min_leaf, monkeypatch):
+    random = np.random.default_rng(min_leaf)
+    y = random.integers(3, size=120)
+    table = {f"x{n}": (random.normal(size=120) + y).round(n) for n in range(3)}
+    table["x1"][random.random(120) < 0.2] = np.nan
+    table |= {f"k{n}": np.char.add("v", (random.integers(n, size=120) + y).astype(str)) for n in (2, 6, 14)}
+
+    def results():
+        trees = [DecisionTree(name, min_leaf=min_leaf) for name in splits.RULES]
+        drawn = [tree.fit(table, y, target_type=target_type).to_text() for tree in trees]
+        return str(rank_columns(table, y, target_type=target_type)), drawn
+
+    expected = results()
+    for module in (grouping, splits):
+        monkeypatch.setattr(module, "BATCH", 1)
     assert results() == expected
 
 

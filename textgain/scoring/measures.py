@@ -90,9 +90,10 @@ def chi_square_log_p(chi2: Numbers, freedom: Numbers) -> Floats:
     from scipy import special
 
     a, x = np.maximum(freedom, 1) / 2, np.divide(chi2, 2)
+    if ((p := special.gammaincc(a, x)) > 1e-300).all():
+        return np.log(p)
     with np.errstate(all="ignore"):
         tail = (a - 1) * np.log(x) - x - special.gammaln(a) - np.log1p((1 - a) / x)
-        p = special.gammaincc(a, x)
         return np.where(p > 1e-300, np.log(p), tail)
 
 
@@ -101,9 +102,10 @@ def f_log_p(f: Numbers, between: Numbers, within: Numbers) -> Floats:
 
     a, b = np.maximum(within, 1) / 2, np.maximum(between, 1) / 2
     z = np.maximum(a / (a + b * f), 1e-300)
+    if ((p := special.betainc(a, b, z)) > 1e-300).all():
+        return np.log(p)
     with np.errstate(all="ignore"):
         tail = a * np.log(z) + b * np.log1p(-z) - np.log(a) - special.betaln(a, b) - np.log1p(-z * (a + b) / (a + 1))
-        p = special.betainc(a, b, z)
         return np.where(p > 1e-300, np.log(p), tail)
 
 

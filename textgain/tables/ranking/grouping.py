@@ -38,14 +38,15 @@ def two_groups(sums: Floats, target: Target, min_leaf: int) -> Ints:
 
 def _cut_of_an_ordering(sums: Floats, target: Target, min_leaf: int) -> Ints:
     """Cut one case's values in two. For two classes or a number, the best is among the cuts of one ordering."""
-    profiles, options = target.profiles(sums), []
+    profiles = target.profiles(sums)
     profiles = profiles[:, profiles.any(0)] if profiles.any() else profiles
-    for key in [_main_axis(profiles), *(profiles.T[:MOST_MERGED] if profiles.shape[1] > 2 else ())]:
-        order = np.argsort(key, kind="stable")
-        along = split_losses(target, target.two_way, np.cumsum(sums[order], 0)[:-1], sums.sum(0), min_leaf)
-        options.append((along.min(), np.argsort(order) > along.argmin()))
-    loss, side = options[first_least(np.array([loss for loss, _ in options]))]
-    return (side ^ side[0]) * np.isfinite(loss)
+    keys = [_main_axis(profiles), *(profiles.T[:MOST_MERGED] if profiles.shape[1] > 2 else ())]
+    orders = np.argsort(keys, kind="stable")
+    lefts = (sums[some].cumsum(1)[:, :-1] for some in in_steps(orders, sums.size))
+    losses = np.vstack([split_losses(target, target.two_way, left, sums.sum(0), min_leaf) for left in lefts])
+    best = first_least(losses.min(1))
+    side = np.argsort(orders[best]) > losses[best].argmin()
+    return (side ^ side[0]) * np.isfinite(losses[best]).any()
 
 
 def merged_groups(sums: Floats, target: Target, ordered: Ints, min_leaf: int) -> tuple[Ints, Floats]:
@@ -63,32 +64,39 @@ def merged_groups(sums: Floats, target: Target, ordered: Ints, min_leaf: int) ->
     # Which groups may merge: neighbouring bins, and an unordered value with any other.
     apart = at - at[:, None]
     may = (apart == 1) | ((at >= ordered[:, None, None]) & (apart > 0))
-    log_p = np.full(may.shape, -np.inf)
-    for pairs in in_steps(np.argwhere(may & alive[:, None]), target.width):
-        cases, one, other = pairs.T
-        log_p[cases, one, other] = target.log_p_of_pairs(sums[cases, one], sums[cases, other])
-    log_p = np.maximum(log_p, log_p.mT)
-    cases = np.arange(len(sums))
+    distance = np.full(may.shape, np.inf)  # −log p, for those pairs
+
+    def compare(*pairs: Ints) -> None:
+        for some in in_steps(np.array(pairs).T, target.width):
+            case, one, other = some.T
+            log_p = target.log_p_of_pairs(sums[case, one], sums[case, other])
+            distance[case, one, other] = distance[case, other, one] = -log_p
+
+    compare(*np.nonzero(may & alive[:, None]))
+    cases: Ints = np.arange(len(sums))
     while len(cases := cases[alive[cases].sum(1) > 2]):
-        options = log_p[cases]
-        # Where all differ, a group that is too small must still join another.
-        if (differ := options.max((1, 2)) <= LOG_ALPHA).any():
-            is_large = (target.sizes(sums[cases]) >= min_leaf) & differ[:, None]
-            options[is_large[:, None] & is_large[..., None]] = -np.inf
-            goes_on = options.max((1, 2)) > -np.inf
-            cases, options = cases[goes_on], options[goes_on]
-        kept, gone = np.sort(np.divmod(first_least(-options.reshape(-1, len(at) ** 2)), len(at)), 0)
+        kept, gone, least = _nearest(distance[cases])
+        if (differ := least >= -LOG_ALPHA).any():  # but a group that is too small must still join another
+            is_large = target.sizes(sums[cases[differ]]) >= min_leaf
+            options = np.where(is_large[:, None] & is_large[..., None], np.inf, distance[cases[differ]])
+            kept[differ], gone[differ], least[differ] = _nearest(options)
+            cases, kept, gone = (part[least < np.inf] for part in (cases, kept, gone))
         sums[cases, kept] += sums[cases, gone]
         groups[cases] = np.where(groups[cases] == gone[:, None], kept[:, None], groups[cases])
-        alive[cases, gone] = False
         is_bin = (gone < ordered[cases])[:, None]
-        neighbours = (log_p[cases, kept] > -np.inf) | (log_p[cases, gone] > -np.inf) & is_bin
-        neighbours &= alive[cases] & (at != kept[:, None])
-        fresh = np.where(neighbours, target.log_p_of_pairs(sums[cases, kept, None], sums[cases]), -np.inf)
-        log_p[cases, gone] = log_p[cases, :, gone] = -np.inf
-        log_p[cases, kept] = log_p[cases, :, kept] = fresh
+        neighbours = (distance[cases, kept] < np.inf) | (distance[cases, gone] < np.inf) & is_bin
+        alive[cases, gone] = False
+        distance[cases, gone] = distance[cases, :, gone] = np.inf
+        lines, others = np.nonzero(neighbours & alive[cases] & (at != kept[:, None]))
+        compare(cases[lines], kept[lines], others)
     log_ways = list(map(_log_ways, counts.tolist(), alive.sum(1).tolist(), ordered.tolist()))
     return np.take_along_axis(_numbered(alive), groups, 1), np.array(log_ways)
+
+
+def _nearest(distances: Floats) -> tuple[Ints, Ints, Floats]:
+    """Find each case's nearest two groups, the lower first, and their distance."""
+    one, other = np.divmod(first_least(distances.reshape(len(distances), -1)), distances.shape[1])
+    return one, other, distances[np.arange(len(distances)), one, other]
 
 
 def without_small_groups(sums: Floats, target: Target, min_leaf: int) -> Ints:

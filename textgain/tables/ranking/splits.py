@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from textgain._utils import limits
+from textgain._utils import arrays, limits
 from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import column_map
@@ -221,6 +221,7 @@ def find_splits(
     min_leaf: int = 1,
 ) -> list[Candidates]:
     """Split the columns in each of the ways. `rows` has a line for each node; by default all rows make one node."""
+    arrays.reuse_freed_memory()
     target = target.stacked(1) if rows is None else target.take(rows)
     measures = list({target.two_way if way is Splitter.in_two else target.lead for way in ways})
 
