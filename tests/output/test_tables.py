@@ -82,3 +82,23 @@ def test_a_table_replaces_an_earlier_one_but_never_a_corpus(tmp_path, suffix):
     assert "would be lost" in refused.stderr and (tmp_path / f"q1{suffix}").read_bytes() == before
     for _ in range(2):
         run("transform", "v.json", f"q2{suffix}", "--keep", "text", "-o", f"out{suffix}", cwd=tmp_path)
+
+
+def test_kept_columns_come_as_asked_and_none_is_lost(groups, tmp_path):
+    (tmp_path / "in.csv").write_text("text,class,id,id\nsalt,cooking,1,a\n")
+    command = ["transform", "groups.zip", "in.csv", "-o", "rows.csv"]
+    run(*command, "--keep", "document", "--keep", 4, "--keep", "label", cwd=tmp_path)
+    assert list(read(tmp_path / "rows.csv").columns[:3]) == ["document", "id", "label"]
+    assert "two columns called 'id'" in refusal(*command, "--keep", 3, "--keep", 4, cwd=tmp_path)
+
+
+def test_other_labels_leave_a_corpus_its_columns(groups, tmp_path):
+    (tmp_path / "in.csv").write_text("text,label,id\nsalt,x,7\n")
+    corpus, path = read_corpus(tmp_path / "in.csv"), tmp_path / "rows.csv"
+    export(groups.vocabulary_, corpus, ["cooking"], path=path, keep=["id", "document"])
+    assert read(path).iloc[0, :2].tolist() == ["7", f"{tmp_path / 'in.csv'}, line 2"]
+
+
+def test_csv_refuses_a_binary_column(groups, tmp_path):
+    with pytest.raises(InputError, match=r"write \.parquet"):
+        export(groups.vocabulary_, ["salt"], path=tmp_path / "rows.csv", keep={"image": [b"\xff"]})

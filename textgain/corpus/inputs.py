@@ -6,7 +6,7 @@ Here `Any` is a column of a library that may not be installed, and so is known o
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
-from functools import partial
+from dataclasses import replace
 from itertools import chain, islice
 from operator import length_hint
 from typing import Any, cast
@@ -34,16 +34,29 @@ SEVERAL = (list, tuple, Set)  # the kinds of label that name several classes
 
 def memory_batches(texts: TextsLike, labels: LabelsLike | None = None) -> Iterator[Batch]:
     """Cut texts into batches. Without labels the batches are unlabelled."""
-    texts, start = one_column(texts, "texts"), 0
-    next_labels = partial(Labels.repeated, None) if labels is None else label_reader(labels)
-    for chunk in _chunks(texts):
-        given = next_labels(len(chunk))
-        if len(given) < len(chunk):
-            raise _different_lengths(f"there are more texts than the {start + len(given):,} labels")
-        yield from Batch(chunk, given, "document ", np.arange(start, start + len(chunk))).divided(at_least=2)
-        start += len(chunk)
-    if labels is not None and next_labels(1):
-        raise _different_lengths(f"there are more labels than the {start:,} texts")
+
+    def batches(start: int = 0) -> Iterator[Batch]:
+        for chunk in _chunks(one_column(texts, "texts")):
+            rows = np.arange(start, start + len(chunk))
+            yield from Batch(chunk, Labels.repeated(None, len(chunk)), "document ", rows).divided(at_least=2)
+            start += len(chunk)
+
+    return relabelled(batches(), labels)
+
+
+def relabelled(batches: Iterator[Batch], labels: LabelsLike | None) -> Iterator[Batch]:
+    """Put these labels, if there are any, in place of the batches' own."""
+    if labels is None:
+        yield from batches
+        return
+    next_labels, count = label_reader(labels), 0
+    for own in batches:
+        count += len(given := next_labels(len(own)))
+        if len(given) < len(own):
+            raise InputError(f"texts and labels differ in length: there are more texts than the {count:,} labels")
+        yield replace(own, label_column=given)
+    if next_labels(1):
+        raise InputError(f"texts and labels differ in length: there are more labels than the {count:,} texts")
 
 
 def nltk_batches(reader: Any, labelled: bool) -> Iterator[Batch]:
@@ -179,7 +192,7 @@ def _chunks(texts: TextsLike) -> Iterator[Texts]:
         texts = texts.tolist()
     if isinstance(texts, list) and texts and isinstance(texts[0], str):
         return _list_chunks(texts)
-    return _stream_chunks(texts)
+    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of, batch.batch_size))
 
 
 def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
@@ -203,10 +216,6 @@ def _list_chunks(texts: list[object]) -> Iterator[Texts]:
             yield arrays.strings(cast(list[str], items))
         except TypeError:
             yield as_texts([_document(item, row) for row, item in enumerate(items, start)])
-
-
-def _stream_chunks(texts: TextsLike) -> Iterator[Texts]:
-    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of, batch.batch_size))
 
 
 def _size_of(documents: Sequence[Document]) -> int:
@@ -249,7 +258,3 @@ def _document(item: object, row: int) -> Document:
         return tokens
     way_out = "decode it first" if isinstance(item, bytes) else "give a string or a list of strings"
     raise InputError(f"document {row} is of type {type(item).__name__}, not text; {way_out}")
-
-
-def _different_lengths(detail: str) -> InputError:
-    return InputError(f"texts and labels differ in length: {detail}")

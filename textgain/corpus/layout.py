@@ -125,10 +125,12 @@ def _kept_columns(records: Records, options: ReadOptions) -> dict[str, int]:
     """The position of each column to keep, by its name. An export can make up those of `OWN_COLUMNS`."""
     lacking = set(OWN_COLUMNS) - set(map(name_key, records.names))
     wanted = [str(name) for name in options.keep if name not in lacking]
-    positions = [
-        column_position(name, records.names, option("keep"), records.name) for name in wanted
-    ] + _strata_columns(records, options)
-    return {records.names[at] or str(at + 1): at for at in positions}
+    kept: dict[str, int] = {}
+    for at in (column_position(name, records.names, option("keep"), records.name) for name in wanted):
+        if (name := records.names[at] or str(at + 1)) in kept:
+            raise InputError(f"{records.name}: {option('keep')} names two columns called {name!r}; give one of them")
+        kept[name] = at
+    return kept | {str(at + 1): at for at in _strata_columns(records, options)}
 
 
 def _strata_columns(records: Records, options: ReadOptions) -> list[int]:

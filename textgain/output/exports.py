@@ -5,7 +5,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Unpack, cast
@@ -145,9 +144,7 @@ class Exporter:
         self._names = () if is_frame else tuple(as_list(keep))
         COLUMNS.check("keep", self._names)
         if self._names and isinstance(source, InFiles):
-            corpus = copy(source.corpus)
-            corpus.options = replace(corpus.options, keep=self._names)
-            source = replace(source, corpus=corpus)
+            source = source.with_options(keep=self._names)
         self.vocabulary, self.source, self.values = vocabulary, source, values
         self.keeps_columns = is_frame or bool(self._names)
         self.documents = self.empty = 0
@@ -189,12 +186,14 @@ class Exporter:
             if len(rows := self._frame.slice(self.documents, len(batch))) < len(batch):
                 raise InputError(f"{option('keep')} has {len(self._frame):,} rows, and there are more texts")
             return {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.columns, strict=True)}
-        kept = dict(batch.kept)
+        kept, stored = {}, iter(batch.kept.items())  # in the order of their names
         for name in self._names:
-            if name in OWN_COLUMNS and name not in map(name_key, kept):
+            if name in OWN_COLUMNS and name not in map(name_key, batch.kept):
                 labels = (label_text(label, self.vocabulary.counts.multilabel) for label in batch.labels)
                 kept[str(name)] = arrays.strings(list(labels) if name == "label" else batch.places())
-            elif not batch.kept:
+            elif batch.kept:
+                kept.update([next(stored)])
+            else:
                 raise InputError(f"{option('keep')}: these documents have no column {name!r}, only label and document")
         return kept
 

@@ -33,7 +33,10 @@ def write_csv(blocks: MatrixBlocks, vocabulary: Vocabulary, path: Path) -> None:
     with path.open("wb") as file:
         for number, table in enumerate(_tables(blocks, vocabulary)):
             others = table.num_columns - len(vocabulary.column_names)
-            kept = [_inert(spellings_of(column.combine_chunks())) for column in table.columns[:others]]
+            try:
+                kept = [_inert(spellings_of(column.combine_chunks())) for column in table.columns[:others]]
+            except pa.ArrowException:
+                raise InputError(f"{option('keep')}: a column holds no text or numbers; write .parquet") from None
             names = arrays.to_list(_inert(arrays.strings(table.column_names)))
             safe = pa.table([*kept, *table.columns[others:]], names=names)
             csv.write_csv(safe, file, csv.WriteOptions(include_header=not number))

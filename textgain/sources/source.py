@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
+from typing import Any
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Strings
@@ -10,7 +11,15 @@ from textgain._utils.errors import InputError
 from textgain._utils.wording import option
 from textgain.corpus import Corpus
 from textgain.corpus.batch import Batch
-from textgain.corpus.inputs import LabelsLike, TextsLike, memory_batches, nltk_batches, one_column, values_of
+from textgain.corpus.inputs import (
+    LabelsLike,
+    TextsLike,
+    memory_batches,
+    nltk_batches,
+    one_column,
+    relabelled,
+    values_of,
+)
 from textgain.corpus.labels import is_missing, spelling_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
@@ -74,7 +83,7 @@ class NltkReader(InMemory):
         self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
     ) -> Iterator[Batch]:
         has_own_labels = self.labels is None and (labelled or hasattr(self.texts, "categories"))
-        return _relabelled(nltk_batches(self.texts, has_own_labels), self.labels)
+        return relabelled(nltk_batches(self.texts, has_own_labels), self.labels)
 
 
 @dataclass
@@ -86,7 +95,12 @@ class InFiles(Source):
         self, labelled: bool = True, after: Source | None = None, columns: Columns | None = None
     ) -> Iterator[Batch]:
         earlier = after.corpus if isinstance(after, InFiles) else None
-        return _relabelled(self.corpus.batches(earlier, columns), self.labels)
+        return relabelled(self.corpus.batches(earlier, columns), self.labels)
+
+    def with_options(self, **changes: Any) -> "InFiles":
+        corpus = copy(self.corpus)
+        corpus.options = replace(corpus.options, **changes)
+        return replace(self, corpus=corpus)
 
 
 @dataclass
@@ -116,14 +130,8 @@ class WithValues(Source):
 def stratified(source: Source, within: Within) -> Source:
     """Make `within` the kept column of a source's batches: a column of its files, or a value for each document."""
     if isinstance(within, str | int) and isinstance(source, InFiles):
-        corpus = copy(source.corpus)
-        corpus.options = replace(corpus.options, within=(within,))
-        return replace(source, corpus=corpus)
+        return source.with_options(within=(within,))
     if within is None or isinstance(within, str | int):
         return source
     values = list(values_of(one_column(within, "within")))
     return WithValues(source, arrays.strings([spelling_of(None if is_missing(own) else own) for own in values]))
-
-
-def _relabelled(batches: Iterator[Batch], labels: LabelsLike | None) -> Iterator[Batch]:
-    return batches if labels is None else memory_batches((text for batch in batches for text in batch.texts), labels)
