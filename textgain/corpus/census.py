@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from unicodedata import category, normalize
 
 import numpy as np
@@ -54,9 +55,9 @@ class Census:
         if self.options.dedupe:
             batch = self._without_duplicates(batch)
         labels, texts = batch.label_column, strings_of(batch.text_column)
-        if any(name not in self.classes for label in labels.values for name in classes_of(label)):
-            firsts = zip(labels.values, labels.first_rows(), strict=True)
-            self._meet((name, batch.place(row)) for label, row in firsts for name in classes_of(label))
+        for label, row in zip(labels.values, labels.first_rows(), strict=True):
+            if new := list(filterfalse(self.classes.__contains__, classes_of(label))):
+                self._meet(dict.fromkeys(new, batch.place(row)))
         self.counts["documents"] += len(batch)
         self.counts["empty"] += int(arrays.is_blank(texts).sum())
         self.counts["several"] += any(isinstance(label, tuple) for label in labels.values)
@@ -81,7 +82,7 @@ class Census:
         self.obeyed |= other.obeyed
         self.has_label_cells |= other.has_label_cells
         self.where.add(other.where)
-        self._meet(other.classes.items())
+        self._meet(other.classes)
 
     def check(self, name: str, needs_every_class: bool = True) -> None:
         """Judge the corpus, once all is in."""
@@ -162,8 +163,8 @@ class Census:
         self.counts[cause] += int(np.count_nonzero(~is_kept))
         return batch.take(np.flatnonzero(is_kept))
 
-    def _meet(self, classes: Iterable[tuple[str, str]]) -> None:
-        for name, place in classes:
+    def _meet(self, places: Mapping[str, str]) -> None:
+        for name, place in places.items():
             self.classes.setdefault(name, place)
             limits.check_class_limit(len(self.classes), place)
 

@@ -174,7 +174,7 @@ def _label(label: Any, row: int) -> Label:
     if is_several := isinstance(label, SEVERAL):
         label = [name if type(name) is str else _label(name, row) for name in label]
     names = label_parts(label, f"document {row}", "give an indicator matrix as a NumPy array")
-    if None in names:
+    if any(is_missing(name) or name == "" for name in names):
         raise InputError(f"document {row} has no label; label it or leave it out")
     if isinstance(label, float) and not (2 * label).is_integer():  # half steps are ratings, such as 3.5 stars
         raise InputError(

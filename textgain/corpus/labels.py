@@ -5,6 +5,8 @@ import math
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 from numbers import Real
 from typing import Any, cast
 from unicodedata import normalize
@@ -109,7 +111,8 @@ def sorted_classes(classes: Iterable[Any]) -> list[Any]:
     """Put classes in the order in which sums run, so that rounding cannot depend on the order of documents."""
     distinct = set(classes)
     try:
-        return sorted(distinct, key=lambda name: (isinstance(name, str), name))
+        texts = {name for name in distinct if isinstance(name, str)}
+        return sorted(distinct - texts) + sorted(texts)
     except TypeError:
         raise InputError(f"labels such as {listed(map(repr, distinct), 2)} have no order; give them as text") from None
 
@@ -160,20 +163,25 @@ def label_of_cell(cell: object, separator: str | None, place: str) -> Label:
             f"{place}: the label is a nested value, with the fields {listed(cell)}; give {option('label')} the"
             " column's name, a dot and a field's name"
         )
-    parts = map(spelling_of, label_parts(cell, place, "list the names of the document's classes instead"))
-    classes = {normalize("NFC", name).strip() for part in parts for name in split_label(part, separator)} - {""}
+    parts = label_parts(cell, place, "list the names of the document's classes instead")
+    classes = set[str]().union(*map(_classes_in, parts, repeat(separator)))
     return label_of(classes) if classes or cell == [] else None
 
 
+@lru_cache(2**16, typed=True)  # lists of labels differ, but their items recur
+def _classes_in(part: object, separator: str | None) -> set[str]:
+    return {normalize("NFC", name).strip() for name in split_label(spelling_of(part), separator)} - {""}
+
+
 def label_parts(label: object, place: str, instead_of_flags: str) -> list[object]:
-    """List what a label holds, with None for what is missing. Refuse one that is no class or list of classes."""
+    """List what a label holds. Refuse one that is no class or list of classes."""
     parts = label if isinstance(label, list) else [label]
-    if any(isinstance(part, list | dict) for part in parts):
+    if any(issubclass(kind, list | dict) for kind in set(map(type, parts))):
         raise InputError(f"{place}: the label is a nested value; use a string or a list of strings")
-    spellings = set(map(spelling_of, parts))
-    if len(parts) > len(spellings) and spellings <= {"0", "1", "true", "false"}:  # a list names no class twice
+    are_flags = all(spelling_of(part) in ("0", "1", "true", "false") for part in parts)
+    if are_flags and len(parts) > len(set(map(spelling_of, parts))):  # a list names no class twice
         raise InputError(f"{place}: the label is a row of 0 and 1; {instead_of_flags}")
-    return [None if is_missing(part) or part == "" else part for part in parts]
+    return parts
 
 
 def unwritten(cell: str) -> str | list[str]:
