@@ -4,6 +4,7 @@ from typing import Unpack
 
 import numpy as np
 
+from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain._utils.results import Results, Row, fitted, printable, readable
 from textgain._utils.settings import built_from, takes
@@ -64,20 +65,26 @@ def explain_column(
         raise InputError(f"{name} is the target, or is left out; give {option('column')} another column")
     own = dataset.columns[at].as_categories() if dataset.identifiers[at] else dataset.columns[at]
     split = find_splits({at: own}, goal, [Splitter.by_value], dataset.mdl)[0].split(at)
-    divided = zip(branches(split, own, None), split.divide(np.arange(len(own.values)), own.values), strict=True)
-    parts = [branch | _spread(goal.take(rows)) for branch, rows in divided]
+    (whole,) = _spreads(goal, np.zeros(len(goal.values), np.intp))
+    spreads = _spreads(goal, split.route(own.values))
+    parts = [branch | spread for branch, spread in zip(branches(split, own, None), spreads, strict=True)]
     impurity = "variance" if isinstance(goal, Quantity) else "entropy"
-    row = {"column": name, "cut": cut_of(split, own), **_spread(goal)}
+    row = {"column": name, "cut": cut_of(split, own), **whole}
     row["weighted"] = sum(part["rows"] * part[impurity] for part in parts) / row["rows"]
     row |= {key: split.scores[key] for key in (goal.lead, "intrinsic_value", goal.relative)}
     return ColumnExplanation([row | {"parts": parts}], [key for key in row if key != "counts"], dataset.notes)
 
 
-def _spread(target: Target) -> Row:
+def _spreads(target: Target, parts: Ints) -> Results:
+    """Describe the target in each part, from the part of each row."""
+    rows = np.bincount(parts)
     if isinstance(target, Quantity):
-        return {"rows": len(target.values), "mean": float(target.values.mean()), "variance": float(target.values.var())}
-    counts = target.summary()["counts"]
-    return {"rows": len(target.values), "counts": counts, "entropy": float(ENTROPY(np.array([*counts.values()])))}
+        means = np.bincount(parts, target.values) / rows
+        variances = np.bincount(parts, (target.values - means[parts]) ** 2) / rows
+        return Results.of_columns({"rows": rows.tolist(), "mean": means.tolist(), "variance": variances.tolist()})
+    (sums,) = target.sums(parts[None], len(rows))
+    counts = [{target.names[at]: int(own[at]) for at in own.nonzero()[0]} for own in sums]
+    return Results.of_columns({"rows": rows.tolist(), "counts": counts, "entropy": ENTROPY(sums).tolist()})
 
 
 def column_text(row: Row, width: int | None = None) -> str:
