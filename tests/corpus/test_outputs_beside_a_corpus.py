@@ -28,9 +28,13 @@ def test_only_an_earlier_output_is_replaced(tmp_path, command, suffix):
         run(*command.split(), "-o", f"out.{suffix}", second, cwd=tmp_path)
 
 
-def test_export_keeps_a_corpus_that_is_quoted_like_its_own_table(tmp_path):
-    for name in ("m1.csv", "m2.csv"):
-        (tmp_path / name).write_text('"text","label"\n"good",1\n"bad",0\n')
+@pytest.mark.parametrize(
+    ("suffix", "content"),
+    [("csv", '"text","label"\n"good",1\n"bad",0\n'), ("jsonl", '{"document": "good", "label": 1}\n')],
+)
+def test_export_keeps_a_corpus_that_starts_like_its_own_output(tmp_path, suffix, content):
+    for name in ("m1", "m2"):
+        (tmp_path / f"{name}.{suffix}").write_text(content)
     vocabulary = KeywordSelector().fit(TEXTS, LABELS).vocabulary_
     with pytest.raises(InputError, match="would be lost"):
-        export(vocabulary, read_corpus(tmp_path / "m2.csv"), path=tmp_path / "m1.csv")
+        export(vocabulary, read_corpus(tmp_path / f"m2.{suffix}"), path=tmp_path / f"m1.{suffix}")

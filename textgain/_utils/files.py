@@ -20,7 +20,7 @@ WRITER_MARK = {b"writer": b"textgain"}  # in a Parquet file's metadata
 # How the outputs start that may have the suffix of a corpus.
 OWN_START = re.compile(
     rb"""PK.{28}(textgain-|format\.npy)  # an archive
-    | \{\s*"format":\ "textgain- | \{"document":\ " | @relation\ textgain\n  # a vocabulary, or an export
+    | \{\s*"format":\ "textgain- | @relation\ textgain\n  # a vocabulary, or an export
     | (\xef\xbb\xbf)?(rank|class[,\t]rank|kind)[,\t]terms?[,\t]  # terms, keywords or findings, as a table
     | \[\n(\n\] | \{"class":[^\n]*"rank":\ 1,\ "term": | \{"kind":[^\n]*"terms":)  # the same as JSON
     """,
@@ -79,9 +79,10 @@ def _is_earlier_output(path: PathLike, source: PathLike, is_term: Callable[[str]
 
         with suppress(OSError, ValueError), open(path, "rb") as file:
             return WRITER_MARK.items() <= (parquet.read_metadata(file).metadata or {}).items()
-    # An exported CSV has the terms for names, in quotes, and ends in numbers. So may a corpus, with its own header.
-    if table := re.match(rb'(".*"\n)(("[^"]*")+,)*[\d.,e+-]+(\n|\Z)', start):
-        return not _start_of(source).startswith(table[1])
+    # An exported CSV has the terms for names, in quotes, and ends in numbers; JSON Lines start with the document's
+    # place. A corpus may look like either, but then its other files open in the same way.
+    if opening := re.match(rb'".*"\n(?=(("[^"]*")+,)*[\d.,e+-]+(\n|\Z))|\{"document": "', start):
+        return not _start_of(source).startswith(opening[0])
     lines = start.decode(errors="replace").splitlines()[:100]
     is_list = is_term is not None and sum(map(is_term, lines)) >= 0.8 * len(lines)
     return is_list or not start or bool(OWN_START.match(start)) or os.path.isfile(f"{path}{PLACES}")
