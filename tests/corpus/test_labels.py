@@ -123,3 +123,15 @@ def test_lists_of_bytes_are_classes_and_a_map_is_none(tmp_path):
     assert labels_of(tmp_path / "c.pq", label="tags") == ["a", ("a", "b")]
     with pytest.raises(InputError, match="row 1: the label is a nested value"):
         labels_of(tmp_path / "c.pq", label="scores")
+
+
+def test_long_whole_numbers_stay_apart_beside_a_fraction(tmp_path):
+    labels = [str(2**53), str(2**53 + 1), "1.5"]
+    (tmp_path / "a.jsonl").write_text("".join(f'{{"text": "a", "label": {label}}}\n' for label in labels))
+    assert read_corpus(tmp_path / "a.jsonl").labels == labels
+
+
+def test_options_pick_rows_as_python_spells_them(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label,n,ok\na,x,1.0,True\nb,y,1,true\nc,z,2,False\n")
+    for options in ({"where": {"n": 1.0}}, {"where": {"ok": True}}, {"classes": "x\ny"}):
+        assert read_corpus(tmp_path / "a.csv", **options).labels == ["x", "y"]

@@ -315,3 +315,13 @@ def test_an_estimator_warns_of_the_columns_that_it_sets_apart(estimator):
     table = pd.DataFrame({"hours": range(12), "noise": [0, 1] * 6})
     with pytest.warns(InputWarning, match="unless keep_numeric names them: hours"):
         estimator.fit(table, CLASSES)
+
+
+def test_a_json_key_that_comes_late_is_a_column(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"a": "x", "y": "p"}\n' * 6000 + '{"a": "x", "y": "q", "late": "t"}\n')
+    assert [row["column"] for row in rank_columns(tmp_path / "a.jsonl", "y")] == ["late", "a"]
+
+
+def test_where_takes_a_frames_number_as_its_name():
+    frame = pd.DataFrame({0: list("abab"), 1: list("uuuv"), 2: list("pqpq")})
+    assert rank_columns(frame, 2, where={1: "u"}).notes[0].startswith("3 rows")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from unicodedata import normalize
 
 from textgain._utils.errors import InputError, bad_value
@@ -142,7 +143,7 @@ class ReadOptions(FileOptions, DocumentOptions):
     @property
     def class_names(self) -> list[str]:
         if isinstance(self.classes, str):  # as a line of CSV, so that a quoted name may hold a comma
-            return [name.strip() for name in next(csv.reader([self.classes], skipinitialspace=True))]
+            return [name.strip() for name in chain(*csv.reader(self.classes.splitlines(), skipinitialspace=True))]
         return list(map(str, as_list(self.classes)))
 
     @property
@@ -156,7 +157,9 @@ class ReadOptions(FileOptions, DocumentOptions):
         conditions: dict[str, list[str]] = {}
         for column, given in pairs:
             values = as_list(given.tolist() if hasattr(given, "tolist") else given) or [None]
-            conditions.setdefault(str(column), []).extend(normalize("NFC", spelling_of(own).strip()) for own in values)
+            # A CSV file that Python wrote has True and 1.0, where a stored value is spelled true and 1.
+            texts = {*map(spelling_of, values), *(str(own) for own in values if isinstance(own, bool | float))}
+            conditions.setdefault(str(column), []).extend(normalize("NFC", text.strip()) for text in sorted(texts))
         return conditions
 
     @cached_property

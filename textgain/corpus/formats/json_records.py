@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from textgain._utils import arrays
@@ -138,6 +139,9 @@ def _parsed_by_arrow(
     stored = (arrays.concatenate(column.chunks) for column in table.columns)
     columns = dict(opened_structs(zip(table.column_names, stored, strict=True), options))
     if table.num_rows != len(filled) or not set(names) <= {None, *columns}:
+        return None
+    floats = (column for column in columns.values() if column.type == pa.float64())
+    if any((pc.max(pc.abs(column)).as_py() or 0) >= 2**53 for column in floats):  # two whole numbers may have merged
         return None
     return Rows.of([pa.nulls(len(filled)) if name is None else columns[name] for name in names], first + filled)
 

@@ -97,6 +97,8 @@ def _by_position(data: TableLike, target: TargetLike, options: TableOptions) -> 
 
     drop, categorical, keep_numeric = map(placed, (options.drop, options.categorical, options.keep_numeric))
     options = replace(options, drop=drop, categorical=categorical, keep_numeric=keep_numeric)
+    if numbered:
+        options = replace(options, where={str(placed(name)[0]): own for name, own in options.conditions.items()})
     if isinstance(target, str | int | np.integer):
         return placed(target)[0], options
     return None if target is None else _column_of_values(target), options

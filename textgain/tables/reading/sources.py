@@ -45,13 +45,13 @@ def _file_table(path: str, options: TableOptions, categorical: Collection[str]) 
         raise InputError(f"{path} is a folder; give a table file, or use `textgain select` for folders of text")
     records, form = open_records(path, options)
     where, batches = RowFilter(options.conditions), []
-    stored = [at for at, own in enumerate(records.fields) if own.kind != "binary"]  # such as images, which are not read
     if records.head:
         above_footer = records.changed(partial(_without_footer, options.skip_footer))
-        batches = list(filter(len, pick(above_footer, stored if form.is_typed else None, where)))
+        batches = list(filter(len, pick(above_footer, _not_binary(records) if form.is_typed else None, where)))
     notes = [*records.notes, *where.conclude(records.name), *idle_notes(options, form.options)]
     if not batches:
         raise InputError(f"{records.name}: the table is empty; it needs rows of data")
+    stored = _not_binary(records)  # only now, as JSON may bring a new key in its last line
     fields = [records.fields[at] for at in stored]
     table = Table.of_fields(
         records.name, fields, np.concatenate([rows.lines for rows in batches]), options, categorical
@@ -65,6 +65,10 @@ def _file_table(path: str, options: TableOptions, categorical: Collection[str]) 
         table.has_exact_cells = form is FORMATS["arff"]
         _add_text_columns(table, records, batches)
     return table
+
+
+def _not_binary(records: Records) -> list[int]:
+    return [at for at, own in enumerate(records.fields) if own.kind != "binary"]  # such as images, which are not read
 
 
 def _without_footer(count: int | None, batches: Iterator[Rows]) -> Iterator[Rows]:
