@@ -27,7 +27,7 @@ from textgain.corpus.formats import idle_notes
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import DocumentOptions, FileOptions, ReadOptions
 from textgain.counts.strata import Strata
-from textgain.sources.saved_counts import CountsAndCorpus
+from textgain.sources.saved_counts import SavedCounts
 from textgain.sources.source import InFiles, Source
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.word_lists import read_list
@@ -98,7 +98,7 @@ def opened(paths: Sequence[str], scheduler: str | None, options: Options) -> Ite
                 " give them to `textgain count`"
             )
         corpus.notes = idle_notes(corpus.options, ["label_case"], among=settings_of(ReadOptions))
-        yield CountsAndCorpus(count_files, corpus)
+        yield SavedCounts(count_files, corpus)
     elif scheduler:
         from textgain.sources import cluster
 

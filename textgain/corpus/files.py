@@ -90,8 +90,6 @@ class RowFile:
             if self.may_be_empty:
                 return
             raise InputError(f"{records.name}: the file is empty, or holds only a header: no documents")
-        if share.number and records.unit == "line" and not share.counts_lines:
-            records = replace(records, unit=f"part {share.number + 1} of {share.of}, line")
         layout = find_layout(records, options, self.labelled, self.earlier)
         with_names = set(layout.label) - set(flag_columns(records, layout, options))
         census.has_label_cells |= bool(self.label_file) or any(not records.fields[at].is_added for at in with_names)

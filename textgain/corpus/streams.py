@@ -57,7 +57,6 @@ class Share(NamedTuple):
 
     number: int = 0
     of: int = 1
-    counts_lines: bool = False  # whether to read the parts before it too, for the true numbers of its lines
 
 
 WHOLE = Share()
@@ -95,13 +94,12 @@ class Stream:
         self.path, self.options, self.name = path, options, name_of(path)
         self._is_utf8 = _codec_name(options.encoding) == "utf-8" and options.errors == "strict"
         self._is_utf8 &= (options.delimiter or "").isascii()
-        self._offset, self._end, self._line = 0, sys.maxsize, 1
+        self._offset, self._end = 0, sys.maxsize
         if share.of > 1:
             self._offset, self._end = (_line_start(path, at, share.of) for at in (share.number, share.number + 1))
-            self._line += _lines_before(path, self._offset) if share.counts_lines else 0
         self._is_at_start = self._offset == 0
         self._reads = self._raw() if self._is_utf8 else self._transcoded()
-        self._chunk = self.latest = Chunk(b"", self._line, is_last=False)  # the latter was last seen `ahead`
+        self._chunk = self.latest = Chunk(b"", 1, is_last=False)  # the latter was last seen `ahead`
         self._next: bytes | None = None
 
     @cached_property
@@ -299,8 +297,3 @@ def _line_start(path: str, numerator: int, denominator: int) -> int:
             while (line := file.readline(CHUNK_BYTES)) and not line.endswith(b"\n"):
                 pass
         return file.tell()
-
-
-def _lines_before(path: str, offset: int) -> int:
-    with open(path, "rb") as file:
-        return sum(file.read(min(CHUNK_BYTES, offset - at)).count(LF) for at in range(0, offset, CHUNK_BYTES))

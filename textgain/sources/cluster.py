@@ -147,8 +147,8 @@ def _count_part(
         return [census, *_counts_by_shard(filter(len, part.batches(census)), tokenizer, counting, width)]
     except InputError:
         if isinstance(part, RowFile) and part.share.number:
-            # The lines before this share are worth counting only to name the bad one, which then fails again.
-            for _ in replace(part, share=part.share._replace(counts_lines=True)).batches(Census(options)):
+            # Only a pass from the file's start can number the bad line, which then fails again.
+            for _ in replace(part, share=Share()).batches(Census(options)):
                 pass
         raise
 

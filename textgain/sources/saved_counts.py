@@ -72,7 +72,8 @@ class SavedCounts(Source):
 
     holds_documents = False
 
-    def __init__(self, paths: Sequence[PathLike]) -> None:
+    def __init__(self, paths: Sequence[PathLike], corpus: Corpus = Source.corpus) -> None:
+        self.corpus = corpus  # any documents that are given beside them
         (self._tokenizer, self._columns), *others = map(read_header, paths)
         Corpus.check_distinct(paths)
         self.paths = [os.fspath(path) for path in paths]
@@ -80,15 +81,18 @@ class SavedCounts(Source):
             check_same(self._tokenizer, tokenizer, (self.paths[0], path))
 
     def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
-        return self.tally(counting).total()
-
-    def tally(self, counting: Counting) -> Tally:
         if counting is not by_class:
             raise InputError(
                 f"{self.paths[0]}: groups and strata must know each document, and a count file holds none; give the"
                 " documents themselves, which are streamed, or counted on a cluster"
             )
-        return Tally().add(part for path in self.paths for part in read_counts(path))
+        tally = Tally().add(part for path in self.paths for part in read_counts(path))
+        if self.corpus.paths:
+            tally.count(self.corpus.batches(), tokenizer)
+        # The library takes labels as they are, and has no such option here.
+        if self.corpus is not Source.corpus and self.corpus.options.label_case is None:
+            check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(self.files))
+        return tally.total()
 
     def tokenizer(self, given: TokenizerLike) -> Tokenizer:
         """The files bring their own."""
@@ -103,22 +107,6 @@ class SavedCounts(Source):
     @property
     def columns(self) -> Columns:
         return self._columns
-
-
-class CountsAndCorpus(SavedCounts):
-    """Count files, and any documents that are given beside them."""
-
-    def __init__(self, paths: Sequence[PathLike], corpus: Corpus) -> None:
-        super().__init__(paths)
-        self.corpus = corpus
-
-    def count(self, tokenizer: Tokenizer, counting: Counting = by_class) -> Shards:
-        tally = self.tally(counting)
-        if self.corpus.paths:
-            tally.count(self.corpus.batches(), tokenizer)
-        if self.corpus.options.label_case is None:
-            check_spellings(map(str, tally.shards()[0].classes), lambda _: listed(self.files))
-        return tally.total()
 
 
 @dataclass
