@@ -21,10 +21,10 @@ class Screen(io.StringIO):
         return True
 
 
-def on_screen(*arguments, width=80):
+def on_screen(*arguments, width=80, status=0):
     screen = Screen()
     with mock.patch.multiple(sys, stdout=screen, stderr=screen), mock.patch.dict("os.environ", COLUMNS=str(width)):
-        assert cli.run(list(map(str, arguments))) == 0, screen.getvalue()
+        assert cli.run(list(map(str, arguments))) == status, screen.getvalue()
     return screen.getvalue().splitlines()
 
 
@@ -99,3 +99,9 @@ def test_help_is_short_and_names_every_option(name, monkeypatch):
     flags = {option.opts[-1] for option in cli.textgain.commands[name].params if isinstance(option, click.Option)}
     assert flags <= set(short.split()) and flags <= set(full.split())
     assert "More options" in short and "More options" not in full
+
+
+def test_an_error_fits_too_unless_that_would_cut_a_value_to_paste(tmp_path):
+    write_files(tmp_path, {"a.csv": "text,label\nx,\n", "b.txt": "yes so good\nno so bad\n"})
+    assert max(map(len, on_screen("select", tmp_path / "a.csv", width=40, status=1))) <= 40
+    assert len(on_screen("select", tmp_path / "b.txt", width=40, status=1)) == 1

@@ -17,9 +17,8 @@ import click
 from textgain import __version__
 from textgain._utils.errors import InputError
 from textgain._utils.files import is_closed_pipe
-from textgain._utils.results import printable
 from textgain._utils.wording import InputWarning
-from textgain.cli.wording import worded
+from textgain.cli.wording import say, worded
 
 # Each command's module, which is imported only when the command runs; and its summary.
 COMMANDS = {
@@ -94,7 +93,7 @@ def run(arguments: Sequence[str]) -> int:
         return _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
     try:
         with warnings.catch_warnings(action="always", category=InputWarning):
-            warnings.showwarning = lambda warning, *_, **__: _show(warning)
+            warnings.showwarning = _show
             textgain.main(arguments, prog_name="textgain", standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
@@ -110,21 +109,17 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         return _fail("out of memory; lower --ngrams or --jobs, or use less text", 1)
     except OSError as error:
-        if is_closed_pipe(error):
+        if is_closed_pipe(error):  # a reader that stops early, as `head` does, is no error
             os._exit(0)
         return _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
     return 0
 
 
-def _show(warning: Warning | str) -> None:
-    _tell(f"warning: {worded(warning.args[0]) if isinstance(warning, InputWarning) else warning}")
+def _show(warning: Warning | str, *_: object, **__: object) -> None:
+    say(f"warning: {worded(warning.args[0]) if isinstance(warning, InputWarning) else warning}")
 
 
 def _fail(message: str, status: int) -> int:
-    _tell(f"textgain: {message}")
-    return status
-
-
-def _tell(message: str) -> None:
     with suppress(OSError):
-        print(printable(message), file=sys.stderr, flush=True)
+        say(f"textgain: {message}")
+    return status

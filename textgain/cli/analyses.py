@@ -20,7 +20,7 @@ from textgain.cli import inputs, printing
 from textgain.cli import options as shared
 from textgain.cli.inputs import Excluding
 from textgain.cli.options import Options
-from textgain.cli.wording import command_words, worded
+from textgain.cli.wording import command_words, folded, say, worded
 from textgain.corpus.options import ReadOptions, as_list
 from textgain.counts.strata import Strata
 from textgain.evaluation.evaluate import Grid, evaluate_sources
@@ -71,16 +71,16 @@ def evaluate(
     is_read_by_people = form is None and sys.stdout.isatty()
     if not is_read_by_people:
         printing.show(result, form)
-    printing.say(*result.remarks, *inputs.reading_notes(source, held_out))
+    say(*result.remarks, *inputs.reading_notes(source, held_out))
     left_out = ["n_groups", *result.lifted_filters, *(["exclude_term"] if "exclude" in result.lifted_filters else [])]
     single_terms = {name: value for name, value in options.items() if name not in left_out}
     if result.groups and result.groups is not result.recommended:
-        printing.say(result.groups_advice)
+        say(result.groups_advice)
         printing.suggest(select_command(corpus, dict(options) | result.groups_choice))
-    printing.say(result.advice)
+    say(result.advice)
     printing.suggest(select_command(corpus, single_terms | result.choice))
     if is_read_by_people:
-        printing.say("")
+        say("")
         printing.show(result, form, top=result.for_people())
 
 
@@ -156,7 +156,7 @@ def audit(
     notes = [*inputs.reading_notes(source, held_out), *findings.notes]
     printing.summarize(study.counts, counted(len(findings), "finding"), flagged, notes=notes)
     if findings.remedy:
-        printing.say(*findings.remedy.advice)
+        say(*findings.remedy.advice)
         printing.suggest(select_command(corpus, _excluding(options, findings.remedy.terms, output)))
 
 
@@ -165,7 +165,7 @@ def _paragraph(row: Row) -> str:
     parts = {"terms": listed(row["terms"], 20), "example": row["example"], "place": row["place"]}
     lines = map(printable, [heading, *(f"  {name:9}{text}" for name, text in parts.items() if text)])
     fix = f"\n  fix      {printable(row['fix'])}" if row["fix"] else ""  # in one line, to be pasted
-    return printing.folded("\n".join(lines), sys.stdout) + fix
+    return folded("\n".join(lines), sys.stdout) + fix
 
 
 @click.command("report", cls=shared.Command)

@@ -1,47 +1,15 @@
 """Results go to stdout; summaries, progress and warnings go to stderr."""
 
-import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TextIO
+from collections.abc import Callable, Iterable, Sequence
 
-from textgain._utils.files import is_closed_pipe
-from textgain._utils.results import ROWS_SHOWN, Results, Row, fitted, printable, wrapped, write_table
+from textgain._utils.results import ROWS_SHOWN, Results, Row, fitted, printable, write_table
 from textgain._utils.wording import counted, largest_classes
-from textgain.cli.wording import worded
+from textgain.cli.wording import folded, say, terminal_width
 from textgain.counts import TermCounts
 from textgain.output.plots import plot
 from textgain.trimming.keywords import small_classes_note
 from textgain.vocabulary import Vocabulary
-
-# The name before a sum, or a label in a margin. A line that goes on does so beneath what follows that.
-MARGIN = re.compile(r"\S{0,10} +(?== )|  \w+  +| +")
-
-
-def terminal_width(stream: TextIO) -> int | None:
-    if not stream.isatty():
-        return None
-    width = os.environ.get("COLUMNS", "")
-    with suppress(OSError):
-        width = width or str(os.get_terminal_size(stream.fileno()).columns)
-    return max(int(width), 20) if width.isdecimal() and int(width) else 80
-
-
-def folded(text: str, stream: TextIO) -> str:
-    """Printable lines, wrapped if they go to a terminal."""
-    width, lines = terminal_width(stream), []
-    if width is None:
-        return text
-    for line in text.split("\n"):
-        lines += wrapped(line, width, indent=margin.end() if (margin := MARGIN.match(line)) else 4)
-    return "\n".join(lines)
-
-
-def say(*notes: str) -> None:
-    for note in notes:
-        print(folded(printable(worded(note)), sys.stderr), file=sys.stderr, flush=True)
 
 
 def suggest(command: str) -> None:
@@ -49,21 +17,8 @@ def suggest(command: str) -> None:
     print("  " + printable(command), file=sys.stderr, flush=True)
 
 
-@contextmanager
-def until_the_pipe_closes() -> Iterator[None]:
-    """A reader that stops early, as `head` does, is no error."""
-    try:
-        yield
-        sys.stdout.flush()
-    except OSError as error:
-        if not is_closed_pipe(error):
-            raise
-        os._exit(0)
-
-
 def emit(text: str) -> None:
-    with until_the_pipe_closes():
-        print(text)
+    print(text, flush=True)
 
 
 def show(
@@ -94,8 +49,8 @@ def show(
     elif form == "table":
         emit(table.to_text())
     else:
-        with until_the_pipe_closes():
-            write_table(table, sys.stdout, form or "tsv")
+        write_table(table, sys.stdout, form or "tsv")
+        sys.stdout.flush()
 
 
 def _under_headings(table: Results, headings: Iterable[object]) -> str:

@@ -12,6 +12,7 @@ from textgain.analysis.columns import column_text, explain_column
 from textgain.cli import options as shared
 from textgain.cli import printing
 from textgain.cli.options import Option, from_settings, jobs, together
+from textgain.cli.wording import say
 from textgain.corpus.options import FileOptions
 from textgain.tables.options import ColumnOptions, TableOptions, TableParameters
 from textgain.tables.ranking import rank_columns, search_columns
@@ -76,7 +77,7 @@ def columns(
     else:
         results = rank_columns(table, target, sort=sort, **options)
         printing.show(results, form, spare=[name for name in SPARE if name != str(sort).lower().replace("-", "_")])
-    printing.say(*results.notes)
+    say(*results.notes)
 
 
 @click.command("tree", cls=shared.Command)
@@ -95,4 +96,4 @@ def tree(table: str, target: str | None = None, form: str = "text", **options: o
     growth = built_from(TreeOptions, options)
     tree, notes = grow(read_training_table(table, target, built_from(TableOptions, options)), growth)
     printing.emit(WRITERS[form](tree.described()))
-    printing.say(*notes, counted(len(tree.nodes), "node"))
+    say(*notes, counted(len(tree.nodes), "node"))

@@ -10,6 +10,7 @@ from textgain._utils.settings import built_from
 from textgain._utils.wording import counted
 from textgain.cli import inputs, printing
 from textgain.cli import options as shared
+from textgain.cli.wording import say, terminal_width
 from textgain.counts.strata import Strata
 from textgain.keywords import KeywordFinder
 from textgain.output.exports import STANDARD_OUTPUT, Exporter, write_export
@@ -50,7 +51,7 @@ def select(
     if output:
         vocabulary.save(output)
     if form or not output:
-        width = None if form else printing.terminal_width(sys.stdout)
+        width = None if form else terminal_width(sys.stdout)
         groups = "" if vocabulary.groups is None else fitted(vocabulary.group_table(), width).to_text()
         printing.show(vocabulary.table(), form, prose=groups)
     printing.summarize_selection(vocabulary, source.notes, output)
@@ -147,9 +148,8 @@ def transform(
         raise click.UsageError("Give --counts or --tfidf, not both.")
     vocabulary, documents = Vocabulary.load(vocabulary_file), inputs.open_corpus(corpus, options, labelled=False)
     exporter = Exporter(vocabulary, as_source(documents), vocabulary.values_for(not counts, tfidf), keep)
-    with printing.until_the_pipe_closes():
-        write_export(exporter, output, output_format, other_inputs=[vocabulary_file])
+    write_export(exporter, output, output_format, other_inputs=[vocabulary_file])
     columns = counted(len(vocabulary.column_names), "term" if vocabulary.groups is None else "group")
     summary = f"{counted(exporter.documents, 'document')} × {columns}"
     summary += "" if output == STANDARD_OUTPUT else f" in {output}"
-    printing.say(summary, f"{exporter.empty:,} came out empty", *exporter.source.notes)
+    say(summary, f"{exporter.empty:,} came out empty", *exporter.source.notes)

@@ -1,5 +1,12 @@
-"""The library's messages and settings, in the words of the command line."""
+"""The library's messages and settings, in the words of the command line and the width of its terminal."""
 
+import os
+import re
+import sys
+from contextlib import suppress
+from typing import TextIO
+
+from textgain._utils.results import printable, wrapped
 from textgain._utils.wording import Message, Options, for_shell
 
 UNLIKE_FLAGS = {
@@ -10,6 +17,10 @@ UNLIKE_FLAGS = {
     "no_binary": "--counts",
     "column": "--explain",
 }
+# The name before a sum, or a label in a margin. A line that goes on does so beneath what follows that.
+MARGIN = re.compile(r"\S{0,10} +(?== )|  \w+  +| +")
+# A quoted value, or a whole command. A message with one stays in one line, as a break would be pasted with it.
+TO_PASTE = re.compile(r"--[\w-]+ \$?'|`[^`]{40}")
 
 
 def worded(message: str) -> str:
@@ -35,3 +46,28 @@ def command_words(name: str, value: object) -> list[str]:
         value = [f"{key}={item}" for key, item in value.items()]
     values = value if isinstance(value, list | tuple) else [value]
     return [word for item in values for word in (flag_of(name), for_shell(item))]
+
+
+def terminal_width(stream: TextIO) -> int | None:
+    if not stream.isatty():
+        return None
+    width = os.environ.get("COLUMNS", "")
+    with suppress(OSError):
+        width = width or str(os.get_terminal_size(stream.fileno()).columns)
+    return max(int(width), 20) if width.isdecimal() and int(width) else 80
+
+
+def folded(text: str, stream: TextIO) -> str:
+    """Printable lines, wrapped if they go to a terminal."""
+    width, lines = terminal_width(stream), []
+    if width is None:
+        return text
+    for line in text.split("\n"):
+        lines += wrapped(line, width, indent=margin.end() if (margin := MARGIN.match(line)) else 4)
+    return "\n".join(lines)
+
+
+def say(*notes: str) -> None:
+    for note in notes:
+        text = printable(worded(note))
+        print(text if TO_PASTE.search(text) else folded(text, sys.stderr), file=sys.stderr, flush=True)
