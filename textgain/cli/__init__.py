@@ -93,7 +93,7 @@ def run(arguments: Sequence[str]) -> int:
         return _fail("standard output is closed; redirect it to a file or to /dev/null", 1)
     try:
         with warnings.catch_warnings(action="always", category=InputWarning):
-            warnings.showwarning = _show
+            warnings.showwarning = lambda warning, *_, **__: _show(warning)
             textgain.main(arguments, prog_name="textgain", standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
@@ -115,7 +115,7 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _show(warning: Warning | str, *_: object, **__: object) -> None:
+def _show(warning: Warning | str) -> None:
     say(f"warning: {worded(warning.args[0]) if isinstance(warning, InputWarning) else warning}")
 
 

@@ -1,9 +1,8 @@
 """The library's messages and settings, in the words of the command line and the width of its terminal."""
 
-import os
 import re
+import shutil
 import sys
-from contextlib import suppress
 from typing import TextIO
 
 from textgain._utils.results import printable, wrapped
@@ -49,12 +48,7 @@ def command_words(name: str, value: object) -> list[str]:
 
 
 def terminal_width(stream: TextIO) -> int | None:
-    if not stream.isatty():
-        return None
-    width = os.environ.get("COLUMNS", "")
-    with suppress(OSError):
-        width = width or str(os.get_terminal_size(stream.fileno()).columns)
-    return max(int(width), 20) if width.isdecimal() and int(width) else 80
+    return max(shutil.get_terminal_size().columns, 20) if stream.isatty() else None
 
 
 def folded(text: str, stream: TextIO) -> str:

@@ -20,7 +20,17 @@ from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_count
 from textgain.corpus import batch
 from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, documents_of, sizes_of
-from textgain.corpus.labels import ClassName, Label, Labels, is_missing, label_parts, sorted_classes
+from textgain.corpus.labels import (
+    ClassName,
+    Label,
+    Labels,
+    is_missing,
+    label_parts,
+    sorted_classes,
+    spelling_of,
+    spellings_of,
+    without_views,
+)
 
 # A list, a generator, a NumPy array, or one pandas, Polars, Arrow or Dask column; for labels, also an indicator matrix.
 TextsLike = Iterable[object] | Sized
@@ -145,6 +155,13 @@ def values_of(column: Any) -> Iterator[Any]:
             starts = range(0, len(column), COLUMN_SLICE)
             return chain.from_iterable(getattr(rows[at : at + COLUMN_SLICE], method)() for at in starts)
     return iter(column)
+
+
+def spelled_values(values: Any) -> arrays.Strings:
+    """Spell the values of any library's column, as those of a file are spelled."""
+    if (column := as_arrow(values)) is not None:
+        return spellings_of(without_views(column.combine_chunks()))
+    return arrays.strings(["" if is_missing(cell) else spelling_of(cell) for cell in values_of(values)])
 
 
 def _distinct(labels: list[object], start: int) -> Labels:

@@ -186,7 +186,7 @@ class Exporter:
             if len(rows := self._frame.slice(self.documents, len(batch))) < len(batch):
                 raise InputError(f"{option('keep')} has {len(self._frame):,} rows, and there are more texts")
             return {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.columns, strict=True)}
-        kept, stored = {}, iter(batch.kept.items())  # in the order of their names
+        kept, stored = dict[str, pa.Array](), iter(batch.kept.items())  # in the order of their names
         for name in self._names:
             if name in OWN_COLUMNS and name not in map(name_key, batch.kept):
                 labels = (label_text(label, self.vocabulary.counts.multilabel) for label in batch.labels)

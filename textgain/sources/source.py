@@ -5,7 +5,6 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from textgain._utils import arrays
 from textgain._utils.arrays import Strings
 from textgain._utils.errors import InputError
 from textgain._utils.wording import option
@@ -18,9 +17,8 @@ from textgain.corpus.inputs import (
     nltk_batches,
     one_column,
     relabelled,
-    values_of,
+    spelled_values,
 )
-from textgain.corpus.labels import is_missing, spelling_of
 from textgain.corpus.layout import Columns
 from textgain.corpus.options import ReadOptions
 from textgain.counts.parts import Counting, by_class
@@ -133,5 +131,4 @@ def stratified(source: Source, within: Within) -> Source:
         return source.with_options(within=(within,))
     if within is None or isinstance(within, str | int):
         return source
-    values = list(values_of(one_column(within, "within")))
-    return WithValues(source, arrays.strings([spelling_of(None if is_missing(own) else own) for own in values]))
+    return WithValues(source, spelled_values(one_column(within, "within")))

@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Ints, Strings
+from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike
 from textgain._utils.parallel import column_map
 from textgain._utils.wording import listed
 from textgain.corpus.folders import is_folder
 from textgain.corpus.formats import FORMATS, idle_notes, open_records
-from textgain.corpus.inputs import as_arrow, values_of
-from textgain.corpus.labels import is_missing, spelling_of, spellings_of, without_views
+from textgain.corpus.inputs import spelled_values
+from textgain.corpus.labels import is_missing
 from textgain.corpus.layout import RowFilter, pick
 from textgain.corpus.records import Field, Records, Rows
 from textgain.tables.options import TableOptions
@@ -119,17 +119,11 @@ def _frame_table(named: list[tuple[Hashable, Cells]], options: TableOptions, cat
     count = max(lengths, default=0)
     rows: Ints = np.arange(count - (options.skip_footer or 0))
     if tested := where.positions([str(title) for title, _ in named], name):
-        rows = where.matching([_spellings(named[at][1])[: len(rows)] for at in tested])
+        rows = where.matching([spelled_values(named[at][1])[: len(rows)] for at in tested])
     table = Table.of_fields(name, [Field(str(title)) for title, _ in named], rows + 1, options, categorical)
     table.notes = [*where.conclude(name), *idle_notes(options, ())]
     _add_typed_columns(table, [_taken(values, rows) if len(rows) < count else values for _, values in named])
     return table
-
-
-def _spellings(values: Cells) -> Strings:
-    if (column := as_arrow(values)) is not None:
-        return spellings_of(without_views(column.combine_chunks()))
-    return arrays.strings(["" if is_missing(cell) else spelling_of(cell) for cell in values_of(values)])
 
 
 def _taken(values: Cells, rows: Ints) -> Cells:
