@@ -1,5 +1,6 @@
 import csv
 import io
+import time
 
 import pytest
 from conftest import ENGLISH, in_terminal, rows_of, run, write_files
@@ -96,3 +97,10 @@ def test_users_text_stays_text(tmp_path):
         shown = in_terminal(*options, *extra)
         assert "[2J[red]" in shown
         assert not set(shown) & set("\x1b\x07\x9b")
+
+
+@pytest.mark.parametrize(("strip", "repeated"), [("quotes", "wrote: "), ("quotes", " "), ("urls", "a"), ("urls", "a@")])
+def test_one_long_line_is_cleaned_in_linear_time(strip, repeated):
+    line, start = f"x{repeated * 200_000}!", time.process_time()
+    assert Tokenizer(strip=strip).clean(line) == line
+    assert time.process_time() - start < 2

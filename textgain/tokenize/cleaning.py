@@ -24,8 +24,11 @@ ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]
 # These are read by `regex` and by Arrow's RE2 alike.
 LINK = r"(?:[Hh][Tt][Tt][Pp][Ss]?://|[Ff][Tt][Pp]://)[!#-;=?-~]+|\b[Ww]{3}\.\w[!#-;=?-~]*"
 MAIL_ADDRESS = r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-QUOTE = r"(?m)^(?:[ \t]*(?:[\pL\pN_]{0,3}>|\|)|In article <|(?:[^\n]*[^\pL\pN_\n])?(?:writes|wrote):[ \t\r]*$)[^\n]*"
-# Unlike RE2, `regex` would try an address from every letter of a word.
+QUOTED = r"[ \t]*(?:[\pL\pN_]{0,3}>|\|)|In article <"
+WROTE = r"(?:writes|wrote):[ \t\r]*"
+# `regex` backtracks, so it gets forms of its own that take linear time: it reads a line's end backwards, and does not
+# try an address from every letter of a word.
+QUOTE = rf"(?m)^(?:{QUOTED}|[^\n]*+(?<=(?<![\pL\pN_]){WROTE}))[^\n]*"
 URL = rf"(?a){LINK}|(?:\G|(?<![\w.+-])){MAIL_ADDRESS}"
 MAIL_HEADER = re.compile(
     r"\s*+(?:From [^\n]*+\n)?(?:[A-Za-z][\w.-]*+:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+){2,}+[ \t\r]*+\n"
@@ -65,7 +68,7 @@ def _replacer(pattern: str, in_re2: str, replacement: str) -> Cleaner:
 STRIPPERS = {
     "headers": Cleaner(strip_headers),
     "html": Cleaner(strip_html),
-    "quotes": _replacer(QUOTE, QUOTE, ""),
+    "quotes": _replacer(QUOTE, rf"(?m)^(?:{QUOTED}|(?:[^\n]*[^\pL\pN_\n])?{WROTE}$)[^\n]*", ""),
     "urls": _replacer(URL, f"{LINK}|{MAIL_ADDRESS}", " "),
 }
 
