@@ -144,7 +144,7 @@ class KeywordFinder:
         return pipeline.discoveries_in(self.shards, self.tokenizer, self.trimmer)
 
     def table(self) -> KeywordTable:
-        (keywords, contrast, _), variants = self._findings() if self.tokenizer.phrases else (self._ranking(), None)
+        (keywords, contrast), variants = self._findings() if self.tokenizer.phrases else (self._ranking(), None)
         counts, terms = contrast.counts, keywords.terms(contrast.counts)
         columns: dict[str, Sequence[object]] = {
             "class": [counts.classes[position] for position in keywords.classes.tolist()],
@@ -199,11 +199,11 @@ class KeywordFinder:
         k = pipeline.size_of(self.shards, self.trimmer, lambda shard: self.trimmer.eligible(shard, self.tokenizer))
         candidates = max(5 * k, FEWEST_CANDIDATES)
         while True:
-            ranking = self._ranking(candidates)
-            findings, variants = folded(ranking.keywords, ranking.contrast.counts, self.tokenizer, self.sample, k)
-            may_have_more = ranking.keywords.classes[ranking.keywords.ranks == candidates - 1]
+            keywords, contrast = self._ranking(candidates)
+            findings, variants = folded(keywords, contrast.counts, self.tokenizer, self.sample, k)
+            may_have_more = keywords.classes[keywords.ranks == candidates - 1]
             if np.isin(may_have_more, findings.classes[findings.ranks == k - 1]).all():
-                return ranking._replace(keywords=findings), variants
+                return KeywordRanking(findings, contrast), variants
             candidates *= 4
 
     def _chance_note(self, table: Results) -> list[str]:

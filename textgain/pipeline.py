@@ -30,11 +30,7 @@ from textgain.tokenize import Tokenizer
 from textgain.trimming import Trimmer
 from textgain.trimming.cross_fitting import cross_fit, cross_fit_dataset
 from textgain.trimming.groups import FEWEST_GROUPS, find_groups
-from textgain.trimming.keywords import (
-    Keywords,
-    KeywordTrimmer,
-    best_keywords,
-)
+from textgain.trimming.keywords import Keywords, KeywordTrimmer, best_keywords
 from textgain.trimming.methods import Ranking, choose, contending_rows, rank, with_included
 from textgain.trimming.selection import Selection, idle_notes
 from textgain.vocabulary import Vocabulary
@@ -46,6 +42,9 @@ class Totals(NamedTuple):
     shards: Shards  # the counts of all the terms
     spellings: Spellings
     by_part: Shards | None = None  # the same by fold, for groups; or by stratum
+
+    def terms_seen(self) -> int:
+        return sum(self.shards.run(len))
 
     def spellings_of(self, terms: list[str]) -> list[str] | None:
         return self.spellings.of(terms, self.shards)
@@ -62,10 +61,9 @@ class SelectionResult:
         """Each class's k keywords without their evidence, which takes time."""
         lists: dict[ClassName, list[str]] = {name: [] for name in self.vocabulary.counts.classes}
         if k:
-            found = find_keywords(self.totals.shards, self.selection.tokenizer, self.keyword_trimmer(k))
-            counts = found.contrast.counts
-            for position, term in zip(found.keywords.classes.tolist(), found.keywords.terms(counts), strict=True):
-                lists[counts.classes[position]].append(term)
+            found, contrast = find_keywords(self.totals.shards, self.selection.tokenizer, self.keyword_trimmer(k))
+            for position, term in zip(found.classes.tolist(), found.terms(contrast.counts), strict=True):
+                lists[contrast.counts.classes[position]].append(term)
         return lists
 
     def keyword_trimmer(self, k: int) -> KeywordTrimmer:
@@ -76,17 +74,9 @@ class SelectionResult:
         return replace(KeywordTrimmer(**filters), k=k, min_df=least)
 
 
-class Shortlist(NamedTuple):
-    """Counts that hold the wanted terms, among few enough others to rank at once."""
-
-    counts: TermCounts
-    terms_seen: int
-
-
 class KeywordRanking(NamedTuple):
     keywords: Keywords
     contrast: Contrast  # of the counts that the keywords point into
-    terms_seen: int
 
 
 def count(
@@ -114,6 +104,7 @@ def count(
     if counting is not by_class and all(shards.run(is_by_part)):  # what `partial_fit` counted under 0.2.0 is not
         totals = Totals(shards.mapped(pooled), spellings, shards)
     totals.shards.run(TermCounts.check_classes)
+    TermCounts.check_terms(totals.terms_seen())
     return totals
 
 
@@ -147,20 +138,20 @@ def _from_shards(totals: Totals, selection: Selection) -> Vocabulary:
         if not all(others.run(attrgetter("has_contrast"))):
             return arrays.strings([])
         shortlist, ranking, k = _rank_shards(others, selection, len(vocabulary))
-        return with_included(shortlist.counts, ranking, selection, k)[0].terms
+        return with_included(shortlist, ranking, selection, k)[0].terms
 
     vocabulary.cross_fit = cross_fit(folds, vocabulary.counts, vocabulary.groups, selection, chosen_without)
     return vocabulary
 
 
-def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> tuple[Shortlist, Ranking, int]:
+def _rank_shards(shards: Shards, selection: Selection, k: int | None = None) -> tuple[TermCounts, Ranking, int]:
     """Each shard sends its best terms, and those are ranked again."""
     tokenizer, trimmer = selection.tokenizer, selection.trimmer
     if trimmer.fdr is not None:
         selection = replace(selection, largest_p=discoveries_in(shards, tokenizer, trimmer).largest_p(trimmer.fdr))
     size = k or size_of(shards, trimmer, selection.eligible)
     shortlist = _shortlist(shards, lambda shard: contending_rows(shard, selection, size))
-    return shortlist, rank(shortlist.counts, selection, size), size
+    return shortlist, rank(shortlist, selection, size), size
 
 
 def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[Dataset, SelectionResult]:
@@ -177,7 +168,7 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
         k, notes = automatic_size(data, selection)
     ranking = choose(data, selection, k)
     ranking = ranking._replace(notes=(*notes, *ranking.notes))
-    vocabulary = _vocabulary(Shortlist(counts, len(counts)), ranking, k, selection, totals)
+    vocabulary = _vocabulary(counts, ranking, k, selection, totals)
     return data, SelectionResult(vocabulary, selection, totals)
 
 
@@ -192,9 +183,8 @@ def find_keywords(
         found = best_keywords(contrast, trimmer.eligible(contrast.counts, tokenizer), k, trimmer.method, largest_p)
         return found.where(trimmer.passing(found.scores))
 
-    shortlist = _shortlist(shards, lambda shard: best(Contrast.of(shard)).rows)
-    contrast = Contrast.of(shortlist.counts)
-    return KeywordRanking(best(contrast), contrast, shortlist.terms_seen)
+    contrast = Contrast.of(_shortlist(shards, lambda shard: best(Contrast.of(shard)).rows))
+    return KeywordRanking(best(contrast), contrast)
 
 
 def discoveries_in(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
@@ -204,22 +194,22 @@ def discoveries_in(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Di
     return Discoveries.of([part for parts in shards.run(tests) for part in parts])
 
 
-def _vocabulary(shortlist: Shortlist, ranking: Ranking, k: int, selection: Selection, totals: Totals) -> Vocabulary:
-    shards = totals.shards
+def _vocabulary(shortlist: TermCounts, ranking: Ranking, k: int, selection: Selection, totals: Totals) -> Vocabulary:
+    shards, terms_seen = totals.shards, totals.terms_seen()
     if selection.trimmer.k in ("all", None):  # so that an included term takes no other's place
         k += len(selection.included)
-    kept, scores = with_included(shortlist.counts, ranking, selection, k)
+    kept, scores = with_included(shortlist, ranking, selection, k)
     if not len(kept):
         filters = ", ".join(map(option, selection.trimmer.filters()))
         way_out = f"try {option(method='ig')}" if ranking.notes else f"loosen {filters}"
         if selection.trimmer.fdr is not None:
             way_out = f"chance may explain them all; {way_out}"
-        raise InputError(joined([f"none of the {shortlist.terms_seen:,} terms is left", *ranking.notes, way_out]))
+        raise InputError(joined([f"none of the {terms_seen:,} terms is left", *ranking.notes, way_out]))
     notes = [*ranking.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
-    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, shortlist.terms_seen, as_messages(notes))
+    vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, terms_seen, as_messages(notes))
     vocabulary.spellings = totals.spellings_of(vocabulary.terms) if totals.spellings else None
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
@@ -236,16 +226,13 @@ def size_of(shards: Shards, trimmer: Trimmer, eligible: Callable[[TermCounts], M
     return trimmer.size(sum(shards.run(lambda shard: int(eligible(shard).sum()))))
 
 
-def _shortlist(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Shortlist:
+def _shortlist(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> TermCounts:
+    """Counts that hold the wanted terms, among few enough others to rank at once."""
     is_only_shard = len(shards) == 1
 
-    def from_shard(shard: TermCounts) -> Shortlist:
+    def from_shard(shard: TermCounts) -> TermCounts:
         if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
-            return Shortlist(shard, len(shard))
-        parts = [part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()]
-        return Shortlist(TermCounts.join(parts), len(shard))
+            return shard
+        return TermCounts.join([part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()])
 
-    parts = shards.run(from_shard)
-    terms_seen = sum(part.terms_seen for part in parts)
-    TermCounts.check_terms(terms_seen)
-    return Shortlist(TermCounts.join([part.counts for part in parts]), terms_seen)
+    return TermCounts.join(shards.run(from_shard))

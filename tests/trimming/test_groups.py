@@ -225,7 +225,7 @@ def test_a_training_row_is_made_of_the_other_folds_alone(k):
     is_held_out = folds_of(term_matrix(strings(texts), Tokenizer()).fingerprints()) == 3
     others = [text for text, out in zip(texts, is_held_out, strict=True) if not out], np.array(labels)[~is_held_out]
     counts = KeywordSelector(k).fit(*others).vocabulary_.counts
-    weights = Profiles.of(counts.cells, counts.frequencies, ClassWeights.of(groups.vocabulary_.counts)).term_weights()
+    weights = Profiles.of(counts, ClassWeights.of(groups.vocabulary_.counts)).term_weights()
     weight_of = dict(zip(counts.terms.to_pylist(), weights, strict=True))
     for at in np.flatnonzero(is_held_out):
         parts = [(1 + np.log(n)) * weight_of.get(term, 0) for term, n in Counter(texts[at].split()).items()]

@@ -87,7 +87,7 @@ def keywords(
     trimmer = built_from(KeywordTrimmer, inputs.with_excluded_terms(options))
     with inputs.opened(corpus, scheduler, options) as source:
         finder = KeywordFinder.of(source, inputs.tokenizer_of(source, options), trimmer, built_from(Strata, options))
-        table, terms_seen = finder.table(), sum(finder.shards.run(len))
+        table, terms_seen = finder.table(), finder.totals.terms_seen()
     printing.draw(table, plot)
     if output:
         save_table(table, output)

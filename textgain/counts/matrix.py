@@ -135,11 +135,11 @@ def _cleaned(documents: Texts, tokenizer: Tokenizer) -> Texts:
 def _refined_words(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequence:
     if tokenizer.stop_list.runs:
         sequence = _without_stop_runs(sequence, tokenizer)
-    return _refined(sequence, tokenizer.refine) if tokenizer.refines else sequence
+    return sequence.mapped(tokenizer.refine) if tokenizer.refines else sequence
 
 
 def _without_stop_runs(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequence:
-    folded = _refined(sequence, tokenizer.folded) if tokenizer.keep_case else sequence
+    folded = sequence.mapped(tokenizer.folded) if tokenizer.keep_case else sequence
     is_dropped = np.zeros(len(sequence.ids), bool)
     for starts, _, size in find_runs(folded, list(tokenizer.stop_list.runs)):
         is_dropped[starts[:, None] + np.arange(size)] = True
@@ -148,11 +148,6 @@ def _without_stop_runs(sequence: WordSequence, tokenizer: Tokenizer) -> WordSequ
     return WordSequence(
         ids, sequence.offsets, arrays.take(arrays.concatenate([sequence.words, arrays.strings([GAP])]), used)
     )
-
-
-def _refined(sequence: WordSequence, refine: Callable[[str], str]) -> WordSequence:
-    words, ids = arrays.encode(arrays.strings(list(map(refine, arrays.to_list(sequence.words)))))
-    return WordSequence(ids.take(sequence.ids), sequence.offsets, words)
 
 
 def _words(sequence: WordSequence) -> TermMatrix:
@@ -183,10 +178,8 @@ def _subwords(words: TermMatrix) -> TermMatrix:
     terms = pc.binary_join_element_wise(mark, runs.terms, mark, nothing)
     terms = pc.replace_substring(pc.replace_substring(terms, MARK + EDGE, ""), EDGE + MARK, "")
     subwords = replace(runs, terms=terms).take(np.flatnonzero(are_subwords(terms)))
-    has_repeats = sum(bool(len(block.terms)) for block in blocks) > 1 and len(pc.unique(subwords.terms)) < len(
-        subwords.terms
-    )
-    return _merged(subwords) if has_repeats else subwords
+    may_repeat = sum(bool(len(block.terms)) for block in blocks) > 1  # as words of two scripts can share a subword
+    return _merged(subwords) if may_repeat and len(pc.unique(subwords.terms)) < len(subwords.terms) else subwords
 
 
 def _with_candidates(words: TermMatrix, documents: Texts, tokenizer: Tokenizer) -> TermMatrix:

@@ -42,6 +42,11 @@ class WordSequence(NamedTuple):
     words: Strings
     respelled: Mapping[str, int] = {}  # how often each piece comes that normalising spells otherwise, as it does ß
 
+    def mapped(self, change: Callable[[str], str]) -> "WordSequence":
+        """The same documents with each word changed. Words that become equal share an id."""
+        words, ids = arrays.encode(arrays.strings(list(map(change, arrays.to_list(self.words)))))
+        return WordSequence(ids.take(self.ids), self.offsets, words)
+
 
 class Spelling(NamedTuple):
     """Some of a batch's distinct pieces, as words."""

@@ -22,23 +22,6 @@ from textgain.tokenize import Tokenizer
 
 to_json = json.JSONEncoder(ensure_ascii=False, default=lambda x: x.item() if hasattr(x, "item") else str(x)).encode
 
-# Every file holds these. A setting that a later version adds has its default in older files.
-FIRST_SETTINGS = (
-    "ngrams",
-    "stop_words",
-    "stem",
-    "keep_case",
-    "drop_numbers",
-    "min_length",
-    "user_words",
-    "simplify",
-    "char_ngrams",
-    "chars_only",
-    "token_pattern",
-    "strip",
-    "drop_lines",
-)
-
 Json = dict[str, Any]  # as it is stored; `Format.reading` turns a value of the wrong type into one line
 
 
@@ -96,8 +79,8 @@ def tokenizer_from(stored: Json) -> Tokenizer:
     # A string in place of a list would name a file to open.
     if "splitter" in settings or not all(isinstance(settings[name], list) for name in ("stop_words", "user_words")):
         raise ValueError("its tokenizer settings are not plain values")
-    missing = [name for name in FIRST_SETTINGS if name not in settings]
-    if missing:
+    # Every file holds these, as a setting that a later version adds is left out while it has its default.
+    if missing := [name for name in Tokenizer().settings() if name not in settings]:
         raise KeyError(missing[0])
     try:
         return Tokenizer(**settings)

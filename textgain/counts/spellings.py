@@ -83,14 +83,10 @@ class Spellings:
 
     def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
         """A term and its spelling, for each place where one of them stands."""
-        tokenizer, words = self._tokenizer, arrays.to_list(sequence.words)
-        stems = [
-            tokenizer.phrase_word(word).spelling if tokenizer.phrases else tokenizer.refine(word) for word in words
-        ]
-        distinct, stem_ids = arrays.encode(arrays.strings(stems))
-        stemmed = WordSequence(stem_ids.take(sequence.ids), sequence.offsets, distinct)
-        for starts, found, size in find_runs(stemmed, [run.split(" ") for run in runs]):
-            written = np.array(words, object)[sequence.ids[starts[:, None] + np.arange(size)]]
+        tokenizer, words = self._tokenizer, np.array(arrays.to_list(sequence.words), object)
+        stem = (lambda word: tokenizer.phrase_word(word).spelling) if tokenizer.phrases else tokenizer.refine
+        for starts, found, size in find_runs(sequence.mapped(stem), [run.split(" ") for run in runs]):
+            written = words[sequence.ids[starts[:, None] + np.arange(size)]]
             yield from zip(map(runs.__getitem__, found.tolist()), map(" ".join, written.tolist()), strict=True)
 
 

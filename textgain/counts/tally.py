@@ -75,18 +75,17 @@ class Tally:
         batches: Iterable[Batch],
         tokenizer: Tokenizer,
         counting: Counting = by_class,
-        keep: Callable[[TermMatrix], None] | None = None,
+        keep: Callable[[TermMatrix], None] = lambda matrix: None,
     ) -> "Tally":
         """Add a stream. Only the counts and a few batches are held, unless `keep` takes their matrices."""
 
-        def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
+        def work(batch: Batch) -> tuple[TermCounts, TermMatrix]:
             matrix = term_matrix(batch.text_column, tokenizer)
-            return counting(matrix, batch), matrix if keep else None
+            return counting(matrix, batch), matrix
 
         for counts, matrix in thread_map(work, batches):
             self.add([counts])
-            if keep and matrix:
-                keep(matrix)
+            keep(matrix)
         return self
 
     def add(self, parts: Iterable[TermCounts]) -> "Tally":
@@ -119,7 +118,8 @@ class Tally:
         Dealing costs more than merging, so it starts only once the vocabulary has outgrown the cache.
         """
         if not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS:
-            self._waiting, self._waiting_cells = _merged(self._waiting), 0
+            _merge(self._waiting)
+            self._waiting_cells = 0
             if max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) <= UNSHARDED_TERMS:
                 return
         self._deal_waiting(shards=MOST_SHARDS)
@@ -142,11 +142,7 @@ def _merge_if_due(parts: list[TermCounts]) -> None:
 
 def _merge(parts: list[TermCounts]) -> None:
     """Merge a shard's parts in place, so that they are freed before the next shard merges."""
-    parts[:] = _merged(parts)
-
-
-def _merged(parts: list[TermCounts]) -> list[TermCounts]:
-    return [TermCounts.stack(parts).merged()]
+    parts[:] = [TermCounts.stack(parts).merged()]
 
 
 def shard_rows(counts: TermCounts, shards: int) -> list[arrays.Ints]:

@@ -60,12 +60,14 @@ class Contrast:
     def p_values(self, cells: Ints) -> Floats:
         return cell_p_values(self.counts, cells)
 
+    def distinct_p_values(self, cells: Ints) -> tuple[Floats, Ints]:
+        return distinct_p_values(self.counts, cells)
+
     def tests(self, allowed: Mask) -> Tests:
         """Each allowed term against each class."""
-        p_values, kinds = distinct_p_values(self.counts, np.flatnonzero(allowed.take(self.counts.cell_terms)))
-        return Tests(
-            p_values, np.bincount(kinds, minlength=len(p_values)), int(allowed.sum()) * len(self.counts.classes)
-        )
+        p_values, kinds = self.distinct_p_values(np.flatnonzero(allowed.take(self.counts.cell_terms)))
+        pairs = int(allowed.sum()) * len(self.counts.classes)
+        return Tests(p_values, np.bincount(kinds, minlength=len(p_values)), pairs)
 
     def evidence(self, cells: Ints) -> dict[str, Floats]:
         """The shares, their ratio with its 95% interval, and p. A term that is never outside gets half a document."""
@@ -140,11 +142,8 @@ class NetContrast(Contrast):
         p_values[far] = np.minimum(hoeffding, bennett)
         return p_values
 
-    def tests(self, allowed: Mask) -> Tests:
-        p_values, kinds = arrays.distinct(self.p_values(self.pointing(allowed)))
-        return Tests(
-            p_values, np.bincount(kinds, minlength=len(p_values)), int(allowed.sum()) * len(self.counts.classes)
-        )
+    def distinct_p_values(self, cells: Ints) -> tuple[Floats, Ints]:
+        return arrays.distinct(self.p_values(cells))
 
     def ratio_sums(self, cells: Ints, least_outside: float = 0) -> RatioSums:
         """There is a table for each pair of a cell and a stratum that holds its term."""

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Floats, Ints, Strings
+from textgain._utils.arrays import Csr, Floats, Ints, Strings
 from textgain._utils.errors import InputError, check_choice
 from textgain.corpus.labels import ClassName
 from textgain.counts.term_counts import TermCounts
@@ -162,10 +162,16 @@ def distinct_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> tu
 def pointed_classes(counts: TermCounts) -> list[ClassName | None]:
     """For each term, the class with its largest signed χ², or None if it points to none."""
     signed = rounded(signed_chi_square(*cell_tables(counts)))
-    best = np.flatnonzero((signed > 0) & (signed == _largest(counts, signed)[counts.cell_terms]))
-    terms, first = np.unique(counts.cell_terms[best], return_index=True)
-    pointed = dict(zip(terms.tolist(), counts.cells.indices[best[first]].tolist(), strict=True))
-    return [counts.classes[pointed[term]] if term in pointed else None for term in range(len(counts))]
+    best = np.where(_largest(counts.cells, signed) > 0, best_columns(counts.cells, signed), -1)
+    return [None if at < 0 else counts.classes[at] for at in best.tolist()]
+
+
+def best_columns(cells: Csr, scores: Floats) -> Ints:
+    """For each row, the column of its best cell. SciPy's `argmax` would go through the rows in Python."""
+    rows, best = arrays.rows_of(cells.indptr), np.zeros(cells.shape[0], int)
+    last_first = np.flatnonzero(scores == _largest(cells, scores)[rows])[::-1]  # so that the first of equals wins
+    best[rows[last_first]] = cells.indices[last_first]
+    return best
 
 
 def _table(in_class: np.ndarray, frequency: Ints, class_size: Ints, documents: int) -> Contingency:
@@ -174,10 +180,10 @@ def _table(in_class: np.ndarray, frequency: Ints, class_size: Ints, documents: i
     return Contingency(a, b, c, documents - a - b - c)
 
 
-def _largest(counts: TermCounts, scores: Floats) -> Floats:
-    """Each term's largest cell score; 0 for a term with no cell."""
-    largest, filled = np.zeros(len(counts)), np.diff(counts.cells.indptr) > 0
-    largest[filled] = np.maximum.reduceat(scores, counts.cells.indptr[:-1][filled])
+def _largest(cells: Csr, scores: Floats) -> Floats:
+    """Each row's largest cell score; 0 for a row with no cell."""
+    largest, filled = np.zeros(cells.shape[0]), np.diff(cells.indptr) > 0
+    largest[filled] = np.maximum.reduceat(scores, cells.indptr[:-1][filled])
     return largest
 
 
@@ -251,7 +257,7 @@ class TermScore(NamedTuple):
 
 def _best_class(score: TableScore) -> TermScore:
     """The largest score over the classes that a term occurs in."""
-    return TermScore(lambda counts, _: _largest(counts, score(*cell_tables(counts))), uses_prior=False)
+    return TermScore(lambda counts, _: _largest(counts.cells, score(*cell_tables(counts))), uses_prior=False)
 
 
 TERM_SCORES = {

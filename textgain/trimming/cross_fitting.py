@@ -71,7 +71,7 @@ class GroupColumns:
         self.terms = arrays.concatenate([kept.terms, arrays.strings(cross_fit.other_terms)])
         self._known = cross_fit.fingerprints
         self._index = TermIndex(self.terms)
-        weights = Profiles.of_counts(kept).term_weights() * kind_weights(kept.terms)
+        weights = Profiles.of(kept).term_weights() * kind_weights(kept.terms)
         for_new_text = Placement(np.arange(len(kept)), groups, weights)
         shape = len(self.terms), int(groups.max()) + 1
         blocks = [

@@ -19,7 +19,7 @@ from textgain._utils.wording import option
 from textgain.counts import TermCounts
 from textgain.counts.candidates import are_subwords
 from textgain.scoring.measures import rounded
-from textgain.scoring.scores import ranked
+from textgain.scoring.scores import best_columns, ranked
 from textgain.tokenize.subwords import MARK
 
 SHRINKAGE = 0.3  # documents, dealt by P(C), that every term is taken to be in beside its own
@@ -69,7 +69,8 @@ class Profiles:
     prior: Floats
 
     @staticmethod
-    def of(cells: Csr, frequencies: Ints, weights: ClassWeights) -> "Profiles":
+    def of(counts: TermCounts, weights: ClassWeights | None = None) -> "Profiles":
+        cells, frequencies, weights = counts.cells, counts.frequencies, weights or ClassWeights.of(counts)
         if weights.multilabel:
             unlabelled = sparse.csr_array(np.maximum(frequencies - cells.sum(1), 0)[:, None])
             cells = sparse.hstack([cells, unlabelled], format="csr")
@@ -78,10 +79,6 @@ class Profiles:
         totals = masses + SHRINKAGE
         seen = sparse.csr_array((weighted / totals[rows], cells.indices, cells.indptr), cells.shape)
         return Profiles(seen, SHRINKAGE / totals, masses, frequencies, weights.prior)
-
-    @staticmethod
-    def of_counts(counts: TermCounts) -> "Profiles":
-        return Profiles.of(counts.cells, counts.frequencies, ClassWeights.of(counts))
 
     def __len__(self) -> int:
         return len(self.masses)
@@ -136,7 +133,7 @@ def find_groups(counts: TermCounts, wanted: int | str) -> Ints:
     _, examples, kinds, repeats = np.unique(
         _count_keys(counts), return_index=True, return_inverse=True, return_counts=True
     )
-    profiles = Profiles.of(counts.cells[examples], counts.frequencies[examples], ClassWeights.of(counts))
+    profiles = Profiles.of(counts.take(examples))
     masses, count = profiles.masses * repeats, min(count, len(examples))
 
     groups = _first_groups(profiles, masses, count)
@@ -151,7 +148,7 @@ def placed(counts: TermCounts, centres: Floats, weights: ClassWeights) -> tuple[
     keys, kinds = arrays.distinct(_count_keys(counts))
     examples = np.empty(len(keys), np.intp)
     examples[kinds] = np.arange(len(kinds))
-    profiles = Profiles.of(counts.cells[examples], counts.frequencies[examples], weights)
+    profiles = Profiles.of(counts.take(examples), weights)
     return profiles.nearest(centres)[kinds], profiles.term_weights()[kinds]
 
 
@@ -167,7 +164,7 @@ def kind_weights(terms: Strings) -> Floats:
 
 
 def group_centres(counts: TermCounts, groups: Ints) -> Floats:
-    profiles = Profiles.of_counts(counts)
+    profiles = Profiles.of(counts)
     return profiles.centres(groups, int(groups.max()) + 1, profiles.masses)
 
 
@@ -180,7 +177,8 @@ def group_classes(counts: TermCounts, groups: Ints) -> Ints:
 
 def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
     """Each class gets some groups, and its terms fill them in bands of strength. −1 where a class gets none."""
-    strengths, owners = profiles.strengths, _best_columns(profiles.evidence())
+    strengths, evidence = profiles.strengths, profiles.evidence()
+    owners = best_columns(evidence, evidence.data)
     needs = np.sqrt(np.bincount(owners, masses * strengths, len(profiles.prior)))
     bands = np.zeros(len(needs), int)
     bands[np.argsort(-needs, kind="stable")[:count]] = 1
@@ -195,16 +193,6 @@ def _first_groups(profiles: Profiles, masses: Floats, count: int) -> Ints:
         band = running / (running.max(initial=0) + 1e-12) * bands[owner]
         groups[members] = first_group[owner] + np.minimum(band.astype(int), bands[owner] - 1)
     return groups
-
-
-def _best_columns(matrix: Csr) -> Ints:
-    """For each row, the column of its largest entry. SciPy's `argmax` would go through the rows in Python."""
-    rows, best = arrays.rows_of(matrix.indptr), np.zeros(matrix.shape[0], int)
-    largest = np.full(matrix.shape[0], -np.inf)
-    np.maximum.at(largest, rows, matrix.data)
-    last_first = np.flatnonzero(matrix.data == largest[rows])[::-1]  # so that the first of equals is written last
-    best[rows[last_first]] = matrix.indices[last_first]
-    return best
 
 
 def _with_none_empty(groups: Ints, count: int, worth: Floats) -> Ints:
@@ -226,7 +214,7 @@ def _in_order_of_evidence(groups: Ints, profiles: Profiles, count: int) -> Ints:
 
 def group_table(counts: TermCounts, groups: Ints, notes: list[str]) -> Results:
     """A row for each group: its class, its leading terms, and the `name` of its column."""
-    evidence = Profiles.of_counts(counts).strengths * counts.frequencies
+    evidence = Profiles.of(counts).strengths * counts.frequencies
     owners = group_classes(counts, groups).tolist()
     is_subword, rows = are_subwords(counts.terms), []
     for group, owner in enumerate(owners):

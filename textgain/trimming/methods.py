@@ -1,6 +1,7 @@
 """Every method: from counts, and for some from the matrix too, to the chosen terms in order."""
 
 from collections.abc import Iterator
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -19,17 +20,13 @@ from textgain.trimming.selection import COUNT_METHODS, Selection
 
 SEARCH_POOL, COMPACT_POOL = 2000, 8000  # the least; a large k widens them
 
+Queue = Iterator[tuple[int, float]]  # a class's keywords, best first: each one's row and score
+
 
 class Ranking(NamedTuple):
     rows: Ints  # in the counts
     scores: Floats
     notes: tuple[str, ...] = ()
-
-
-class Candidate(NamedTuple):
-    term: str
-    row: int
-    score: float
 
 
 def choose(data: Dataset, selection: Selection, k: int) -> Ranking:
@@ -118,9 +115,9 @@ def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Ranking:
     while queues and len(taken) < k:
         turns, queues = queues, []
         for queue in turns:
-            best = next((candidate for candidate in queue if candidate.row not in taken), None)
-            if best and len(taken) < k:
-                taken[best.row] = best.score
+            row, score = next((keyword for keyword in queue if keyword[0] not in taken), (-1, 0.0))
+            if row >= 0 and len(taken) < k:
+                taken[row] = score
                 queues.append(queue)
     if len(taken) < k and selection.trimmer.passing(np.zeros(1)).all():
         allowed[list(taken)] = False
@@ -128,17 +125,11 @@ def _round_robin(counts: TermCounts, selection: Selection, k: int) -> Ranking:
     return Ranking(np.array(list(taken), int), np.array(list(taken.values())))
 
 
-def _keyword_queues(counts: TermCounts, selection: Selection, allowed: Mask, k: int) -> list[Iterator[Candidate]]:
+def _keyword_queues(counts: TermCounts, selection: Selection, allowed: Mask, k: int) -> list[Queue]:
     """The largest class goes first, and its name never decides: a small k leaves the last classes without a term."""
     found = best_keywords(Contrast(counts), allowed, k)
     found = found.where(selection.trimmer.passing(found.scores))
-    terms = found.terms(counts)
-    by_class: list[list[Candidate]] = [[] for _ in counts.classes]
-    for owner, candidate in zip(
-        found.classes.tolist(), map(Candidate, terms, found.rows.tolist(), found.scores.tolist()), strict=True
-    ):
-        by_class[owner].append(candidate)
-    turns = sorted(
-        range(len(by_class)), key=lambda at: (-counts.class_sizes[at], [queued.term for queued in by_class[at]])
-    )
-    return [iter(by_class[at]) for at in turns]
+    terms, bounds = found.terms(counts), np.searchsorted(found.classes, np.arange(len(counts.classes) + 1))
+    spans = list(starmap(slice, pairwise(bounds)))
+    turns = sorted(range(len(spans)), key=lambda at: (-counts.class_sizes[at], terms[spans[at]]))
+    return [zip(found.rows[spans[at]].tolist(), found.scores[spans[at]].tolist(), strict=True) for at in turns]
