@@ -175,3 +175,10 @@ def test_a_phrase_of_stems_is_spelled_as_the_texts_spell_it(options):
 )
 def test_real_corpora(real, corpus, wanted, unwanted):
     assert phrases_of(read_corpus(real / corpus), None) & (wanted | unwanted) == wanted
+
+
+def test_the_spellings_of_a_phrase_add_up_over_the_batches(monkeypatch):
+    monkeypatch.setattr("textgain.corpus.batch.BATCH_SIZE", 1)
+    texts = ["saves graces", "saving grace", "saved graces", "saving grace", "other", "other"]
+    rows = class_keywords(texts, list("aaaabb"), tokenizer=Tokenizer(stem="english", ngrams=2), min_words=2)
+    assert [row["spelling"] for row in rows] == ["saving grace"]

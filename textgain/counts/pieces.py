@@ -176,11 +176,7 @@ def _split_lines(spaced: str) -> Pieces:
 
 def _in_order(pieces: Pieces, spellings: list[Spelling]) -> WordSequence:
     """Replace each piece by its words. Nearly every piece is one word, which takes one look-up."""
-    parts = [spelling.sequence for spelling in spellings]
-    words, merged = arrays.encode(arrays.concatenate([part.distinct for part in parts]))
-    starts = arrays.offsets_of([len(part.distinct) for part in parts])
-    word_ids = np.concatenate([merged[start:].take(part.ids) for part, start in zip(parts, starts, strict=False)])
-    offsets = arrays.offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+    words, word_ids, offsets = Pieces.stack([spelling.sequence for spelling in spellings])
     row_of_piece = np.empty(len(pieces.distinct), np.int32)
     row_of_piece[np.concatenate([spelling.pieces for spelling in spellings])] = np.arange(len(row_of_piece))
     rows = sequences(word_ids, offsets, len(words))[row_of_piece]  # with each piece's words in reading order

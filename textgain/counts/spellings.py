@@ -10,6 +10,7 @@ from textgain.corpus.batch import Batch, Texts
 from textgain.counts.matrix import written_clauses, written_words
 from textgain.counts.ngrams import find_runs
 from textgain.counts.pieces import WordSequence
+from textgain.counts.splitting import Pieces
 from textgain.counts.tally import Shards
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.words import WORD, compiled
@@ -21,7 +22,7 @@ class Spellings:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._words: Counter[str] = Counter()  # before stemming
-        self._held: list[WordSequence] = []
+        self._held: list[Pieces] = []
         self.respelled: Counter[str] = Counter()  # the pieces that hold a letter such as ß
 
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -48,9 +49,8 @@ class Spellings:
         wanted, stems = set(terms), map(self._tokenizer.refine, self._words)
         pairs = zip(stems, self._words, strict=True)
         seen = Counter({(stem, word): self._words[word] for stem, word in pairs if stem in wanted})
-        if runs := [term for term in dict.fromkeys(terms) if " " in term]:
-            for sequence in self._held:
-                seen.update(self._written_runs(sequence, runs))
+        if self._held and (runs := [term for term in dict.fromkeys(terms) if " " in term]):
+            seen.update(dict(self._written_runs(runs)))
         commonest = _commonest(seen)
         return [commonest.get(term, term) for term in terms]
 
@@ -79,15 +79,23 @@ class Spellings:
 
     def _hold(self, texts: Texts) -> None:
         if sum(len(held.ids) for held in self._held) < MOST_HELD:
-            self._held.append((written_clauses if self._tokenizer.phrases else written_words)(texts, self._tokenizer))
+            cut = (written_clauses if self._tokenizer.phrases else written_words)(texts, self._tokenizer)
+            self._held.append(Pieces(cut.words, cut.ids, cut.offsets))
 
-    def _written_runs(self, sequence: WordSequence, runs: list[str]) -> Iterator[tuple[str, str]]:
-        """A term and its spelling, for each place where one of them stands."""
-        tokenizer, words = self._tokenizer, np.array(arrays.to_list(sequence.words), object)
+    def _written_runs(self, runs: list[str]) -> Iterator[tuple[tuple[str, str], int]]:
+        """Each pair of a term and a spelling of it, with how often that stands in the held text."""
+        tokenizer, (words, ids, offsets) = self._tokenizer, Pieces.stack(self._held)
         stem = (lambda word: tokenizer.phrase_word(word).spelling) if tokenizer.phrases else tokenizer.refine
-        for starts, found, size in find_runs(sequence.mapped(stem), [run.split(" ") for run in runs]):
-            written = words[sequence.ids[starts[:, None] + np.arange(size)]]
-            yield from zip(map(runs.__getitem__, found.tolist()), map(" ".join, written.tolist()), strict=True)
+        stemmed = WordSequence(ids, offsets, words).mapped(stem)
+        for starts, found, size in find_runs(stemmed, [run.split(" ") for run in runs]):
+            kinds = found
+            for at in range(size):
+                _, kinds = arrays.distinct(arrays.paired(kinds, ids[starts + at]))
+            _, firsts, times = np.unique(kinds, return_index=True, return_counts=True)
+            columns = (arrays.to_list(arrays.take(words, ids[starts[firsts] + at])) for at in range(size))
+            spellings = map(" ".join, zip(*columns, strict=True))
+            pairs = zip(map(runs.__getitem__, found[firsts].tolist()), spellings, strict=True)
+            yield from zip(pairs, times.tolist(), strict=True)
 
 
 def _commonest(seen: Counter[tuple[str, str]]) -> dict[str, str]:

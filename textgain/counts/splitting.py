@@ -1,6 +1,6 @@
 """Bytes, cut at spaces, to the distinct pieces and each piece's id. It knows nothing of languages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,6 +21,14 @@ class Pieces(NamedTuple):
     distinct: Strings
     ids: Ints  # of every piece, in reading order
     offsets: Ints  # where each row starts among the ids
+
+    @staticmethod
+    def stack(parts: Sequence["Pieces"]) -> "Pieces":
+        """Put the rows of several one under the other."""
+        distinct, merged = arrays.encode(arrays.concatenate([part.distinct for part in parts]))
+        starts = arrays.offsets_of([len(part.distinct) for part in parts])
+        ids = np.concatenate([merged[start:].take(part.ids) for part, start in zip(parts, starts, strict=False)])
+        return Pieces(distinct, ids, arrays.offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])))
 
 
 def split(data: Bytes, row_starts: Ints, prepare: Callable[[Bytes], Bytes] = lambda block: block) -> Pieces:
