@@ -1,6 +1,7 @@
 import csv
 import math
 import random
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -184,3 +185,15 @@ def test_explain_shows_that_a_product_only_seems_to_lean():
     (plain,), (net,) = (explain(named, labels, terms="theapple", within=within) for within in (None, products))
     assert plain["ratio"] > 3 and plain["q_value"] < 1e-9
     assert (net["class"], net["ratio"], net["q_value"]) == ("bad", pytest.approx(1), 1)
+
+
+def test_memory_does_not_grow_with_terms_times_classes_times_strata():
+    draw = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in words) for words in draw.integers(100, size=(6000, 20))]
+    labels, shops = list(map(str, draw.integers(100, size=6000))), draw.integers(1000, size=6000)
+    tracemalloc.start()
+    try:
+        assert len(class_keywords(texts, labels, within=shops, k="all")) > 4000
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()

@@ -146,23 +146,25 @@ class NetContrast(Contrast):
         return arrays.distinct(self.p_values(cells))
 
     def ratio_sums(self, cells: Ints, least_outside: float = 0) -> RatioSums:
-        """There is a table for each pair of a cell and a stratum that holds its term."""
-        terms, classes = self.counts.cell_terms[cells], self.counts.cells.indices[cells]
-        held, by_column = self._frequencies[terms], self._cells[terms]
-        owners, strata = arrays.rows_of(held.indptr), held.indices
-        by_column.data *= self._column_classes[by_column.indices] == classes[arrays.rows_of(by_column.indptr)]
-        in_class = arrays.summed_columns(by_column, self._column_strata, len(self._sizes)).tocsr()
-        a = in_class[owners, strata].astype(float) if len(cells) else held.data
-        class_sizes = self._class_sizes[strata, classes[owners]]
-        is_mixed = self._is_mixed[strata, classes[owners]]
+        """The tables with A above 0 are worked out one by one. The others are far more, and follow from the margins."""
+        in_class = self._in_class[cells]
+        owners, strata, a = arrays.rows_of(in_class.indptr), in_class.indices, in_class.data.astype(float)
+        terms, classes = self.counts.cell_terms[cells][owners], self.counts.cells.indices[cells][owners]
+        held = self._frequencies.data[_positions(self._frequencies, terms, strata)]
+        margins = self._class_sizes[strata, classes], self._sizes[strata] - self._class_sizes[strata, classes]
 
         def total(values: Floats) -> Floats:
-            return np.bincount(owners, values * is_mixed, len(cells)).astype(float)
+            return np.bincount(owners, values * self._is_mixed[strata, classes], len(cells)).astype(float)
 
-        b = held.data - a
-        lacking = np.maximum(least_outside - total(b), 0)
-        b += ratio(lacking, total(a))[owners] * a  # dealt to the strata as the term's documents are
-        return RatioSums(*map(total, _summands(a, b, class_sizes, self._sizes[strata] - class_sizes)))
+        trials, certain = (sums[cells] for sums in self._mixed_and_certain)
+        lacking = np.maximum(least_outside - (trials - total(a)), 0)
+        b = held - a + ratio(lacking, total(a))[owners] * a  # dealt to the strata as the term's documents are
+        inside, outside, spread = map(total, _summands(a, b, *margins))
+        # Sum as if A were 0 in every stratum, and take out those where it is not.
+        if_empty, has_others = _summands(0 * a, held, *margins), trials > total(held)
+        outside += has_others * (self._expected[cells] - certain - total(if_empty.outside))
+        spread += has_others * (self._spreads_if_empty[cells] - total(if_empty.spread))
+        return RatioSums(inside, outside, spread)
 
     def _net_tables(self, cells: Ints) -> Contingency:
         """The 2×2 tables that the whole corpus would have, with the shares that the strata show."""
@@ -171,6 +173,19 @@ class NetContrast(Contrast):
         inside, outside, _ = self.ratio_sums(cells)
         share_in, share_out = ratio(inside, weights), ratio(outside, weights)
         return Contingency(share_in * (a + c), share_out * (b + d), (1 - share_in) * (a + c), (1 - share_out) * (b + d))
+
+    @cached_property
+    def _in_class(self) -> Csr:
+        """Cells × strata: A."""
+        stored = self._cells.tocoo()
+        is_class = self._column_classes[stored.col] < len(self.counts.classes)
+        terms, columns = stored.row[is_class], stored.col[is_class]
+        places = _positions(self.counts.cells, terms, self._column_classes[columns]), self._column_strata[columns]
+        return sparse.csr_array((stored.data[is_class], places), (self.counts.cells.nnz, self.strata))
+
+    @cached_property
+    def _spreads_if_empty(self) -> Floats:
+        return self._summed(self._frequencies, self._shares * (1 - self._shares))
 
     @cached_property
     def _expected(self) -> Floats:
@@ -196,10 +211,15 @@ class NetContrast(Contrast):
         sums = np.zeros(counts.cells.nnz)
         for start, end in pairwise([*range(0, len(counts), step), len(counts)]):
             cells = slice(counts.cells.indptr[start], counts.cells.indptr[end])
-            sums[cells] = (of_terms[start:end] @ of_classes)[
-                counts.cell_terms[cells] - start, counts.cells.indices[cells]
-            ]
+            products = of_terms[start:end] @ of_classes
+            sums[cells] = products[counts.cell_terms[cells] - start, counts.cells.indices[cells]]
         return sums
+
+
+def _positions(matrix: Csr, rows: Ints, columns: Ints) -> Ints:
+    """Where a matrix stores these entries."""
+    stored = arrays.paired(arrays.rows_of(matrix.indptr), matrix.indices)
+    return arrays.find(arrays.to_arrow(arrays.paired(rows, columns)), arrays.to_arrow(stored))
 
 
 def _summands(a: Floats, b: Floats, class_size: Floats, others: Floats) -> RatioSums:
