@@ -152,6 +152,8 @@ def cell_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> Contin
 
 def distinct_tables(counts: TermCounts, cells: Ints | slice = slice(None)) -> tuple[Contingency, Ints]:
     """The different tables among those of `cell_tables`, and which one each cell has. Most repeat another's."""
+    if counts.documents >= 2**31:  # two such counts do not fit one integer
+        return cell_tables(counts, cells), np.arange(len(counts.cells.data[cells]))
     frequencies = counts.frequencies.take(counts.cell_terms[cells])
     pairs, pair_ids = arrays.distinct(arrays.paired(counts.cells.data[cells], frequencies))
     tables, kinds = arrays.distinct(arrays.paired(pair_ids, counts.class_sizes.take(counts.cells.indices[cells])))
