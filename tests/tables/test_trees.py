@@ -263,7 +263,12 @@ def test_the_ranking_names_the_first_split_of_each_tree(table):
 
 @pytest.mark.parametrize(
     ("low", "high", "shown"),
-    [(-0.00422151393810765, -0.0033008380745015, "-0.004"), (5, 6, "5.5"), (20, 30, "25"), (1234.1, 1391.7, "1300")],
+    [
+        (-0.00422151393810765, -0.0033008380745015, "-0.00376"),
+        (1.9, 3, "2.45"),
+        (20, 30, "25"),
+        (1234.1, 1391.7, "1310"),
+    ],
 )
 def test_a_cut_is_shown_with_as_few_digits_as_keep_it(low, high, shown):
     tree = DecisionTree().fit({"x": [low, high]}, ["a", "b"])

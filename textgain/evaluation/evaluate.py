@@ -118,7 +118,8 @@ class Grid(NamedTuple):
         methods = self.methods or DEFAULT_METHODS
         plan = {name: self.sizes or advice.usual_sizes(name) for name in methods if name != GROUPS}
         if not (self.methods or self.sizes):
-            is_large = training.documents * len(training.classes) > LARGE_CORPUS
+            # The later methods earn their time on uneven classes, whose small ones they serve.
+            is_large = training.documents * len(training.classes) > LARGE_CORPUS and not _is_uneven(training)
             sizes = [size for size in advice.SIZES if size <= FEW_TERMS]
             plan |= dict.fromkeys(list(plan)[1:], sizes[1::3] if is_large else sizes)
         groups_are_quick = self.methods is None and len(training.classes) <= advice.MOST_CLASSES

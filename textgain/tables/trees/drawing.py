@@ -17,12 +17,13 @@ LONGEST_CONDITION, MOST_CLASSES = 120, 30
 
 
 def short_cuts(cuts: Floats, values: Floats) -> list[float]:
-    """Round each cut to the fewest digits that leave it between the same two values."""
+    """Round each cut to the fewest digits that move it by under a fiftieth of the gap between its two values."""
     shortest = []
     for cut in cuts.tolist():
         low, high = values[values <= cut].max(), values[values > cut].min()
         roundings = (float(f"{cut:.{digits}g}") for digits in range(1, 16))
-        shortest.append(next((rounded for rounded in roundings if low < rounded < high), cut))
+        near = (rounded for rounded in roundings if low < rounded < high and abs(rounded - cut) < high / 50 - low / 50)
+        shortest.append(next(near, cut))
     return shortest
 
 
