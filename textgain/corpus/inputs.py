@@ -242,9 +242,10 @@ def _size_of(documents: Sequence[Document]) -> int:
 def _even_size(total: int, first: Document) -> int:
     """Choose a size of batch that gives every core the same number of them, where the whole size is known."""
     usual = batch.batch_size(first)
+    # In a small batch most words are new, so a second one repeats the work of the first. A segmenter's work divides.
     least = usual // 8
-    if total <= least:
-        return least
+    if total <= (least if usual < batch.BATCH_SIZE else 6 * least):
+        return usual
     cores = thread_count()
     rounds = math.ceil(total / (2 * usual * cores))
     return max(total // (rounds * cores) + 1, least)

@@ -9,7 +9,7 @@ Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
 3. Every piece is replaced by the ids of its words.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -31,6 +31,7 @@ AROUND_WORDS = "'’‘“”„«»–—…،؛؟¿¡\xa0"
 WIDE_MARKS = "，。、！？：；（）《》【】\u3000"
 FEW_PIECES = 300  # beyond ASCII, for which a pattern is not worth compiling
 
+Test = Callable[[Strings], Mask]
 Spacer = Callable[[str], str]  # puts spaces between the words of a text, and keeps its line breaks
 
 
@@ -55,33 +56,58 @@ class Spelling(NamedTuple):
     sequence: Pieces  # with a row for each
 
 
+class Speller:
+    """Spells distinct pieces in rounds, each of which takes those of the waiting ones that pass its test."""
+
+    def __init__(self, pieces: Strings) -> None:
+        self.waiting = pieces
+        self.positions: Ints = np.arange(len(pieces))
+        self.spellings = [_one_each(self.positions[:0], pieces[:0])]
+
+    def as_words(self, test: Test, word_of: Callable[[Strings], Strings] = lambda pieces: pieces) -> None:
+        """Take pieces that are one word each."""
+        for positions, taken in self._take(test):
+            self.spellings.append(_one_each(positions, word_of(taken)))
+
+    def spell(self, test: Test, space: Spacer) -> None:
+        for positions, taken in self._take(test):
+            self.spellings.append(Spelling(positions, _split_lines(space(_as_lines(taken)))))
+
+    def _take(self, test: Test) -> Iterator[tuple[Ints, Strings]]:
+        """The positions and the pieces that pass, if any do."""
+        if len(self.waiting) and (passes := test(self.waiting)).any():
+            yield self.positions[passes], arrays.take(self.waiting, np.flatnonzero(passes))
+            self.positions, self.waiting = self.positions[~passes], arrays.take(self.waiting, np.flatnonzero(~passes))
+
+
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     if isinstance(documents, list) and str not in set(map(type, documents)):
         return _from_tokens(documents, tokenizer)
     if isinstance(documents, list) or not tokenizer.cuts_in_pieces:
         tokens = _numbered(list(map(tokenizer.cut, documents_of(documents))))
         return WordSequence(tokens.ids, tokens.offsets, tokens.distinct)
-    spellings: list[Spelling] = []
-    if tokenizer.token_pattern:
-        pieces = _pieces(documents, tokenizer)
-        others: Ints = np.arange(len(pieces.distinct))
-    else:
-        pieces = _pieces(_marked_if_japanese(documents), tokenizer)
-        spellings, others = _plain(pieces.distinct, tokenizer.keep_case)
+    pieces = _pieces(documents if tokenizer.token_pattern else _marked_if_japanese(documents), tokenizer)
+    speller = Speller(pieces.distinct)
+    if not tokenizer.token_pattern:
+        speller.as_words(_are_alnum)
     # The tokenizer is quicker on ASCII alone, and on text that needs no segmenter, so those go by themselves.
-    in_ascii, others = _parted(pieces.distinct, others, lambda some: arrays.to_numpy(pc.string_is_ascii(some)))
-    unspaced, spaced = _parted(pieces.distinct, others, partial(arrays.matches, pattern=UNSPACED))
-    for pattern, space in PLAIN_RUNS.items() if tokenizer.has_usual_words else ():
-        runs, unspaced = _parted(pieces.distinct, unspaced, partial(arrays.matches, pattern=pattern))
-        spellings.append(_spelled(pieces.distinct, runs, space))
-    spellings += (_spelled(pieces.distinct, group, tokenizer.space_words) for group in (in_ascii, spaced, unspaced))
-    return _in_order(pieces, spellings)._replace(respelled=_respelled(pieces, spaced))
+    speller.spell(_are_ascii, tokenizer.space_words)
+    if not tokenizer.token_pattern and len(speller.waiting) >= FEW_PIECES:
+        for pattern, space in PLAIN_RUNS.items() if tokenizer.has_usual_words else ():
+            speller.spell(partial(arrays.matches, pattern=pattern), space)
+        speller.as_words(partial(_are_plain, tokenizer.keep_case), partial(_plain_words, tokenizer.keep_case))
+    speller.spell(partial(arrays.matches, pattern=UNSPACED), tokenizer.space_words)
+    respelled = _respelled(pieces, speller)
+    speller.spell(_everything, tokenizer.space_words)
+    return _in_order(pieces, speller.spellings)._replace(respelled=respelled)
 
 
 def cut_han(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
     """The documents as their unbroken stretches of Han characters."""
     pieces = _pieces(strings_of(documents), tokenizer)
-    return _in_order(pieces, [_spelled(pieces.distinct, np.arange(len(pieces.distinct)), tokenizer.space_han)])
+    speller = Speller(pieces.distinct)
+    speller.spell(_everything, tokenizer.space_han)
+    return _in_order(pieces, speller.spellings)
 
 
 def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
@@ -115,23 +141,26 @@ def _blanking_table(kept: str, keep_case: bool) -> Ints:
     return np.frombuffer(np.arange(2**16, dtype=np.uint16).tobytes().translate(single), np.uint16)
 
 
-def _parted(pieces: Strings, positions: Ints, test: Callable[[Strings], Mask]) -> tuple[Ints, Ints]:
-    """The positions whose pieces pass a test, and the others."""
-    passes = test(arrays.take(pieces, positions)) if len(positions) else np.zeros(0, bool)
-    return positions[passes], positions[~passes]
+def _everything(pieces: Strings) -> Mask:
+    return np.ones(len(pieces), bool)
 
 
-def _plain(pieces: Strings, keep_case: bool) -> tuple[list[Spelling], Ints]:
-    """Spell the pieces that are one word but for its case and the marks around it. Also give the others."""
-    is_alnum = arrays.to_numpy(pc.ascii_is_alnum(pieces))
-    alnum, others = np.flatnonzero(is_alnum), np.flatnonzero(~is_alnum)
-    spellings = [_one_each(alnum, arrays.take(pieces, alnum))]
-    trimmed = pc.utf8_trim(arrays.take(pieces, others), AROUND_WORDS)
-    if np.count_nonzero(~arrays.to_numpy(pc.string_is_ascii(trimmed))) < FEW_PIECES:
-        return spellings, others
-    is_plain = arrays.matches(trimmed, _plain_pattern(keep_case))
-    words = arrays.take(trimmed, np.flatnonzero(is_plain))
-    return [*spellings, _one_each(others[is_plain], words if keep_case else pc.utf8_lower(words))], others[~is_plain]
+def _are_alnum(pieces: Strings) -> Mask:
+    return arrays.to_numpy(pc.ascii_is_alnum(pieces))
+
+
+def _are_ascii(pieces: Strings) -> Mask:
+    return arrays.to_numpy(pc.string_is_ascii(pieces))
+
+
+def _are_plain(keep_case: bool, pieces: Strings) -> Mask:
+    """Which are one word but for its case and the marks around it."""
+    return arrays.matches(pieces, _plain_pattern(keep_case))
+
+
+def _plain_words(keep_case: bool, pieces: Strings) -> Strings:
+    words = pc.utf8_trim(pieces, AROUND_WORDS)
+    return words if keep_case else pc.utf8_lower(words)
 
 
 def _one_each(positions: Ints, words: Strings) -> Spelling:
@@ -145,21 +174,15 @@ def _plain_pattern(keep_case: bool) -> str:
     expected = letters if keep_case else arrays.to_list(pc.utf8_lower(arrays.strings(letters)))
     found = Tokenizer(keep_case=keep_case).space_words("\n".join(letters)).split("\n")
     same = (letter for letter, word, wanted in zip(letters, found, expected, strict=True) if word.strip() == wanted)
-    return f"^[{''.join(same)}{HANGUL}]+$"
+    return f"^[{AROUND_WORDS}]*[{''.join(same)}{HANGUL}]+[{AROUND_WORDS}]*$"
 
 
-def _spelled(pieces: Strings, positions: Ints, space: Spacer) -> Spelling:
-    if not len(positions):
-        return _one_each(positions, pieces[:0])
-    return Spelling(positions, _split_lines(space(_as_lines(arrays.take(pieces, positions)))))
-
-
-def _respelled(pieces: Pieces, positions: Ints) -> dict[str, int]:
-    found, _ = _parted(pieces.distinct, positions, lambda some: arrays.matches(some, respelled_letter()))
-    if not len(found):
+def _respelled(pieces: Pieces, speller: Speller) -> dict[str, int]:
+    if not len(speller.waiting):
         return {}
-    spellings = _as_lines(arrays.take(pieces.distinct, found)).split("\n")
-    return dict(zip(spellings, np.bincount(pieces.ids)[found].tolist(), strict=False))
+    found = speller.positions[arrays.matches(speller.waiting, respelled_letter())]
+    times = np.bincount(pieces.ids)[found].tolist() if len(found) else []
+    return dict(zip(arrays.to_list(arrays.take(pieces.distinct, found)), times, strict=True))
 
 
 def _as_lines(pieces: Strings) -> str:
@@ -221,11 +244,11 @@ def _may_hold_kana(texts: Strings) -> bool:
 def _from_tokens(lists: Sequence[Sequence[str]], tokenizer: Tokenizer) -> WordSequence:
     """Ready tokens are the pieces, and each is at most one word."""
     pieces = _numbered(lists)
-    is_plain = arrays.to_numpy(pc.ascii_is_alnum(pieces.distinct))
-    plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
-    lowered = arrays.take(pieces.distinct if tokenizer.keep_case else pc.ascii_lower(pieces.distinct), plain)
-    words = _numbered([tokenizer.cut([token]) for token in arrays.to_list(arrays.take(pieces.distinct, others))])
-    return _in_order(pieces, [_one_each(plain, lowered), Spelling(others, words)])
+    speller = Speller(pieces.distinct if tokenizer.keep_case else pc.ascii_lower(pieces.distinct))
+    speller.as_words(_are_alnum)
+    others = arrays.to_list(arrays.take(pieces.distinct, speller.positions))
+    words = _numbered([tokenizer.cut([token]) for token in others])
+    return _in_order(pieces, [*speller.spellings, Spelling(speller.positions, words)])
 
 
 def _numbered(lists: Sequence[Sequence[str]]) -> Pieces:
