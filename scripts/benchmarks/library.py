@@ -33,6 +33,10 @@ def run(corpora: Corpora, scratch: Path) -> None:
 
     for name, data in {"20 Newsgroups": news, "Reuters": reuters, "sentences": short}.items():
         fit_transform(name, data, 12, 20)
+    parts = corpora.news, news, reuters, corpora.load("movie_reviews")
+    fit_transform(
+        "four English corpora in one", [[item for part in parts for item in part[at]] for at in (0, 1)], 12, 20
+    )
     fit_transform("20 Newsgroups, as pandas columns", tuple(map(pd.Series, news)), 12, 20)
     fit_transform("Reuters, test half", first_labels(corpora.load("reuters-test.jsonl.gz")), 7, 12)
     fit_transform("every fourth of 20 Newsgroups", (news[0][::4], news[1][::4]), 7, 12)

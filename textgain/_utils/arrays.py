@@ -206,6 +206,9 @@ def filled(numbers: pa.Array, stand_in: int) -> Ints:
 
 def find(array: pa.Array, among: pa.Array) -> Ints:
     """Each value's position in `among`, or -1."""
+    if len(among) > max(8 * len(array), 5000):  # a table of the few is quicker to build, and to search
+        candidates = np.flatnonzero(to_numpy(pc.is_in(among, value_set=array)))
+        return np.append(candidates, -1)[filled(pc.index_in(array, value_set=among.take(to_arrow(candidates))), -1)]
     return filled(pc.index_in(array, value_set=among), -1)
 
 

@@ -30,7 +30,7 @@ LEAST_REPEATS, LEAST_REPEATS_IF_SMALL, SMALL_CORPUS = 5, 3, 500
 # a quoted author repeats even where the message's identifier before the name does not.
 FIELD_NAME = r"[ \t　]*(?:【[^【】\n]{1,20}】|[\pL][\pL\d-]{1,30}(?:: |：))"
 MESSAGE_ID = r"[^\n<]{0,30}<[^\s<>@]+@[^\s<>]+>,?"
-LINE_START = f"(?m)^(?:{FIELD_NAME}|{MESSAGE_ID})"
+LINE_START = f"^(?:{FIELD_NAME}|{MESSAGE_ID})"
 LINE_EDGES = " \t\r\u3000>|:"
 
 
@@ -182,10 +182,14 @@ def _is_part(word: str, term: str) -> bool:
 
 def _lines(texts: Strings) -> tuple[list[str], Csr]:
     """The distinct lines that hold a letter, without their quotation marks; and documents × lines."""
-    split = pc.split_pattern(pc.replace_substring_regex(texts, LINE_START, "\\0\n"), "\n")
+    whole = pc.split_pattern(texts, "\n")
+    # Line by line, the pattern is tried at the start alone, which is much quicker.
+    split = pc.split_pattern(pc.replace_substring_regex(whole.flatten(), LINE_START, "\\0\n"), "\n")
     lines, ids = arrays.encode(pc.utf8_trim(split.flatten(), LINE_EDGES))
     worded = np.flatnonzero(arrays.matches(lines, r"[\pL\pN]"))
-    holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets).copy(), len(lines))[:, worded]
+    holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets)[arrays.to_numpy(whole.offsets)], len(lines))[
+        :, worded
+    ]
     holders.sum_duplicates()
     holders.data[:] = 1
     return arrays.to_list(arrays.take(lines, worded)), holders

@@ -31,6 +31,7 @@ from textgain.tables.reading.table import Column, Values
 from textgain.tables.reading.targets import Classes, Quantity, Scores, Target, numbered_through, scores_of
 
 ALPHA = 0.05
+ROWS_A_CELL = 32
 MANY_CUTS = 5000
 
 
@@ -226,7 +227,8 @@ def find_splits(
     measures = list({target.two_way if way is Splitter.in_two else target.lead for way in ways})
 
     def split(batch: list[int]) -> list[Splits]:
-        values = np.vstack([columns[at].values if rows is None else columns[at].values.take(rows) for at in batch])
+        parts = [columns[at].values[None] if rows is None else columns[at].values.take(rows) for at in batch]
+        values = np.vstack(parts) if batch[1:] else parts[0]
         splitter = Splitter(values, target.stacked(len(batch)) if batch[1:] else target, min_leaf, measures, mdl)
         return [way(splitter) for way in ways]
 
@@ -243,7 +245,10 @@ def _batches(columns: Mapping[int, Column], target: Target) -> list[list[int]]:
     (nodes, rows), batches = target.values.shape, list[list[int]]()
     sizes = {at: BINS if column.numeric else len(column.categories) + 1 for at, column in columns.items()}
     for at in sorted(columns, key=lambda at: (columns[at].numeric, sizes[at])):
-        column, cells = columns[at], nodes * max(rows, min(rows, sizes[at]) * target.width)
+        column = columns[at]
+        # The rows of a category are only counted, and its many rounds of merging go faster in company.
+        row_cells = rows if column.numeric else rows // ROWS_A_CELL
+        cells = nodes * max(row_cells, min(rows, sizes[at]) * target.width)
         if isinstance(target, Classes) and not column.numeric and sizes[at] * target.width > limits.MAX_TABLE_CELLS:
             raise InputError(
                 f"column {column.name}: its values times the classes exceed {limits.MAX_TABLE_CELLS:,}; remove it"
