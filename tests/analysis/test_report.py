@@ -112,9 +112,9 @@ def test_search_under_stems_and_phrases(opened, tmp_path, sample, screen):
     report(texts, sample[1], path=tmp_path / "r.html", tokenizer=tokenizer, k=40, min_df=2, exclude=["salt"])
     with opened(tmp_path / "r.html", screen) as page:
         assert "counts as telescop" in answer(page, "Telescope")
-        assert column(page, 2)[0] == "telescope (telescop)"
+        assert column(page, 2)[0] == "telescop (telescope)"
         assert "never seen" in answer(page, "telescoping")
-        assert column(page, 2)[0] == "telescope (telescop)"
+        assert column(page, 2)[0] == "telescop (telescope)"
         answer(page, "Waste of money")
         assert column(page, 2)[0].startswith("wast of money (waste of money)")
         for query, reason in {

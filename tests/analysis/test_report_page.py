@@ -48,7 +48,7 @@ def test_the_pages_command_writes_the_page_without_the_flagged_terms(opened, tmp
     subprocess.run(["bash", "-c", f"{shlex.quote(sys.executable)} -m {command}"], cwd=tmp_path, check=True)
     with opened(tmp_path / "my page-clean-2.html") as page:
         assert len(column(page, 2)) == 30
-        assert "Compared within" in page.inner_text("#cautions")
+        assert "alike in length" in page.inner_text("#cautions")
         assert not {"zed's", "kitchen", "salt", "oven"} & set(page.locator("button.term").all_text_contents())
         assert [heading.split()[0] for heading in page.locator("#findings h3").all_inner_texts()] == ["test-overlap"]
 
