@@ -11,6 +11,7 @@ import numpy as np
 from textgain._utils import arrays
 from textgain._utils.arrays import Ints, Mask, Strings
 from textgain._utils.errors import InputError
+from textgain._utils.parallel import thread_map
 from textgain._utils.wording import Caution, as_messages, counted, joined, listed, option
 from textgain.corpus.batch import Batch
 from textgain.corpus.labels import ClassName
@@ -89,13 +90,12 @@ def count(
     trimmer.check_against(tokenizer)
     spellings = Spellings(tokenizer)
 
-    def note(matrix: TermMatrix) -> None:
-        spellings.respelled.update(matrix.respelled)
-        if keep:
-            keep(matrix)
+    def counted_and_noted(matrix: TermMatrix, batch: Batch) -> TermCounts:
+        spellings.note(matrix)
+        return counting(matrix, batch)
 
     if source.holds_documents:
-        shards = Tally().count(spellings.noting(source.batches()), tokenizer, counting, note).total()
+        shards = Tally().count(spellings.noting(source.batches()), tokenizer, counted_and_noted, keep).total()
     else:
         shards = source.count(tokenizer, counting)
     if tokenizer.phrases:
@@ -158,7 +158,7 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
     """Hold the documents as one matrix, and choose the terms from that."""
     spellings = Spellings(selection.tokenizer)
     data = Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included)
-    spellings.respelled.update(data.matrix.respelled)
+    spellings.note(data.matrix)
     counts = data.counts
     totals = Totals(LocalShards([counts]), spellings)
     counts.check_classes()
@@ -189,7 +189,7 @@ def find_keywords(
 
 def discoveries_in(shards: Shards, tokenizer: Tokenizer, trimmer: Trimmer) -> Discoveries:
     def tests(shard: TermCounts) -> list[Tests]:
-        return [Contrast.of(part).tests(trimmer.eligible(part, tokenizer)) for part in shard.slices()]
+        return list(thread_map(lambda part: Contrast.of(part).tests(trimmer.eligible(part, tokenizer)), shard.slices()))
 
     return Discoveries.of([part for parts in shards.run(tests) for part in parts])
 
@@ -210,7 +210,8 @@ def _vocabulary(shortlist: TermCounts, ranking: Ranking, k: int, selection: Sele
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}
     vocabulary = Vocabulary(kept, scores, selection.tokenizer, record, terms_seen, as_messages(notes))
-    vocabulary.spellings = totals.spellings_of(vocabulary.terms) if totals.spellings else None
+    if totals.spellings and (selection.n_groups is None or selection.tokenizer.stem):  # groups hold too many terms
+        vocabulary.spellings = totals.spellings_of(vocabulary.terms)
     if selection.n_groups is not None:
         vocabulary.groups = find_groups(kept, selection.n_groups)
         record |= {"pool": selection.pool, "n_groups": selection.n_groups}
@@ -230,9 +231,12 @@ def _shortlist(shards: Shards, wanted_rows: Callable[[TermCounts], Ints]) -> Ter
     """Counts that hold the wanted terms, among few enough others to rank at once."""
     is_only_shard = len(shards) == 1
 
+    def wanted(part: TermCounts) -> TermCounts:
+        return part.take(np.flatnonzero(np.bincount(wanted_rows(part))))
+
     def from_shard(shard: TermCounts) -> TermCounts:
         if is_only_shard and shard.cells.nnz <= SLICE_CELLS:
             return shard
-        return TermCounts.join([part.take(np.flatnonzero(np.bincount(wanted_rows(part)))) for part in shard.slices()])
+        return TermCounts.join(list(thread_map(wanted, shard.slices())))
 
     return TermCounts.join(shards.run(from_shard))

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from threading import Lock
 
 import numpy as np
+import pyarrow.compute as pc
 
 from textgain._utils import arrays
+from textgain._utils.arrays import Strings
 from textgain.corpus.batch import Batch, Texts
-from textgain.counts.matrix import written_clauses, written_words
+from textgain.counts.matrix import TermMatrix, written_clauses, written_words
 from textgain.counts.ngrams import find_runs
 from textgain.counts.pieces import WordSequence
 from textgain.counts.splitting import Pieces
@@ -23,7 +26,13 @@ class Spellings:
         self._tokenizer = tokenizer
         self._words: Counter[str] = Counter()  # before stemming
         self._held: list[Pieces] = []
-        self.respelled: Counter[str] = Counter()  # the pieces that hold a letter such as ß
+        self._respelled: Counter[str] = Counter()  # the pieces that hold a letter such as ß
+        self._lock = Lock()
+
+    def note(self, matrix: TermMatrix) -> None:
+        """Take what the engine saw of a batch, on any thread."""
+        with self._lock:
+            self._respelled.update(matrix.respelled)
 
     def noting(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         # An elided word, as in salle d'attente, is missing from a phrase's term.
@@ -36,13 +45,16 @@ class Spellings:
             yield batch
 
     def __bool__(self) -> bool:
-        return bool(self._words or self._held or self.respelled)
+        return bool(self._words or self._held or self._respelled)
 
     def of(self, terms: list[str], shards: Shards) -> list[str] | None:
         """The commonest spelling of each term. None if nothing was stemmed, and every term is spelled as it is."""
-        spellings = self._unstemmed(terms)
-        written = self._written({word for spelling in spellings for word in spelling.split(" ")}, shards)
-        spellings = [" ".join(written.get(word, word) for word in spelling.split(" ")) for spelling in spellings]
+        spellings = self._unstemmed(terms) if self._words or self._held else terms[:]
+        words = pc.split_pattern(arrays.strings(spellings), " ")
+        written = self._written(words.flatten(), shards)
+        is_written = arrays.find(words.flatten(), arrays.strings(list(written))) >= 0
+        for at in arrays.rows_of(arrays.to_numpy(words.offsets))[is_written].tolist():
+            spellings[at] = " ".join(written.get(word, word) for word in spellings[at].split(" "))
         return spellings if self._words or spellings != terms else None
 
     def _unstemmed(self, terms: Sequence[str]) -> list[str]:
@@ -54,16 +66,17 @@ class Spellings:
         commonest = _commonest(seen)
         return [commonest.get(term, term) for term in terms]
 
-    def _written(self, words: set[str], shards: Shards) -> dict[str, str]:
+    def _written(self, words: Strings, shards: Shards) -> dict[str, str]:
         """The words that the texts mostly write otherwise than they are normalised, as straße is strasse."""
         cased = str if self._tokenizer.keep_case else str.lower
         written = [
-            (own, times) for piece, times in self.respelled.items() for own in compiled(WORD).findall(cased(piece))
+            (own, times) for piece, times in self._respelled.items() for own in compiled(WORD).findall(cased(piece))
         ]
         normalized = self._tokenizer.normalize("\n".join(own for own, _ in written)).split("\n")
         seen, odd = Counter[tuple[str, str]](), Counter[str]()
-        for word, (own, times) in zip(normalized, written, strict=False):
-            if word in words and word != own:
+        are_wanted = arrays.find(arrays.strings(normalized), words) >= 0
+        for word, is_wanted, (own, times) in zip(normalized, are_wanted, written, strict=False):
+            if is_wanted and word != own:
                 seen[word, own] += times
                 odd[word] += times
         if not (found := list(odd)):

@@ -75,17 +75,18 @@ class Tally:
         batches: Iterable[Batch],
         tokenizer: Tokenizer,
         counting: Counting = by_class,
-        keep: Callable[[TermMatrix], None] = lambda matrix: None,
+        keep: Callable[[TermMatrix], None] | None = None,
     ) -> "Tally":
         """Add a stream. Only the counts and a few batches are held, unless `keep` takes their matrices."""
 
-        def work(batch: Batch) -> tuple[TermCounts, TermMatrix]:
+        def work(batch: Batch) -> tuple[TermCounts, TermMatrix | None]:
             matrix = term_matrix(batch.text_column, tokenizer)
-            return counting(matrix, batch), matrix
+            return counting(matrix, batch), matrix if keep else None
 
         for counts, matrix in thread_map(work, batches):
             self.add([counts])
-            keep(matrix)
+            if keep and matrix:
+                keep(matrix)
         return self
 
     def add(self, parts: Iterable[TermCounts]) -> "Tally":

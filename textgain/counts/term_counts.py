@@ -173,7 +173,8 @@ class TermCounts:
 
     def slices(self) -> Iterator["TermCounts"]:
         """Runs of terms with few enough cells that scoring them takes little memory."""
-        cuts = np.searchsorted(self.cells.indptr, np.arange(SLICE_CELLS, self.cells.nnz, SLICE_CELLS))
+        count = self.cells.nnz // SLICE_CELLS + 1
+        cuts = np.searchsorted(self.cells.indptr, np.arange(1, count) * self.cells.nnz // count)
         bounds = sorted({0, *cuts.tolist(), len(self)})
         if len(bounds) <= 2:
             return iter([self])
