@@ -12,8 +12,9 @@ from scipy import sparse
 
 from textgain._utils import arrays
 from textgain._utils.arrays import Csr, Ints
-from textgain._utils.parallel import thread_map
+from textgain._utils.parallel import thread_count, thread_map
 from textgain._utils.results import Row
+from textgain.corpus.batch import slices
 from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import kinds_of
 from textgain.evaluation.classifiers import guess_from_groups, guess_from_terms, model_to_train
@@ -142,9 +143,10 @@ def validate(data: Dataset, folds: Folds, selection: Selection, classifier: Clas
     alphabetical = np.argsort(arrays.to_numpy(pc.sort_indices(data.matrix.terms)))
 
     def tasks() -> Iterator[tuple[Trial, str]]:
-        for fold in (*folds.folds, *folds.unseen):
-            trial = Trial(data, fold, whole, selection, classifier, alphabetical)
-            yield from ((trial, method) for method in plan)
+        # A fold for each thread at a time, so that the long task of one does not leave the others waiting.
+        for some in slices((*folds.folds, *folds.unseen), thread_count()):
+            trials = [Trial(data, fold, whole, selection, classifier, alphabetical) for fold in some]
+            yield from ((trial, method) for method in plan for trial in trials)
 
     def run(task: tuple[Trial, str]) -> tuple[str, list[Outcome]]:
         trial, method = task
