@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Unpack
 
 import numpy as np
@@ -196,7 +196,7 @@ class KeywordFinder:
 
     def _findings(self) -> tuple[KeywordRanking, list[list[str]]]:
         """Each class's k best findings, and their variants. More keywords are tried until they give as many."""
-        k = pipeline.size_of(self.shards, self.trimmer, lambda shard: self.trimmer.eligible(shard, self.tokenizer))
+        k = pipeline.size_of(self.shards, self.trimmer, partial(self.trimmer.eligible, tokenizer=self.tokenizer))
         candidates = max(5 * k, FEWEST_CANDIDATES)
         while True:
             keywords, contrast = self._ranking(candidates)

@@ -11,6 +11,7 @@ from sklearn.feature_selection import SelectKBest
 
 from textgain import (
     InputError,
+    InputWarning,
     KeywordSelector,
     Tokenizer,
     chi_square,
@@ -110,3 +111,8 @@ def test_scores_on_a_real_corpus_equal_the_oracles(news, method, oracle):
     terms = selector.get_feature_names_out()[picked]
     present = CountVectorizer(analyzer=Tokenizer(), vocabulary=terms).transform(texts).toarray().T > 0
     assert selector.scores_[picked] == approx([oracle(row, labels) for row in present], abs=1e-9, rel=0)
+
+
+def test_a_matrix_without_zeros_gets_a_warning():
+    with pytest.warns(InputWarning, match="rank_columns"):
+        assert information_gain([[0.1, 2.0], [0.9, 3.0]], ["a", "b"]).tolist() == [0, 0]

@@ -69,6 +69,12 @@ def test_keywords_shares_several_labels_and_count(scheduler, real, tmp_path):
     assert rows_of("select", tmp_path / "c") == rows_of("select", ENGLISH)
 
 
+def test_strata_and_all_phrases_on_a_cluster(scheduler):
+    reviews = "keywords", ENGLISH.parent / "reviews.csv", "--label", "verdict", "--within", "product", "--within-length"
+    assert rows_of(*reviews, *scheduler) == [pytest.approx(row) for row in rows_of(*reviews)]
+    assert "stopped working" in [row["term"] for row in rows_of(*reviews, "--phrases", "-k", "all", *scheduler)]
+
+
 def test_where_counts_the_rows_of_every_part(scheduler, tmp_path):
     for number, answer in enumerate(["yes", "no"]):
         (tmp_path / f"part-0000{number}.csv").write_text(f"text,label,ok\nsalt,a,{answer}\nmoon,b,{answer}\n")

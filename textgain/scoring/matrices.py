@@ -7,6 +7,7 @@ from scipy import sparse
 from textgain._utils import arrays
 from textgain._utils.arrays import Floats
 from textgain._utils.errors import InputError, check_choice
+from textgain._utils.wording import warn
 from textgain.corpus.inputs import LabelsLike, all_labels
 from textgain.counts.term_counts import Membership, TermCounts
 from textgain.scoring.scores import PRIORS, score_terms
@@ -110,4 +111,6 @@ def column_counts(X: MatrixLike, y: LabelsLike) -> TermCounts:
     names = arrays.strings_at(b"", np.zeros(width + 1, np.int64))
     counts = TermCounts.of(presence, names, Membership.of(labels))
     counts.check_classes()
+    if (counts.frequencies == rows).all():
+        warn("X holds no zero, so every column counts as present throughout; for measurements, use rank_columns")
     return counts
