@@ -21,6 +21,7 @@ from textgain import cli
 ROOT = Path(__file__).parent.parent
 ENGLISH, CHINESE = ROOT / "corpora/english", ROOT / "corpora/chinese"
 CASES = ROOT / "tests/cases"
+END_OF_SCREEN = b"<end of screen>"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 760}
 PATIENCE = 5, 6  # seconds that a command waits for a scheduler, and for a worker
 
@@ -162,16 +163,19 @@ def in_terminal(*arguments):
     with ThreadPoolExecutor(1) as pool:
         shown = pool.submit(read_screen, ours)
         with open(theirs, "w", encoding="utf-8") as screen, mock.patch.multiple(sys, stdout=screen, stderr=screen):
-            cli.run(list(map(str, arguments)))
+            try:
+                cli.run(list(map(str, arguments)))
+            finally:  # a process that the command started may keep the terminal open
+                screen.write(END_OF_SCREEN.decode())
     return shown.result()
 
 
 def read_screen(descriptor):
     shown = b""
     with open(descriptor, "rb", 0) as screen, contextlib.suppress(OSError):  # how Linux ends a terminal's output
-        while more := screen.read(65536):
+        while not shown.endswith(END_OF_SCREEN) and (more := screen.read(65536)):
             shown += more
-    return shown.decode().replace("\r\n", "\n")
+    return shown.removesuffix(END_OF_SCREEN).decode().replace("\r\n", "\n")
 
 
 def python(code):
