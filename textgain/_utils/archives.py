@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Mapping
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
@@ -22,6 +22,17 @@ def has_header(path: PathLike, header: str) -> bool:
         return False
     with open(path, "rb") as file:
         return file.read(30 + len(header))[30:] == header.encode()
+
+
+def open_archive(path: PathLike) -> ZipFile:
+    """Open an archive to read. Damage can name another compression or a password, each with its own errors."""
+    archive = ZipFile(path)
+    if any(
+        member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1 for member in archive.filelist
+    ):
+        archive.close()
+        raise BadZipFile("a member is packed otherwise than textgain packs it")
+    return archive
 
 
 def write_arrays(archive: ZipFile, folder: str, named: Mapping[str, np.ndarray | Strings]) -> None:

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from textgain._utils.archives import COUNTS_HEADER
+from textgain._utils.archives import COUNTS_HEADER, open_archive
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, check_output, check_path, replacing
 from textgain._utils.settings import settings_of
@@ -41,14 +41,14 @@ def write_count_file(source: Source, given: TokenizerLike, path: PathLike) -> tu
 
 def read_header(path: PathLike) -> tuple[Tokenizer, Columns]:
     check_path(path)
-    with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
+    with FORMAT.reading(path), open_archive(path) as archive:
         stored = FORMAT.parse(archive.read(COUNTS_HEADER), path)
         return saved.tokenizer_from(stored), saved.columns_from(stored)
 
 
 def read_counts(path: PathLike) -> Iterator[TermCounts]:
     """Parts that add up to the file's counts: only the first of them counts the documents."""
-    with FORMAT.reading(path), zipfile.ZipFile(path) as archive:
+    with FORMAT.reading(path), open_archive(path) as archive:
         header = FORMAT.parse(archive.read(COUNTS_HEADER), path)
         for number in range(int(archive.comment.split()[0])):
             shard = saved.read_shard(archive, number, header)

@@ -6,10 +6,9 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from zipfile import ZipFile
 
 from textgain._utils import arrays, limits
-from textgain._utils.archives import DAMAGE, VOCABULARY_HEADER, has_header, read_strings
+from textgain._utils.archives import DAMAGE, VOCABULARY_HEADER, has_header, open_archive, read_strings
 from textgain._utils.errors import InputError
 from textgain._utils.settings import SeveralLists
 from textgain._utils.wording import listed, option
@@ -76,7 +75,7 @@ def _read(path: str | os.PathLike[str], setting: str) -> str:
 
 def _vocabulary_terms(path: str | os.PathLike[str]) -> list[str]:
     try:
-        with ZipFile(path) as archive:
+        with open_archive(path) as archive:
             return arrays.to_list(read_strings(archive, "0/term"))
     except DAMAGE:
         raise InputError(f"{path}: this vocabulary is damaged; write it again with `textgain select`") from None

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.archives import VOCABULARY_HEADER, read_array, read_strings, write_arrays
+from textgain._utils.archives import VOCABULARY_HEADER, open_archive, read_array, read_strings, write_arrays
 from textgain._utils.arrays import Floats, Ints
 from textgain._utils.errors import InputError
 from textgain._utils.files import PathLike, replacing, writing
@@ -97,7 +97,7 @@ def _read_json(path: PathLike) -> Vocabulary:
 
 
 def _read_zip(path: PathLike) -> Vocabulary:
-    with ZipFile(path) as archive:
+    with open_archive(path) as archive:
         if VOCABULARY_HEADER not in (members := archive.namelist()):
             raise InputError(f"{path}: this archive is no vocabulary; unpack it, or write one with `textgain select`")
         header = FORMAT.parse(archive.read(VOCABULARY_HEADER), path)
