@@ -11,7 +11,7 @@ import math
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import wraps
+from functools import cache, wraps
 from inspect import Parameter
 from numbers import Integral, Real
 from typing import NamedTuple, ParamSpec, TypedDict, TypeVar, cast, get_args
@@ -180,7 +180,12 @@ def setting(default: Value, kind: Kind, help: str, *, positional: bool = False) 
 
 def settings_of(owner: object) -> Mapping[str, Setting]:
     """The settings of a dataclass, or of an instance of one, in the order in which they are declared."""
-    declared = (own for own in fields(owner) if "kind" in own.metadata)  # type: ignore[arg-type]
+    return _declared(owner if isinstance(owner, type) else type(owner))
+
+
+@cache  # every fit checks its settings
+def _declared(owner: type) -> Mapping[str, Setting]:
+    declared = (own for own in fields(owner) if "kind" in own.metadata)
     return {own.name: Setting(own.name, own.default, **own.metadata) for own in declared}
 
 

@@ -187,9 +187,8 @@ def _lines(texts: Strings) -> tuple[list[str], Csr]:
     split = pc.split_pattern(pc.replace_substring_regex(whole.flatten(), LINE_START, "\\0\n"), "\n")
     lines, ids = arrays.encode(pc.utf8_trim(split.flatten(), LINE_EDGES))
     worded = np.flatnonzero(arrays.matches(lines, r"[\pL\pN]"))
-    holders = arrays.sequences(ids.copy(), arrays.to_numpy(split.offsets)[arrays.to_numpy(whole.offsets)], len(lines))[
-        :, worded
-    ]
+    document_starts = arrays.to_numpy(split.offsets)[arrays.to_numpy(whole.offsets)]
+    holders = arrays.sequences(ids.copy(), document_starts, len(lines))[:, worded]
     holders.sum_duplicates()
     holders.data[:] = 1
     return arrays.to_list(arrays.take(lines, worded)), holders

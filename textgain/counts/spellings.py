@@ -50,10 +50,11 @@ class Spellings:
     def of(self, terms: list[str], shards: Shards) -> list[str] | None:
         """The commonest spelling of each term. None if nothing was stemmed, and every term is spelled as it is."""
         spellings = self._unstemmed(terms) if self._words or self._held else terms[:]
-        words = pc.split_pattern(arrays.strings(spellings), " ")
-        written = self._written(words.flatten(), shards)
-        is_written = arrays.find(words.flatten(), arrays.strings(list(written))) >= 0
-        for at in arrays.rows_of(arrays.to_numpy(words.offsets))[is_written].tolist():
+        split = pc.split_pattern(arrays.strings(spellings), " ")
+        words = split.flatten()
+        written = self._written(words, shards)
+        is_written = arrays.find(words, arrays.strings(list(written))) >= 0
+        for at in arrays.rows_of(arrays.to_numpy(split.offsets))[is_written].tolist():
             spellings[at] = " ".join(written.get(word, word) for word in spellings[at].split(" "))
         return spellings if self._words or spellings != terms else None
 

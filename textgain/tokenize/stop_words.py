@@ -148,9 +148,10 @@ class StopList:
             else:
                 words.update(parts)
         elisions = frozenset(word.removesuffix("'") for word in words if word.endswith("'"))
-        languages = [language for language, own in BUILT_IN.items() if own.issubset(entries)]
+        listed = set(entries)
+        languages = [language for language, own in BUILT_IN.items() if own <= listed]
         # A built-in list spells out the contractions that it means.
-        is_built_in = set(entries) == {word for language in languages for word in BUILT_IN[language]}
+        is_built_in = listed == {word for language in languages for word in BUILT_IN[language]}
         leading = NEGATIONS.union(INTENSIFIERS, *(LEADING_WORDS.get(language, "").split() for language in languages))
         return StopList(frozenset(words), frozenset(runs), tuple(idle), elisions, not is_built_in, leading)
 
