@@ -142,6 +142,16 @@ def test_the_engine_equals_the_tokenizer_on_ready_tokens_and_on_plain_words_beyo
             assert batch_terms(documents, tokenizer) == [Counter(tokenizer(document)) for document in documents]
 
 
+AROUND_HAN = ["经济", "價格", "的", *"aZ9'’+#Ａ１＇＋，（“”—…\u3000·のｶｚ\u0301\u200b\ufe0f\u4dc0\uf900⼈𠮷é \n"]
+
+
+@given(texts=st.lists(st.lists(st.sampled_from(AROUND_HAN), max_size=40).map("".join), min_size=1, max_size=8))
+def test_the_engine_equals_the_tokenizer_whatever_stands_beside_han(texts):
+    with mock.patch("textgain.counts.pieces.FEW_PIECES", 0):
+        for tokenizer in (Tokenizer(ngrams=2), Tokenizer(char_ngrams=2, keep_case=True)):
+            assert batch_terms(texts, tokenizer) == [Counter(tokenizer(text)) for text in texts]
+
+
 @pytest.mark.parametrize(
     "pattern",
     [

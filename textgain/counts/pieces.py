@@ -9,7 +9,7 @@ Take the texts "Salt, salt!" and "'Salt'd' 咸盐".
 3. Every piece is replaced by the ids of its words.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -18,17 +18,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from textgain._utils import arrays
-from textgain._utils.arrays import Bytes, Ints, Mask, Strings, sequences
+from textgain._utils.arrays import Ints, Mask, Strings, sequences
 from textgain.corpus.batch import Texts, documents_of, strings_of
 from textgain.counts.splitting import SPACE, Pieces, split
+from textgain.counts.wide_text import rows_with_kana, with_han_apart
 from textgain.tokenize import Tokenizer
 from textgain.tokenize.normalize import respelled_letter
 from textgain.tokenize.subwords import HANGUL
-from textgain.tokenize.words import KANA_SYLLABLE, PLAIN_RUNS, UNSPACED, with_japanese_marked
+from textgain.tokenize.words import PLAIN_RUNS, UNSPACED, with_japanese_marked
 
 LINE_BREAK = ord("\n")
 AROUND_WORDS = "'’‘“”„«»–—…،؛؟¿¡\xa0"
-WIDE_MARKS = "，。、！？：；（）《》【】\u3000"
 FEW_PIECES = 300  # beyond ASCII, for which a pattern is not worth compiling
 
 Test = Callable[[Strings], Mask]
@@ -62,22 +62,20 @@ class Speller:
     def __init__(self, pieces: Strings) -> None:
         self.waiting = pieces
         self.positions: Ints = np.arange(len(pieces))
-        self.spellings = [_one_each(self.positions[:0], pieces[:0])]
+        self.spellings = [Spelling(self.positions[:0], _one_each(pieces[:0]))]
 
     def as_words(self, test: Test, word_of: Callable[[Strings], Strings] = lambda pieces: pieces) -> None:
         """Take pieces that are one word each."""
-        for positions, taken in self._take(test):
-            self.spellings.append(_one_each(positions, word_of(taken)))
+        self._round(test, lambda taken: _one_each(word_of(taken)))
 
     def spell(self, test: Test, space: Spacer) -> None:
-        for positions, taken in self._take(test):
-            self.spellings.append(Spelling(positions, _split_lines(space(_as_lines(taken)))))
+        self._round(test, lambda taken: _split_lines(space(_as_lines(taken))))
 
-    def _take(self, test: Test) -> Iterator[tuple[Ints, Strings]]:
-        """The positions and the pieces that pass, if any do."""
+    def _round(self, test: Test, words_of: Callable[[Strings], Pieces]) -> None:
         if len(self.waiting) and (passes := test(self.waiting)).any():
-            yield self.positions[passes], arrays.take(self.waiting, np.flatnonzero(passes))
-            self.positions, self.waiting = self.positions[~passes], arrays.take(self.waiting, np.flatnonzero(~passes))
+            taken, left = np.flatnonzero(passes), np.flatnonzero(~passes)
+            self.spellings.append(Spelling(self.positions[taken], words_of(arrays.take(self.waiting, taken))))
+            self.positions, self.waiting = self.positions[left], arrays.take(self.waiting, left)
 
 
 def cut_words(documents: Texts, tokenizer: Tokenizer) -> WordSequence:
@@ -114,23 +112,12 @@ def _pieces(texts: Strings, tokenizer: Tokenizer) -> Pieces:
     data, offsets = arrays.string_parts(texts)
     if data[offsets[0] :].min(initial=1) == 0:  # normalising drops NUL, which `split` takes for the end of a piece
         texts = pc.replace_substring(texts, "\0", "")
-    each_after_a_space = pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" "))
+    data, offsets = arrays.string_parts(pc.binary_join_element_wise(arrays.string(""), texts, arrays.string(" ")))
+    if tokenizer.has_usual_words:
+        data, offsets = with_han_apart(data, offsets)
     table = _blanking_table(tokenizer.ascii_in_words, tokenizer.keep_case)
-
-    def blanked(block: Bytes) -> Bytes:  # two bytes at a time; `bytes.translate` would hold the GIL
-        block = arrays.look_up(table, block.view(np.uint16)).view(np.uint8)
-        return _without_wide_marks(block) if tokenizer.has_usual_words and block.max() >= 0xE3 else block
-
-    return split(*arrays.string_parts(each_after_a_space), blanked)
-
-
-def _without_wide_marks(block: Bytes) -> Bytes:
-    """Blank Chinese punctuation, so that a piece is a clause. Many clauses repeat, and most hold only Han."""
-    starts = np.flatnonzero((block == 0xE3) | (block == 0xEF))[:, None] + np.arange(3)
-    is_mark = np.isin(block[starts].view("S3").ravel(), [mark.encode() for mark in WIDE_MARKS])
-    block = block.copy()
-    block[starts[is_mark]] = SPACE
-    return block
+    # Two bytes at a time; `bytes.translate` would hold the GIL.
+    return split(data, offsets, lambda block: arrays.look_up(table, block.view(np.uint16)).view(np.uint8))
 
 
 @lru_cache(16)
@@ -163,8 +150,8 @@ def _plain_words(keep_case: bool, pieces: Strings) -> Strings:
     return words if keep_case else pc.utf8_lower(words)
 
 
-def _one_each(positions: Ints, words: Strings) -> Spelling:
-    return Spelling(positions, Pieces(words, np.arange(len(words)), np.arange(len(words) + 1)))
+def _one_each(words: Strings) -> Pieces:
+    return Pieces(words, np.arange(len(words)), np.arange(len(words) + 1))
 
 
 @cache
@@ -221,24 +208,12 @@ def _in_order(pieces: Pieces, spellings: list[Spelling]) -> WordSequence:
 
 
 def _marked_if_japanese(texts: Strings) -> Strings:
-    if not _may_hold_kana(texts):
+    if not len(rows := rows_with_kana(texts)):
         return texts
-    rows = np.flatnonzero(arrays.matches(texts, KANA_SYLLABLE))
     marked = arrays.strings(list(map(with_japanese_marked, arrays.to_list(arrays.take(texts, rows)))))
     sources = np.arange(len(texts))
     sources[rows] = len(texts) + np.arange(len(rows))
     return arrays.take(arrays.concatenate([texts, marked]), sources)
-
-
-def _may_hold_kana(texts: Strings) -> bool:
-    """Whether any bytes could start a kana: E3 81 to E3 83; or EF BD and EF BE, at half width."""
-    data, offsets = arrays.string_parts(texts)
-    data = data[offsets[0] :]
-    if data.max(initial=0) < 0xE3:
-        return False
-    first, second = data[:-1], data[1:]
-    is_full_width = (first == 0xE3) & (second >= 0x81) & (second <= 0x83)
-    return bool(is_full_width.any() or ((first == 0xEF) & ((second == 0xBD) | (second == 0xBE))).any())
 
 
 def _from_tokens(lists: Sequence[Sequence[str]], tokenizer: Tokenizer) -> WordSequence:

@@ -49,12 +49,12 @@ def split(data: Bytes, row_starts: Ints, prepare: Callable[[Bytes], Bytes] = lam
 class PieceTable:
     """Numbers pieces. Nine in ten fit one integer, which hashes several times faster than a string.
 
-    Such a key has one slot in a table, which the first key to come keeps. The pieces that find their slot taken,
+    Such a key has one slot in a table, which an early key keeps. The pieces that find their slot taken,
     and the long ones, are hashed as strings at the end.
     """
 
     def __init__(self, size: int) -> None:
-        self.bits = min(max(size.bit_length() - 2, 1), TABLE_BITS)
+        self.bits = min(max(size.bit_length() - 4, 1), TABLE_BITS)
         self.keys = np.zeros(1 << self.bits, np.uint64)
         self.count = 0
         self.slots: list[Ints] = []
@@ -64,6 +64,9 @@ class PieceTable:
     def add(self, keys: Ints, spans: Strings) -> None:
         """Note the pieces of a block. `spans` holds the pieces and the gaps between them, by turns."""
         slots = ((keys * GOLDEN) >> np.uint64(64 - self.bits)).astype(np.int32)
+        if not self.count:  # all are new, which takes no search
+            self.keys[slots] = keys
+            self.keys[0] = 0
         is_other = keys == 0  # their slot, 0, stays free
         unknown = np.flatnonzero(arrays.look_up(self.keys, slots) != keys)
         new_keys, new_slots = keys[unknown], slots[unknown].astype(np.intp)

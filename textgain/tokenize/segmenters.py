@@ -5,17 +5,18 @@ A segmenter takes runs of its script, and returns each run with spaces between i
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from textgain._utils.arrays import Ints
+from textgain._utils.parallel import thread_map
 
 SPACE = ord(" ")
 PUNCTUATION = ' ,.:;!?()"、。《》「」『』【】“”‘—'
-# Some thousand words at a time stay in cache, which makes two threads twice as fast as one.
-_SHORT_PART = re.compile(r".{1,30000}[^ \t\n]*", re.DOTALL)
+# Some thousand words at a time stay in cache, and hold the GIL so briefly that a second thread can work.
+_SHORT_PART = re.compile(r".{1,12000}[^ \t\n]*", re.DOTALL)
 _IS_PUNCTUATION = np.bincount([ord(mark) for mark in PUNCTUATION], minlength=0x4000) > 0
 
 
@@ -48,15 +49,23 @@ def segment_han(runs: list[str], extra_words: frozenset[str]) -> list[str]:
     """A run may hold line breaks, which stay, and PUNCTUATION, which goes."""
     characters = _code_points("\t".join(runs))
     characters = np.where(_IS_PUNCTUATION.take(characters, mode="clip"), np.uint32(SPACE), characters)
-    original = _text(characters)
-    # The dictionary is in Simplified characters: cut that form, then put the user's characters back.
+    return space_chinese(_text(characters), extra_words).split("\t")
+
+
+def space_chinese(text: str, extra_words: frozenset[str] = frozenset()) -> str:
+    """Put spaces between the words of a text that holds only Han and white space."""
+    return " ".join(thread_map(partial(_space_part, cut=_cutter(extra_words)), _SHORT_PART.findall(text)))
+
+
+def _space_part(original: str, cut: Callable[[str], list[str]]) -> str:
+    """The dictionary is in Simplified characters: cut that form, then put the user's characters back."""
     simplified = simplify(original)
-    spaced = " ".join([" ".join(_cutter(extra_words)(part)) for part in _SHORT_PART.findall(simplified)])
-    if simplified != original:
-        restored = _code_points(spaced).copy()
-        restored[restored != SPACE] = characters[characters != SPACE]
-        spaced = _text(restored)
-    return spaced.split("\t")
+    spaced = " ".join(cut(simplified))
+    if simplified == original:
+        return spaced
+    characters, restored = _code_points(original), _code_points(spaced).copy()
+    restored[restored != SPACE] = characters[characters != SPACE]
+    return _text(restored)
 
 
 def segment_with_icu(runs: list[str]) -> list[str]:
