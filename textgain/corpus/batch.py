@@ -66,8 +66,7 @@ class Batch:
             return
         if sizes.max() > limits.MAX_DOCUMENT:
             raise limits.too_large(self.place(int(sizes.argmax())))
-        size = at_least * batch_size(documents_of(self.text_column[:1])[0])
-        for rows in even_runs(sizes + DOCUMENT_COST, size):
+        for rows in even_runs(sizes + DOCUMENT_COST, at_least * BATCH_SIZE):
             kept = {name: column[rows] for name, column in self.kept.items()}
             yield Batch(self.text_column[rows], self.label_column.take(rows), self.source, self.spots[rows], kept)
 
@@ -92,13 +91,6 @@ def sizes_of(texts: Texts) -> Ints:
     return arrays.lengths_of(texts) if isinstance(texts, list) else arrays.byte_lengths(texts)
 
 
-def batch_size(first: Document) -> int:
-    """Choose the bytes in a batch. Chinese costs more a byte, so smaller batches keep every core busy."""
-    start = as_text(first[:60])
-    is_chinese = len(start.encode(errors="replace")) > 2 * len(start)
-    return BATCH_SIZE // 4 if is_chinese else BATCH_SIZE
-
-
 def even_runs(sizes: Ints, usual: int) -> list[slice]:
     """Cut some items into runs that are as equal as may be, and of about the usual size."""
     ends = np.cumsum(sizes)
@@ -113,22 +105,16 @@ def slices(items: Iterable[Item], length: int) -> Iterator[list[Item]]:
         yield some
 
 
-def runs_by_size(
-    parts: Iterable[list[Item]],
-    size_of: Callable[[list[Item]], int],
-    limit_of: Callable[[Item], int] = lambda first: BATCH_SIZE,
-) -> Iterator[list[Item]]:
-    """Join short lists into runs. A run ends once its size reaches the limit, which its first item decides."""
+def runs_by_size(parts: Iterable[list[Item]], size_of: Callable[[list[Item]], int]) -> Iterator[list[Item]]:
+    """Join short lists into runs. A run ends once it has the size of a batch."""
     run: list[Item] = []
-    room = 0
+    size = 0
     for part in parts:
-        if not run:
-            room = limit_of(part[0])
         run += part
-        room -= size_of(part)
-        if room <= 0:
+        size += size_of(part)
+        if size >= BATCH_SIZE:
             yield run
-            run = []
+            run, size = [], 0
     if run:
         yield run
 

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from dataclasses import replace
 from itertools import chain, islice
-from operator import length_hint
 from typing import Any, cast
 
 import numpy as np
@@ -19,7 +18,7 @@ from textgain._utils import arrays
 from textgain._utils.errors import InputError
 from textgain._utils.parallel import thread_count
 from textgain.corpus import batch
-from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, documents_of, sizes_of
+from textgain.corpus.batch import Batch, Document, Texts, as_texts, batched, sizes_of
 from textgain.corpus.labels import (
     ClassName,
     Label,
@@ -209,7 +208,7 @@ def _chunks(texts: TextsLike) -> Iterator[Texts]:
         texts = texts.tolist()
     if isinstance(texts, list) and texts and isinstance(texts[0], str):
         return _list_chunks(texts)
-    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of, batch.batch_size))
+    return map(as_texts, batch.runs_by_size(_checked_slices(texts), _size_of))
 
 
 def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
@@ -219,15 +218,15 @@ def _column_chunks(column: pa.ChunkedArray) -> Iterator[Texts]:
     if len(column):
         first = texts(0, COLUMN_SLICE // 8)
         total = int((sizes_of(first).mean() + batch.DOCUMENT_COST) * len(column))
-        rows = len(column) * _even_size(total, documents_of(first[:1])[0]) // total + 1
+        rows = len(column) * _even_size(total) // total + 1
         yield from (texts(start, rows) for start in range(0, len(column), rows))
 
 
 def _list_chunks(texts: list[object]) -> Iterator[Texts]:
     """Cut by the sizes of a sample, as a pass over many short texts takes about as long as encoding them."""
     step = len(texts) // SAMPLE_SIZE + 1
-    sizes = step * (np.fromiter(map(length_hint, texts[::step]), np.int64) + batch.DOCUMENT_COST)
-    for run in batch.even_runs(sizes, _even_size(int(sizes.sum()), str(texts[0]))):
+    sizes = step * np.fromiter(map(sys.getsizeof, texts[::step]), np.int64)
+    for run in batch.even_runs(sizes, _even_size(int(sizes.sum()))):
         start, items = step * run.start, texts[step * run.start : step * run.stop]
         try:
             yield arrays.strings(cast(list[str], items))
@@ -239,16 +238,14 @@ def _size_of(documents: Sequence[Document]) -> int:
     return sum(map(len, documents)) + batch.DOCUMENT_COST * len(documents)
 
 
-def _even_size(total: int, first: Document) -> int:
+def _even_size(total: int) -> int:
     """Choose a size of batch that gives every core the same number of them, where the whole size is known."""
-    usual = batch.batch_size(first)
-    # In a small batch most words are new, so a second one repeats the work of the first. A segmenter's work divides.
-    least = usual // 8
-    if total <= (least if usual < batch.BATCH_SIZE else 6 * least):
+    usual = batch.BATCH_SIZE
+    if total <= usual // 2:  # in a small batch most words are new, so a second one repeats the work of the first
         return usual
     cores = thread_count()
     rounds = math.ceil(total / (2 * usual * cores))
-    return max(total // (rounds * cores) + 1, least)
+    return max(total // (rounds * cores) + 1, usual // 4)
 
 
 def _checked_slices(texts: TextsLike) -> Iterator[list[Document]]:

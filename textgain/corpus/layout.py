@@ -118,7 +118,7 @@ def documents(
         cells = {
             name: rows.column(at) if records.unit == "row" else records.strings(rows, at) for name, at in kept.items()
         }
-        yield from Batch(texts, labels, records.place(), rows.lines, cells).divided()
+        yield from Batch(texts, labels, records.place(), rows.lines, cells).divided(at_least=2)
 
 
 def _kept_columns(records: Records, options: ReadOptions) -> dict[str, int]:

@@ -23,6 +23,7 @@ from textgain.corpus.options import ReadOptions
 
 STANDARD_INPUT = "-"
 CHUNK_BYTES = 2**22
+SMALL_CHUNKS = 6  # after which they double
 START_BYTES = 2**18  # enough to tell the format and the delimiter
 PIPE_WAIT_SECONDS = 0.1
 LF, CR = b"\n\r"
@@ -119,7 +120,8 @@ class Stream:
         while (chunk := self._fill(size)).data:
             self.latest = chunk
             yield chunk
-            size = CHUNK_BYTES // 2
+            # In a larger batch more words repeat, but a small file must still give every core some batches.
+            size = CHUNK_BYTES // 2 if self._offset < SMALL_CHUNKS * CHUNK_BYTES else 3 * CHUNK_BYTES // 2
             if self._chunk is chunk:
                 if len(chunk.data) > limits.MAX_DOCUMENT:
                     raise limits.too_large(f"{self.name}, line {chunk.first_line}")
