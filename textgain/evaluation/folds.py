@@ -8,12 +8,14 @@ import numpy as np
 from textgain._utils.arrays import Floats, Ints, Mask
 from textgain._utils.errors import InputError
 from textgain._utils.wording import counted, listed, option
+from textgain.counts.copies import family_keys
 from textgain.counts.dataset import Dataset
 from textgain.scoring.measures import ratio
 
 USUAL_FOLDS = 5
 ENOUGH_JUDGED = 4000  # documents
 TELLING_COPIES = 0.02  # of a class's documents, on average. Fewer cannot move macro-F1 by much
+TELLING_NEAR_COPIES = 0.25  # likewise. Real corpora have up to a fifth, and too much time would go on a second figure
 
 
 class Fold(NamedTuple):
@@ -33,8 +35,8 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
     count, sizes = wanted or USUAL_FOLDS, data.counts.class_sizes
     rarest_first = np.argsort(np.argsort(sizes, kind="stable"))
     strata = (data.membership.matrix * (len(sizes) - rarest_first)).max(1).toarray().ravel()
-    keys = data.matrix.fingerprints()
-    keys = np.where(keys == 0, np.arange(len(keys), dtype=np.uint64), keys)  # empty documents are no copies
+    # Empty documents are no copies.
+    keys, families = (np.where(own == 0, np.arange(len(data), dtype=np.uint64), own) for own in _keys(data))
     order = np.lexsort((strata, keys))  # which does not depend on the order that they came in
     used = wanted or min(max(math.ceil(count * ENOUGH_JUDGED / len(data)), 2), count)
 
@@ -45,8 +47,8 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
         homes = (np.argsort(np.argsort(unit_strata, kind="stable")) % count)[units]
         return [Fold(order[homes != fold], order[homes == fold]) for fold in range(used)]
 
-    texts, text_ids, copies = np.unique(keys, return_inverse=True, return_counts=True)
-    has_copies = _copies_matter(data, np.arange(len(data)), 1 - 1 / copies[text_ids])
+    texts, text_ids = np.unique(families, return_inverse=True)
+    has_copies = _copies_matter(data, np.arange(len(data)), _extra_shares(keys), _extra_shares(families))
     if (len(data) if has_copies else len(texts)) < count:
         held = counted(len(texts), "different document")
         raise InputError(f"the corpus has {held}, too few for {count} folds; lower {option('folds')} or add text")
@@ -56,20 +58,31 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
     by_text = dealt(text_ids[order]) if len(texts) >= count else []
     if not has_copies:
         return Folds(by_text, [], description, notes)
-    notes.append(f"{counted(len(data) - len(texts), 'document')} with the very terms of another")
-    unseen = [Fold(fold.learn, _one_of_each(fold.judge, keys)) for fold in by_text]
+    notes.append(f"{counted(len(data) - len(texts), 'document')} with the terms of another, or nearly")
+    unseen = [Fold(fold.learn, _one_of_each(fold.judge, families)) for fold in by_text]
     return Folds(dealt(np.random.default_rng(0).permutation(len(data))), unseen, description, notes)
 
 
 def held_out(data: Dataset, learning: int) -> Folds:
     """One fold, in which the first so many documents are learned from, and the others judge."""
-    fold, keys = Fold(np.arange(learning), np.arange(learning, len(data))), data.matrix.fingerprints()
-    is_copy = np.isin(keys[fold.judge], keys[fold.learn]) & (keys[fold.judge] != 0)
-    has_both = _copies_matter(data, fold.judge, is_copy) and not is_copy.all()
+    fold, (keys, families) = Fold(np.arange(learning), np.arange(learning, len(data))), _keys(data)
+    is_copy, is_near = (np.isin(own[fold.judge], own[fold.learn]) & (own[fold.judge] != 0) for own in (keys, families))
+    has_both = _copies_matter(data, fold.judge, is_copy, is_near) and not is_near.all()
     copies = counted(int(is_copy.sum()), "test document")
     notes = [f"{copies} with the very terms of a training document; see {option('dedupe')}"] if is_copy.any() else []
-    unseen = [Fold(fold.learn, _one_of_each(fold.judge[~is_copy], keys))] if has_both else []
+    unseen = [Fold(fold.learn, _one_of_each(fold.judge[~is_near], families))] if has_both else []
     return Folds([fold], unseen, counted(len(fold.judge), "test document"), notes)
+
+
+def _keys(data: Dataset) -> tuple[Ints, Ints]:
+    """For each document, the number that it shares with its exact copies; and the one for near copies too."""
+    return data.matrix.fingerprints(), family_keys(data.matrix)
+
+
+def _extra_shares(keys: Ints) -> Floats:
+    """How much of each document is an extra copy: two thirds, for each of three."""
+    _, ids, copies = np.unique(keys, return_inverse=True, return_counts=True)
+    return 1 - 1 / copies[ids]
 
 
 def _one_of_each(documents: Ints, fingerprints: Ints) -> Ints:
@@ -78,7 +91,8 @@ def _one_of_each(documents: Ints, fingerprints: Ints) -> Ints:
     return shuffled[np.unique(fingerprints[shuffled], return_index=True)[1]]
 
 
-def _copies_matter(data: Dataset, documents: Ints, copy_shares: Floats | Mask) -> bool:
+def _copies_matter(data: Dataset, documents: Ints, are_copies: Floats | Mask, are_near: Floats | Mask) -> bool:
     labels = data.membership.matrix[documents]
     sizes = labels.sum(0)
-    return bool(ratio(copy_shares @ labels, sizes).sum() > TELLING_COPIES * np.count_nonzero(sizes))
+    exact, near = (ratio(shares @ labels, sizes).sum() / np.count_nonzero(sizes) for shares in (are_copies, are_near))
+    return bool(exact > TELLING_COPIES or near > TELLING_NEAR_COPIES)
