@@ -147,3 +147,16 @@ def test_a_terminal_shows_each_class_above_its_keywords(tmp_path):
     assert re.fullmatch(r" +1 +four's morning .* 50.0% +0.00% +≥\d+ +<0.001", lines[3]) and "also" in "".join(
         lines[3:6]
     )
+
+
+def test_copies_of_long_texts_get_a_caution_whose_option_mends_it(tmp_path):
+    texts, _ = articles()
+    labels = random.Random(1).choices("ab", k=len(texts))
+    rows = [f"{label}\t{text}\n" for label, text in zip(labels, texts, strict=True)]
+    (tmp_path / "copied.tsv").write_text("".join(["label\ttext\n", *rows * 4]))
+
+    copied = class_keywords(read_corpus(tmp_path / "copied.tsv"), fdr=0.05)
+    assert copied and any("75% of the documents repeat" in note and "dedupe" in note for note in copied.notes)
+    deduped = class_keywords(read_corpus(tmp_path / "copied.tsv", dedupe=True), fdr=0.05)
+    short = class_keywords(["thank you", "not good"] * 50, ["a", "b"] * 50)
+    assert not deduped and not any("repeat" in note for note in deduped.notes + short.notes)

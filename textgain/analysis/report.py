@@ -138,7 +138,7 @@ def report_data(study: Study, findings: Findings, advice: list[str], word: Wordi
             for size, (name, rows) in zip(counts.class_sizes.tolist(), keywords.items(), strict=True)
         ],
         "ranking": ranking,
-        "cautions": list(map(word, study.keyword_finder.cautions())),
+        "cautions": list(map(word, study.keyword_finder.cautions)),
         "small_class": SMALL_CLASS,
         "groups": study.groups,
         "heat": heat,

@@ -110,7 +110,7 @@ def explain(words: tuple[str, ...], form: str | None = None, **options: object) 
     printing.show_explanation(explanations, form, explanation_text)
     folders = filter(os.path.isdir, terms[:-1])
     hints = [f"{word} was taken as a term; for the folder, write {word}{os.sep}" for word in folders]
-    printing.summarize_selection(study.vocabulary, [*source.notes, *study.keyword_finder.cautions(), *hints])
+    printing.summarize_selection(study.vocabulary, [*source.notes, *study.keyword_finder.cautions, *hints])
 
 
 def _paths_and_terms(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -188,7 +188,7 @@ def report(corpus: tuple[str, ...], output: str, test: tuple[str, ...] = (), **o
     remedy = findings.remedy
     advice = [*map(worded, remedy.advice), _report_command(corpus, output, remedy.terms)] if remedy else []
     save_report(report_data(study, findings, advice, worded), output)
-    notes = [*inputs.reading_notes(source, held_out), *study.keyword_finder.cautions()]
+    notes = [*inputs.reading_notes(source, held_out), *study.keyword_finder.cautions]
     printing.summarize_selection(study.vocabulary, notes, output)
 
 

@@ -1,7 +1,7 @@
 """A term's explanation in words and sums that a reader can follow by hand."""
 
 from textgain._utils.results import Results, Row, fitted, printable, readable
-from textgain.keywords import q_text, ratio_text
+from textgain.keywords.table import q_text, ratio_text
 
 MOST_CLASSES, MOST_SUMMANDS = 30, 3
 HEADINGS = {

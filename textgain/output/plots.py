@@ -13,7 +13,7 @@ from textgain._utils.results import Results, Row, printable
 from textgain._utils.wording import listed, option
 from textgain.corpus.labels import ClassName
 from textgain.evaluation.evaluate import Evaluation
-from textgain.keywords import as_written
+from textgain.keywords.table import as_written
 from textgain.trimming.keywords import USUAL_RATE
 from textgain.vocabulary import Vocabulary
 

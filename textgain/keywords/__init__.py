@@ -8,76 +8,39 @@ from typing import Unpack
 import numpy as np
 
 from textgain import pipeline
-from textgain._utils import arrays
+from textgain._utils import arrays as arrays
 from textgain._utils.arrays import Ints
 from textgain._utils.errors import InputError
-from textgain._utils.results import ROWS_SHOWN, Results, Row
+from textgain._utils.results import ROWS_SHOWN as ROWS_SHOWN
+from textgain._utils.results import Results, Row
 from textgain._utils.settings import built_from, takes
-from textgain._utils.wording import Caution, counted, listed, option
+from textgain._utils.wording import Caution, counted, option
+from textgain._utils.wording import listed as listed
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts import TermCounts
+from textgain.counts.copies import CopyCount
+from textgain.counts.matrix import TermMatrix
 from textgain.counts.parts import by_class
 from textgain.counts.strata import Strata
+from textgain.keywords.cautions import copies_note, language_note, length_note, strata_note
+from textgain.keywords.table import KeywordTable
 from textgain.pipeline import KeywordRanking, Totals
 from textgain.scoring.contrasts import Contrast, NetContrast
-from textgain.scoring.measures import ratio, rounded
+from textgain.scoring.measures import ratio as ratio
+from textgain.scoring.measures import rounded
 from textgain.scoring.significance import Discoveries
 from textgain.sources import Source, SourceLike, as_source
 from textgain.sources.source import stratified
 from textgain.tokenize import Tokenizer, TokenizerLike
-from textgain.tokenize.normalize import normalize
-from textgain.tokenize.stop_words import BUILT_IN, KNOWN_TO_PHRASES
-from textgain.trimming.keywords import SMALL_CLASS, USUAL_RATE, KeywordParameters, KeywordTrimmer
+from textgain.tokenize.normalize import normalize as normalize
+from textgain.tokenize.stop_words import BUILT_IN as BUILT_IN
+from textgain.tokenize.stop_words import KNOWN_TO_PHRASES as KNOWN_TO_PHRASES
+from textgain.trimming.keywords import SMALL_CLASS as SMALL_CLASS
+from textgain.trimming.keywords import USUAL_RATE, KeywordParameters, KeywordTrimmer
 from textgain.trimming.selection import idle_notes
 from textgain.trimming.variants import Sample, folded
 
-FEWEST_SHOWN, MOST_SHOWN = 3, 8 * ROWS_SHOWN  # rows, of each class and in all
-TELLING_LENGTH = 1.25  # times the terms of other documents, which makes the usual word that much commoner
-TELLING_SHARE = 0.05  # of all terms. A language's function words are some fifth of its texts'
 FEWEST_CANDIDATES = 100  # for each class, of which the findings are made
-
-
-class KeywordTable(Results):
-    """A table of keywords. People are shown the head of every class, in the few columns that they read."""
-
-    def for_people(self) -> Results:
-        each = max(2 * ROWS_SHOWN // max(len({row["class"] for row in self}), 1), FEWEST_SHOWN)
-        rows = [_for_people(row) for row in self if row["rank"] <= each][:MOST_SHOWN]
-        return Results(rows, ["class", "rank", "term", "in class", "elsewhere", "ratio (95%)", "q"], self.notes)
-
-    def __repr__(self) -> str:
-        return self.for_people().as_text(None, len(self))
-
-    def _repr_html_(self) -> str:
-        return self.for_people().as_html(None, len(self))
-
-
-def _for_people(row: Row) -> Row:
-    return {
-        "class": row["class"],
-        "rank": row["rank"],
-        "term": as_written(row) + (f" (also {listed(row['variants'], 2)})" if row.get("variants") else ""),
-        "in class": f"{row['share_in']:8.1%}",
-        "elsewhere": f"{row['share_out']:9.2%}",
-        "ratio (95%)": ratio_text(row),
-        "q": q_text(row),
-    }
-
-
-def as_written(row: Row) -> str:
-    """A row's term as the texts spell it. A stem stands beside its commonest word."""
-    term, spelling = row["term"], str(row.get("spelling", row["term"]))
-    return spelling if term in (spelling, normalize(spelling)) else f"{spelling} ({term})"
-
-
-def ratio_text(row: Row) -> str:
-    """The ratio with its interval. A term that is nowhere else has no ratio, only the least that it could be."""
-    times, low, high = (f"{row[name]:,.{int(row[name] < 10)}f}" for name in ("ratio", "ratio_low", "ratio_high"))
-    return f"{times} ({low}–{high})" if row["share_out"] else f"≥{low}"
-
-
-def q_text(row: Row) -> str:
-    return "<0.001" if row["q_value"] < 0.001 else f"{row['q_value']:6.3f}"
 
 
 @takes(KeywordTrimmer, Strata)
@@ -120,12 +83,19 @@ class KeywordFinder:
     trimmer: KeywordTrimmer
     strata: Strata
     sample: Sample
+    copies: CopyCount
 
     @staticmethod
     def of(source: Source, tokenizer: Tokenizer, trimmer: KeywordTrimmer, strata: Strata) -> "KeywordFinder":
-        sample, counting = Sample(), strata.count if strata else by_class
-        totals = pipeline.count(source, tokenizer, trimmer, counting, sample.add if tokenizer.phrases else None)
-        return KeywordFinder(totals, tokenizer, trimmer, strata, sample)
+        sample, copies = Sample(), CopyCount()
+
+        def note(matrix: TermMatrix) -> None:
+            copies.add(matrix)
+            if tokenizer.phrases:
+                sample.add(matrix)
+
+        totals = pipeline.count(source, tokenizer, trimmer, strata.count if strata else by_class, note)
+        return KeywordFinder(totals, tokenizer, trimmer, strata, sample, copies)
 
     def __post_init__(self) -> None:
         self.shards = self.totals.by_part or self.totals.shards
@@ -163,7 +133,7 @@ class KeywordFinder:
             columns["variants"] = [[written[term] for term in own] for own in variants]
         rows = Results.of_columns(columns)
         idle = idle_notes(self.totals.shards, counts, self.tokenizer, self.trimmer)
-        return KeywordTable(rows, list(columns), [*self._chance_note(rows), *self.cautions(), *idle])
+        return KeywordTable(rows, list(columns), [*self._chance_note(rows), *self.cautions, *idle])
 
     def evidence_for(self, terms: list[str]) -> list[Row]:
         """For each term, the class that it points to most, if any, and the evidence for that."""
@@ -181,9 +151,16 @@ class KeywordFinder:
                 rows[term] = {"class": owner, **evidence, "q_value": evidence["q_value"] if is_tested[term] else None}
         return rows
 
+    @cached_property
     def cautions(self) -> list[str]:
         """What may make the keywords other than the user means."""
-        return [*self._strata_note(), *self._length_note(), *self._language_note()]
+        shards = self.totals.shards
+        return [
+            *strata_note(self._contrast, self.strata),
+            *copies_note(self.copies),
+            *(() if self.strata.within_length else length_note(shards, self.counts)),
+            *(language_note(shards, self.tokenizer) if self.tokenizer.phrases else ()),
+        ]
 
     def _evidence(self, contrast: Contrast, cells: Ints) -> dict[str, Sequence[object]]:
         columns = contrast.evidence(cells)
@@ -220,53 +197,3 @@ class KeywordFinder:
         doubtful = sum(row["q_value"] > rate for row in table)
         note = f"chance could explain {doubtful:,} of the {counted(len(table), 'keyword')} (those with q above {rate})"
         return [f"{note}, which {option(fdr=rate)} leaves out" if doubtful else note]
-
-    def _strata_note(self) -> list[str]:
-        if not isinstance(self._contrast, NetContrast):
-            return []
-        if self._contrast.strata == 1:
-            return [Caution(f"all the documents are alike in {self.strata}, so they are compared as a whole")]
-        note = f"compared among documents alike in {self.strata}: {self._contrast.strata:,} strata"
-        alone = self.counts.documents - self._contrast.compared_documents
-        return [f"{note}; {counted(alone, 'document')} had no other class to compare with" if alone else note]
-
-    @cached_property
-    def _entries(self) -> float:
-        """The different terms of a document, summed over all of them."""
-        return sum(self.totals.shards.run(lambda shard: shard.frequencies.sum(dtype=float)))
-
-    def _length_note(self) -> list[str]:
-        """A longer document holds more of every word."""
-        counts, shards = self.counts, self.totals.shards
-        if self.strata.within_length:
-            return []
-        in_class = np.sum(shards.run(lambda shard: shard.cells.sum(0, dtype=float)), axis=0)
-        others = counts.documents - counts.class_sizes
-        times = ratio(ratio(in_class, counts.class_sizes), ratio(self._entries - in_class, others))
-        times[np.minimum(counts.class_sizes, others) < SMALL_CLASS] = 0
-        if times.max() < TELLING_LENGTH:
-            return []
-        return [
-            Caution(
-                f"documents of {counts.classes[times.argmax()]} are longer, with {times.max():.1f} times the terms of"
-                f" others, so length alone can make a keyword; {option(within_length=True)} compares like with like"
-            )
-        ]
-
-    def _language_note(self) -> list[str]:
-        """Phrases end at function words, so those of the texts' language must be known."""
-        if not self.tokenizer.phrases:
-            return []
-
-        terms_of = replace(self.tokenizer, phrases=False, subwords=False)
-        lists = [arrays.strings(terms_of(list(words))) for words in BUILT_IN.values()]
-
-        def occurrences(shard: TermCounts) -> list[int]:
-            return [shard.frequencies[arrays.find(shard.terms, words) >= 0].sum() for words in lists]
-
-        by_language = np.sum(self.totals.shards.run(occurrences), axis=0)
-        language = list(BUILT_IN)[by_language.argmax()]
-        if language in KNOWN_TO_PHRASES or by_language.max() < TELLING_SHARE * self._entries:
-            return []
-        hint = f"the texts look {language.title()}, and their phrases will end in function words"
-        return [Caution(f"{hint}; add {option(stop_words=language)}")]
