@@ -121,7 +121,7 @@ class Tally:
         if not self._shards and 2 * len(self._waiting[-1]) <= UNSHARDED_TERMS:
             _merge(self._waiting)
             self._waiting_cells = 0
-            if max(len(self._waiting[0]), self._waiting[0].cells.nnz // 4) <= UNSHARDED_TERMS:
+            if _bulk(self._waiting[0]) <= UNSHARDED_TERMS:
                 return
         self._deal_waiting(shards=MOST_SHARDS)
         list(thread_map(_merge_if_due, self._shards))
@@ -135,9 +135,14 @@ class Tally:
         self._shards, self._waiting, self._waiting_cells = grown, [], 0
 
 
+def _bulk(counts: TermCounts) -> int:
+    """The size of some counts, in terms. With many classes, a term's cells weigh more than the term."""
+    return max(len(counts), counts.cells.nnz // 4)
+
+
 def _merge_if_due(parts: list[TermCounts]) -> None:
     """Merge a shard's parts once the new ones rival the old, which keeps the total work linear."""
-    if 2 * sum(map(len, parts[1:])) >= max(len(parts[0]), SHARD_TERMS):
+    if 2 * sum(map(_bulk, parts[1:])) >= max(_bulk(parts[0]), SHARD_TERMS):
         _merge(parts)
 
 
