@@ -176,6 +176,12 @@ def test_a_token_pattern_finds_what_it_finds_in_the_whole_text(pattern):
     assert batch_terms(texts, Tokenizer(token_pattern=pattern)) == expected
 
 
+def test_a_short_text_is_normalised_like_a_long_one_even_with_new_characters():
+    letters = list(map(chr, [*range(0x1CCD6, 0x1CCFA), *range(0x1E030, 0x1E06E)]))  # of Unicode 15 and 16
+    normalize = Tokenizer().normalize
+    assert list(map(normalize, letters)) * 3 == normalize(" ".join(letters * 3)).split()
+
+
 def test_folding_leaves_text_normalised():
     for mark in ("", "\u0301", "\u030c", "\u0307\u0301"):
         text = Tokenizer().normalize(" ".join(chr(code) + mark for code in range(0x3400)))

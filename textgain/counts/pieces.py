@@ -189,13 +189,13 @@ def _in_order(pieces: Pieces, spellings: list[Spelling]) -> WordSequence:
     words, word_ids, offsets = Pieces.stack([spelling.sequence for spelling in spellings])
     row_of_piece = np.empty(len(pieces.distinct), np.int32)
     row_of_piece[np.concatenate([spelling.pieces for spelling in spellings])] = np.arange(len(row_of_piece))
-    rows = sequences(word_ids, offsets, len(words))[row_of_piece]  # with each piece's words in reading order
+    rows = sequences(word_ids, offsets, len(words))  # with each piece's words in reading order
 
     first_words = np.append(rows.indices, np.int32(0))[rows.indptr[:-1]]
-    ids = arrays.look_up(np.where(np.diff(rows.indptr) == 1, first_words, -1), pieces.ids)
+    ids = arrays.look_up(np.where(np.diff(rows.indptr) == 1, first_words, -1).take(row_of_piece), pieces.ids)
     is_single = ids >= 0
     others = np.flatnonzero(~is_single)
-    spelled = rows[pieces.ids[others]]
+    spelled = rows[row_of_piece.take(pieces.ids[others])]
 
     singles_before = others - np.arange(len(others))
     is_spelled = np.zeros(len(ids) - len(others) + spelled.nnz, bool)

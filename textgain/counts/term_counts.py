@@ -102,7 +102,7 @@ class TermCounts:
         multilabel, width = membership.multilabel, len(membership.classes)
         if multilabel or not isinstance(presence, sparse.csc_array):
             cells = (membership.matrix.T.tocsr() @ presence.tocsr()).T.tocsr()
-        elif len(terms) * width <= presence.nnz:
+        elif len(terms) * width <= 4 * presence.nnz:
             cells = _summed(arrays.moved_columns(presence.T, membership.matrix.indices, width))
         else:
             cells = arrays.summed_columns(presence.T, membership.matrix.indices, width).tocsr()
@@ -233,9 +233,9 @@ def _summed(cells: Csr) -> Csr:
     """Add up the entries that share a cell. With few classes a dense table is faster than a sparse product."""
     width = cells.shape[1]
     dense = cells.toarray().ravel()
-    is_filled = dense > 0
-    filled = np.flatnonzero(is_filled)
-    summed = sequences(filled % width, arrays.offsets_of(is_filled)[::width], width)
+    filled = np.flatnonzero(dense > 0)
+    rows = filled // width
+    summed = sequences(filled - rows * width, arrays.offsets_of(np.bincount(rows, minlength=cells.shape[0])), width)
     summed.data = dense[filled]
     return summed
 

@@ -19,6 +19,11 @@ def ratio(numerator: Numbers, denominator: Numbers) -> Floats:
     return np.divide(numerator, np.where(np.equal(denominator, 0), np.inf, denominator))
 
 
+def row_sums(values: np.ndarray) -> Floats:
+    """The sums along the last axis. Where that is short, as classes are, `sum` takes several times as long."""
+    return np.einsum("...i->...", values)
+
+
 def xlogx(x: Numbers) -> Floats:
     """x·log₂ x, with 0·log 0 = 0."""
     return x * np.log2(np.maximum(x, 1e-300))
@@ -40,7 +45,7 @@ class Impurity:
     def __call__(self, counts: np.ndarray) -> Floats:
         """The impurity of counts along the last axis."""
         counts = np.asarray(counts, float)
-        return self.from_sum(self.summand(counts).sum(-1), counts.sum(-1))
+        return self.from_sum(row_sums(self.summand(counts)), row_sums(counts))
 
     def of_groups(self, groups: Ints, counts: Numbers, totals: np.ndarray) -> Floats:
         """The impurity of each group, from the non-zero counts and the group that each belongs to."""

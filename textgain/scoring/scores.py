@@ -82,7 +82,7 @@ def term_entropies(counts: TermCounts, prior: str = PRIORS[0], impurity: Impurit
     check_choice("prior", prior, PRIORS)
     if counts.multilabel:
         raise InputError("with several labels a document, each label has entropies of its own; use explain")
-    terms, classes = counts.cell_terms, counts.cells.indices
+    terms, classes = counts.cell_terms, counts.cells.indices.astype(np.intp)  # or each look-up widens them anew
     weights = class_weights(counts.class_sizes, prior)
     class_mass = counts.class_sizes * weights
     cell_mass = counts.cells.data * weights[classes]

@@ -46,7 +46,8 @@ def _replace(text: str, table: dict[str, str]) -> str:
 
 
 def _nfkc(text: str) -> str:
-    if len(text) < LONG_TEXT:
+    # Python may know fewer characters than Arrow. Those that it lacks are not printable, and on the others both agree.
+    if len(text) < LONG_TEXT and text.isprintable():
         return unicodedata.normalize("NFKC", text)
     # Seven times faster than unicodedata on Chinese, and it releases the GIL. Before pyarrow 26 it did not compose.
     return str(pc.utf8_normalize(strings([text]), "NFKC")[0].as_py())

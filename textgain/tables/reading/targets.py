@@ -58,7 +58,7 @@ class Classes:
         return counts.reshape(-1, size, self.width).astype(float)
 
     def sizes(self, sums: Floats) -> Floats:
-        return sums @ np.ones(sums.shape[-1])  # far faster than a sum along a short last axis
+        return measures.row_sums(sums)
 
     def loss(self, sums: Floats, measure: str) -> Floats:
         """Each part's impurity, times its rows."""
