@@ -16,6 +16,7 @@ from textgain._utils.wording import Caution, as_messages, counted, joined, liste
 from textgain.corpus.batch import Batch
 from textgain.corpus.labels import ClassName
 from textgain.counts import TermCounts
+from textgain.counts.copies import CopyCount
 from textgain.counts.dataset import Dataset
 from textgain.counts.matrix import TermMatrix
 from textgain.counts.parts import Counting, by_class, by_fold, is_by_part, pooled
@@ -42,6 +43,7 @@ class Totals(NamedTuple):
 
     shards: Shards  # the counts of all the terms
     spellings: Spellings
+    copies: CopyCount
     by_part: Shards | None = None  # the same by fold, for groups; or by stratum
 
     def terms_seen(self) -> int:
@@ -88,10 +90,13 @@ def count(
     keep: Callable[[TermMatrix], None] | None = None,
 ) -> Totals:
     trimmer.check_against(tokenizer)
-    spellings = Spellings(tokenizer)
+    spellings, copies = Spellings(tokenizer), CopyCount()
+    tests_significance = trimmer.fdr is not None or isinstance(trimmer, KeywordTrimmer)
 
     def counted_and_noted(matrix: TermMatrix, batch: Batch) -> TermCounts:
         spellings.note(matrix)
+        if tests_significance:
+            copies.add(matrix)
         return counting(matrix, batch)
 
     if source.holds_documents:
@@ -100,9 +105,9 @@ def count(
         shards = source.count(tokenizer, counting)
     if tokenizer.phrases:
         shards = only_real_phrases(shards, trimmer.included(tokenizer))
-    totals = Totals(shards, spellings)
+    totals = Totals(shards, spellings, copies)
     if counting is not by_class and all(shards.run(is_by_part)):  # what `partial_fit` counted under 0.2.0 is not
-        totals = Totals(shards.mapped(pooled), spellings, shards)
+        totals = Totals(shards.mapped(pooled), spellings, copies, shards)
     totals.shards.run(TermCounts.check_classes)
     TermCounts.check_terms(totals.terms_seen())
     return totals
@@ -160,7 +165,8 @@ def select_from_matrix(batches: Iterable[Batch], selection: Selection) -> tuple[
     data = Dataset.of(spellings.noting(batches), selection.tokenizer, selection.included)
     spellings.note(data.matrix)
     counts = data.counts
-    totals = Totals(LocalShards([counts]), spellings)
+    totals = Totals(LocalShards([counts]), spellings, CopyCount())
+    totals.copies.add(data.matrix)
     counts.check_classes()
     counts.check_terms(len(counts))
     k, notes = size_of(totals.shards, selection.trimmer, selection.eligible), list[str]()
@@ -206,6 +212,8 @@ def _vocabulary(shortlist: TermCounts, ranking: Ranking, k: int, selection: Sele
             way_out = f"chance may explain them all; {way_out}"
         raise InputError(joined([f"none of the {terms_seen:,} terms is left", *ranking.notes, way_out]))
     notes = [*ranking.notes, *selection.notes(), *idle_notes(shards, kept, selection.tokenizer, selection.trimmer)]
+    if selection.trimmer.fdr is not None:
+        notes += totals.copies.notes()
     if unseen := arrays.to_list(arrays.take(kept.terms, np.flatnonzero(kept.frequencies == 0))):
         notes.append(Caution(f"included, but in no document: {listed(unseen)}"))
     record = {"method": selection.method, "prior": selection.prior, **asdict(selection.trimmer)}

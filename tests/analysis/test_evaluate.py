@@ -161,21 +161,18 @@ def test_shuffled_labels_evaluate_to_chance_even_with_every_document_twice():
     assert "hardly above" in result.notes[-1]
 
 
-def with_a_word_changed(texts, seed):
+def with_two_words_changed(texts, seed):
     draw = random.Random(seed)
-    return [" ".join([*text.split()[1:], f"new{draw.randrange(5000)}"]) for text in texts]
+    return [" ".join([*text.split()[2:], f"new{draw.randrange(5000)}", f"w{draw.randrange(5000)}"]) for text in texts]
 
 
 def test_shuffled_labels_evaluate_to_chance_with_near_copies():
     draw = random.Random(0)
     texts = [" ".join(f"w{draw.randrange(5000)}" for _ in range(15)) for _ in range(1500)]
     labels, options = draw.choices("ab", k=1500), {"methods": "ig", "k": 5000}
-    near = with_a_word_changed(texts, 1)
+    near = with_two_words_changed(texts, 1)
 
-    few = evaluate(texts + near[:400], labels + labels[:400], **options).baselines[0]
-    assert few["accuracy"] == approx(0.5, abs=0.04) and "accuracy_unseen" not in few
-
-    many = evaluate(texts + near + with_a_word_changed(texts, 2), labels * 3, **options)
+    many = evaluate(texts + near + with_two_words_changed(texts, 2), labels * 3, **options)
     assert many.baselines[0]["accuracy"] > 0.8 and many.baselines[0]["accuracy_unseen"] == approx(0.5, abs=0.04)
     assert "only the texts that it has seen" in many.notes[-1]
 

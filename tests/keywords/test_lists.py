@@ -156,7 +156,8 @@ def test_copies_of_long_texts_get_a_caution_whose_option_mends_it(tmp_path):
     (tmp_path / "copied.tsv").write_text("".join(["label\ttext\n", *rows * 4]))
 
     copied = class_keywords(read_corpus(tmp_path / "copied.tsv"), fdr=0.05)
-    assert copied and any("75% of the documents repeat" in note and "dedupe" in note for note in copied.notes)
+    assert copied and any("75% of the documents" in note and "dedupe" in note for note in copied.notes)
     deduped = class_keywords(read_corpus(tmp_path / "copied.tsv", dedupe=True), fdr=0.05)
     short = class_keywords(["thank you", "not good"] * 50, ["a", "b"] * 50)
-    assert not deduped and not any("repeat" in note for note in deduped.notes + short.notes)
+    assert not deduped and not any("same words" in note for note in deduped.notes + short.notes)
+    assert "same words" in run("select", tmp_path / "copied.tsv", "--fdr", 0.05).stderr

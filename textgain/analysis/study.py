@@ -12,7 +12,6 @@ from textgain._utils.results import Results, Row
 from textgain._utils.settings import built_from
 from textgain.corpus.batch import Batch, strings_of
 from textgain.corpus.labels import Label, spellings_of
-from textgain.counts.copies import CopyCount
 from textgain.counts.matrix import TermMatrix, term_matrix
 from textgain.counts.parts import count_by_part
 from textgain.counts.strata import Strata
@@ -73,7 +72,7 @@ class Study:
             by_stratum = count_by_part(matrix, self.data.membership, self.strata.of(matrix, columns))
             totals = totals._replace(by_part=LocalShards([by_stratum]))
         trimmer = self._result.keyword_trimmer(USUAL_KEYWORDS)
-        return KeywordFinder(totals, self.tokenizer, trimmer, self.strata, Sample([matrix]), CopyCount().add(matrix))
+        return KeywordFinder(totals, self.tokenizer, trimmer, self.strata, Sample([matrix]))
 
     @cached_property
     def groups(self) -> list[Row]:

@@ -9,7 +9,7 @@ import numpy as np
 from textgain._utils.errors import InputError, check_choice, check_whole
 from textgain._utils.results import Results
 from textgain._utils.settings import changed_settings, takes
-from textgain._utils.wording import Message, as_messages, counted, joined, listed, no_effect, option
+from textgain._utils.wording import Message, as_messages, counted, joined, listed, no_effect, option, option_of
 from textgain.corpus.batch import Batch
 from textgain.corpus.inputs import LabelsLike
 from textgain.corpus.labels import ClassName, classes_of, speller
@@ -254,7 +254,7 @@ def _enriched_verdicts(
     batches: Iterable[Batch], words: Dataset, folds: Folds, selection: Selection, classifier: Classifier
 ) -> tuple[list[Verdict], list[str]]:
     """Verdicts on pairs and subwords, as far as that is quick; and a note about the rest."""
-    way_out = f"to try them, add {option(**ENRICHING)}"
+    way_out = f"to try them, add {option_of('the Tokenizer', **ENRICHING)}"
     if words.matrix.occurrences.nnz > MOST_ENTRIES_TO_ENRICH:
         return [], [f"pairs and subwords would take long on so much text; {way_out}"]
     selection = replace(selection, tokenizer=_enriched(selection.tokenizer))

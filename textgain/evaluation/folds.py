@@ -15,7 +15,7 @@ from textgain.scoring.measures import ratio
 USUAL_FOLDS = 5
 ENOUGH_JUDGED = 4000  # documents
 TELLING_COPIES = 0.02  # of a class's documents, on average. Fewer cannot move macro-F1 by much
-TELLING_NEAR_COPIES = 0.25  # likewise. Real corpora have up to a fifth, and too much time would go on a second figure
+TELLING_NEAR_COPIES = 0.15  # likewise. Most corpora have up to a tenth by nature, as new texts will
 
 
 class Fold(NamedTuple):
@@ -47,8 +47,8 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
         homes = (np.argsort(np.argsort(unit_strata, kind="stable")) % count)[units]
         return [Fold(order[homes != fold], order[homes == fold]) for fold in range(used)]
 
-    texts, text_ids = np.unique(families, return_inverse=True)
     has_copies = _copies_matter(data, np.arange(len(data)), _extra_shares(keys), _extra_shares(families))
+    texts, text_ids = np.unique(families if has_copies else keys, return_inverse=True)
     if (len(data) if has_copies else len(texts)) < count:
         held = counted(len(texts), "different document")
         raise InputError(f"the corpus has {held}, too few for {count} folds; lower {option('folds')} or add text")
@@ -58,7 +58,10 @@ def make_folds(data: Dataset, wanted: int | None) -> Folds:
     by_text = dealt(text_ids[order]) if len(texts) >= count else []
     if not has_copies:
         return Folds(by_text, [], description, notes)
-    notes.append(f"{counted(len(data) - len(texts), 'document')} with the terms of another, or nearly")
+    notes.append(
+        f"{counted(len(data) - len(texts), 'document')} with the terms of another, or nearly; if you made such copies,"
+        " only the figures for texts never seen count, and it is safer to evaluate without them"
+    )
     unseen = [Fold(fold.learn, _one_of_each(fold.judge, families)) for fold in by_text]
     return Folds(dealt(np.random.default_rng(0).permutation(len(data))), unseen, description, notes)
 

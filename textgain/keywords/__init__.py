@@ -18,11 +18,9 @@ from textgain._utils.wording import Caution, counted, option
 from textgain._utils.wording import listed as listed
 from textgain.corpus.inputs import LabelsLike
 from textgain.counts import TermCounts
-from textgain.counts.copies import CopyCount
-from textgain.counts.matrix import TermMatrix
 from textgain.counts.parts import by_class
 from textgain.counts.strata import Strata
-from textgain.keywords.cautions import copies_note, language_note, length_note, strata_note
+from textgain.keywords.cautions import language_note, length_note, strata_note
 from textgain.keywords.table import KeywordTable
 from textgain.pipeline import KeywordRanking, Totals
 from textgain.scoring.contrasts import Contrast, NetContrast
@@ -83,19 +81,12 @@ class KeywordFinder:
     trimmer: KeywordTrimmer
     strata: Strata
     sample: Sample
-    copies: CopyCount
 
     @staticmethod
     def of(source: Source, tokenizer: Tokenizer, trimmer: KeywordTrimmer, strata: Strata) -> "KeywordFinder":
-        sample, copies = Sample(), CopyCount()
-
-        def note(matrix: TermMatrix) -> None:
-            copies.add(matrix)
-            if tokenizer.phrases:
-                sample.add(matrix)
-
-        totals = pipeline.count(source, tokenizer, trimmer, strata.count if strata else by_class, note)
-        return KeywordFinder(totals, tokenizer, trimmer, strata, sample, copies)
+        sample, counting = Sample(), strata.count if strata else by_class
+        totals = pipeline.count(source, tokenizer, trimmer, counting, sample.add if tokenizer.phrases else None)
+        return KeywordFinder(totals, tokenizer, trimmer, strata, sample)
 
     def __post_init__(self) -> None:
         self.shards = self.totals.by_part or self.totals.shards
@@ -157,7 +148,7 @@ class KeywordFinder:
         shards = self.totals.shards
         return [
             *strata_note(self._contrast, self.strata),
-            *copies_note(self.copies),
+            *self.totals.copies.notes(),
             *(() if self.strata.within_length else length_note(shards, self.counts)),
             *(language_note(shards, self.tokenizer) if self.tokenizer.phrases else ()),
         ]

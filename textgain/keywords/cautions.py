@@ -7,7 +7,6 @@ import numpy as np
 from textgain._utils import arrays
 from textgain._utils.wording import Caution, counted, option
 from textgain.counts import TermCounts
-from textgain.counts.copies import CopyCount
 from textgain.counts.strata import Strata
 from textgain.counts.tally import Shards
 from textgain.scoring.contrasts import Contrast, NetContrast
@@ -16,7 +15,6 @@ from textgain.tokenize import Tokenizer
 from textgain.tokenize.stop_words import BUILT_IN, KNOWN_TO_PHRASES
 from textgain.trimming.keywords import SMALL_CLASS
 
-TELLING_COPIES = 0.01  # of the documents
 TELLING_LENGTH = 1.25  # times the terms of other documents, which makes the usual word that much commoner
 TELLING_SHARE = 0.05  # of all terms. A language's function words are some fifth of its texts'
 
@@ -29,18 +27,6 @@ def strata_note(contrast: Contrast, strata: Strata) -> list[str]:
     note = f"compared among documents alike in {strata}: {contrast.strata:,} strata"
     alone = contrast.counts.documents - contrast.compared_documents
     return [f"{note}; {counted(alone, 'document')} had no other class to compare with" if alone else note]
-
-
-def copies_note(count: CopyCount) -> list[str]:
-    """The tests take each document as evidence of its own."""
-    if (share := count.share()) < TELLING_COPIES:
-        return []
-    return [
-        Caution(
-            f"{share:.0%} of the documents repeat another's words, and each counts as new evidence, so q is too small;"
-            f" if they are copies, read them with {option('dedupe')}"
-        )
-    ]
 
 
 def length_note(shards: Shards, counts: TermCounts) -> list[str]:
