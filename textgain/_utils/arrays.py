@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 else:
     Csr, Csc = sparse.csr_array, sparse.csc_array
 
+FEW_POSITIONS = 10_000  # to look up, for which a call to Arrow takes longer than the work
+
 ArrowArray = TypeVar("ArrowArray", bound=pa.Array)
 Number = TypeVar("Number", bound=np.number)
 
@@ -174,6 +176,8 @@ def take(array: Strings, positions: Ints) -> Strings:
 
 def look_up(table: NDArray[Number], positions: Ints) -> NDArray[Number]:
     """`table[positions]`, where they surely lie within it. NumPy would check them, and widen them to 64 bits first."""
+    if len(positions) < FEW_POSITIONS:
+        return table.take(positions)
     return to_numpy(pc.take(to_arrow(table), to_arrow(positions), boundscheck=False))
 
 
