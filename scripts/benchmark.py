@@ -23,8 +23,8 @@ GROUPS = (
     "keywords",
     "subwords",
     "analysis",
-    "scale",
     "growth",
+    "scale",  # last, as Dask changes the allocator's settings for every later process
 )
 
 

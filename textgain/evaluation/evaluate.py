@@ -31,7 +31,7 @@ LARGE_CORPUS = 100_000  # documents × classes, past which those others try only
 ENRICHING = {"ngrams": 2, "subwords": True}
 # Pairs and subwords make a matrix some ten times larger.
 MOST_ENTRIES_TO_ENRICH = 2_500_000  # in the matrix of words
-MOST_ENRICHED_WORK = 200_000_000  # entries × models, to judge single terms
+MOST_ENRICHED_WORK = 200_000_000  # entries × models, to judge single terms for one figure
 
 
 class Evaluation(Results):
@@ -259,7 +259,7 @@ def _enriched_verdicts(
         return [], [f"pairs and subwords would take long on so much text; {way_out}"]
     selection = replace(selection, tokenizer=_enriched(selection.tokenizer))
     data, classes = Dataset.of(batches, selection.tokenizer, selection.included), len(words.counts.classes)
-    models = (1 if classes == 2 else classes) * (len(folds.folds) + len(folds.unseen))
+    models = (1 if classes == 2 else classes) * len(folds.folds)
     is_quick = data.matrix.occurrences.nnz * models <= MOST_ENRICHED_WORK
     plan: Plan = {"ig": [EVERY_TERM], GROUPS: [EVERY_TERM]} if is_quick else {GROUPS: [EVERY_TERM]}
     verdicts = [replace(verdict, is_enriched=True) for verdict in validate(data, folds, selection, classifier, plan)]
