@@ -178,6 +178,8 @@ def test_shuffled_labels_evaluate_to_chance_with_near_copies():
 
     tested = evaluate(texts[:750], labels[:750], test=near, test_labels=labels, **options).baselines[0]
     assert tested["accuracy"] > 0.7 and tested["accuracy_unseen"] == approx(0.5, abs=0.05)
+    all_near = evaluate(texts, labels, test=near, test_labels=labels, **options)
+    assert any("nearly the terms of a training document" in note for note in all_near.notes)
 
 
 def test_texts_that_fill_in_one_form_are_no_copies():

@@ -26,7 +26,7 @@ def rows_with_kana(texts: Strings) -> Ints:
 
 
 def with_han_apart(data: Bytes, offsets: Ints) -> tuple[Bytes, Ints]:
-    """Put spaces for Chinese marks, and between Han and ASCII. Then a piece is plain Han, or has none."""
+    """Put spaces for Chinese marks, and between Han and ASCII, so that most pieces are plain Han or have none."""
     if data.max(initial=0) < HAN_LEADS.start:
         return data, offsets
     is_han = (data >= HAN_LEADS.start) & (data < HAN_LEADS.stop)

@@ -70,9 +70,12 @@ def held_out(data: Dataset, learning: int) -> Folds:
     """One fold, in which the first so many documents are learned from, and the others judge."""
     fold, (keys, families) = Fold(np.arange(learning), np.arange(learning, len(data))), _keys(data)
     is_copy, is_near = (np.isin(own[fold.judge], own[fold.learn]) & (own[fold.judge] != 0) for own in (keys, families))
-    has_both = _copies_matter(data, fold.judge, is_copy, is_near) and not is_near.all()
+    has_copies = _copies_matter(data, fold.judge, is_copy, is_near)
     copies = counted(int(is_copy.sum()), "test document")
     notes = [f"{copies} with the very terms of a training document; see {option('dedupe')}"] if is_copy.any() else []
+    if has_copies and (edited := int((is_near & ~is_copy).sum())):
+        notes.append(f"{counted(edited, 'test document')} with nearly the terms of a training document")
+    has_both = has_copies and not is_near.all()
     unseen = [Fold(fold.learn, _one_of_each(fold.judge[~is_near], families))] if has_both else []
     return Folds([fold], unseen, counted(len(fold.judge), "test document"), notes)
 
