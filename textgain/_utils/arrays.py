@@ -177,7 +177,7 @@ def take(array: Strings, positions: Ints) -> Strings:
 def look_up(table: NDArray[Number], positions: Ints) -> NDArray[Number]:
     """`table[positions]`, where they surely lie within it. NumPy would check them, and widen them to 64 bits first."""
     if len(positions) < FEW_POSITIONS:
-        return table.take(positions)
+        return table[positions]
     return to_numpy(pc.take(to_arrow(table), to_arrow(positions), boundscheck=False))
 
 
