@@ -91,10 +91,10 @@ def _extra_shares(keys: Ints) -> Floats:
     return 1 - 1 / copies[ids]
 
 
-def _one_of_each(documents: Ints, fingerprints: Ints) -> Ints:
+def _one_of_each(documents: Ints, families: Ints) -> Ints:
     """One document of each text. A text is new only once, so its copies must not decide the figure for new texts."""
     shuffled = np.random.default_rng(0).permutation(documents)  # as copies may differ in their labels
-    return shuffled[np.unique(fingerprints[shuffled], return_index=True)[1]]
+    return shuffled[np.unique(families[shuffled], return_index=True)[1]]
 
 
 def _copies_matter(data: Dataset, documents: Ints, are_copies: Floats | Mask, are_near: Floats | Mask) -> bool:

@@ -69,9 +69,13 @@ def _space_part(original: str, cut: Callable[[str], list[str]]) -> str:
 
 
 def segment_with_icu(runs: list[str]) -> list[str]:
+    return space_with_icu("\n".join(runs)).split("\n")
+
+
+def space_with_icu(text: str) -> str:
     from icu4py.breakers import WordBreaker
 
-    return " ".join(WordBreaker("\n".join(runs), "en")).split("\n")
+    return " ".join(WordBreaker(text, "en"))
 
 
 def _code_points(text: str) -> Ints:

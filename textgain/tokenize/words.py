@@ -11,7 +11,7 @@ from typing import Any
 
 import regex
 
-from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_icu, space_chinese
+from textgain.tokenize.segmenters import PUNCTUATION, segment_han, segment_with_icu, space_chinese, space_with_icu
 
 # Scripts without spaces, as ranges: the standard library's engine scans those three times faster.
 HAN = "\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00016fe3\U00020000-\U0003ffff"
@@ -76,14 +76,10 @@ def _around(parts: list[str], segment: Callable[[list[str]], list[str]], space: 
     return " ".join(parts)
 
 
-def _space_thai(text: str) -> str:
-    return "\n".join(segment_with_icu([text]))
-
-
 # Runs that are normalised as they stand, and wholly for one segmenter. In Thai, a vowel below comes before a tone mark.
 PLAIN_RUNS = {
     "^[\u4e00-\u9fff]+$": space_chinese,
-    "^(?:[\u0e01-\u0e37\u0e40-\u0e47\u0e4c][\u0e38\u0e39]?[\u0e48-\u0e4b]*)+$": _space_thai,
+    "^(?:[\u0e01-\u0e37\u0e40-\u0e47\u0e4c][\u0e38\u0e39]?[\u0e48-\u0e4b]*)+$": space_with_icu,
 }
 
 
