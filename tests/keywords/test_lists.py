@@ -7,7 +7,7 @@ import pytest
 from conftest import CASES, CHINESE, in_terminal, needs, rows_of, run
 from matplotlib import font_manager
 
-from textgain import KeywordSelector, Tokenizer, class_keywords, load_counts, plot, read_corpus, save_counts
+from textgain import KeywordSelector, Tokenizer, class_keywords, explain, load_counts, plot, read_corpus, save_counts
 
 PHRASES = Tokenizer(phrases=True)
 TOLD = "told radio four's morning news programme"
@@ -161,3 +161,6 @@ def test_copies_of_long_texts_get_a_caution_whose_option_mends_it(tmp_path):
     short = class_keywords(["thank you", "not good"] * 50, ["a", "b"] * 50)
     assert not deduped and not any("same words" in note for note in deduped.notes + short.notes)
     assert "same words" in run("select", tmp_path / "copied.tsv", "--fdr", 0.05).stderr
+    assert run("explain", tmp_path / "copied.tsv", "tax", "--fdr", 0.05).stderr.count("same words") == 1
+    explained = explain(read_corpus(tmp_path / "copied.tsv"), terms="tax", fdr=0.05)
+    assert sum("same words" in note for note in explained.notes) == 1

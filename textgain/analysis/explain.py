@@ -80,7 +80,8 @@ def explain_queries(study: Study, queries: Iterable[str]) -> Explanations:
         row["query"] = reading.query
         row["reason"] = Message(reading.reason(row["reason"]))
     columns = [*COLUMNS, *["group"] * bool(study.groups), "ratio", "ratio_low", "ratio_high", "q_value"]
-    return Explanations(rows, columns, [*study.vocabulary.notes, *study.keyword_finder.cautions])
+    each_once = dict.fromkeys([*study.vocabulary.notes, *study.keyword_finder.cautions])
+    return Explanations(rows, columns, list(each_once))
 
 
 def explain_terms(study: Study, terms: list[str], passages: int) -> list[Row]:

@@ -83,9 +83,8 @@ def summarize_selection(vocabulary: Vocabulary, notes: Iterable[str], output: st
     kept = f"{len(vocabulary):,} kept"
     kept += "" if vocabulary.groups is None else f" as {counted(len(vocabulary.column_names), 'group')}"
     kept += f" in {output}" if output else ""
-    summarize(
-        vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=[*notes, *vocabulary.notes]
-    )
+    each_once = dict.fromkeys([*notes, *vocabulary.notes])
+    summarize(vocabulary.counts, counted(vocabulary.terms_seen, "term") + " seen", kept, notes=each_once)
 
 
 def draw(result: Vocabulary | Results, path: str | None) -> None:
